@@ -1,0 +1,1 @@
+"""How each Argo CD release reads files, sources and Applications."""

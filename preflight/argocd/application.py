@@ -1,0 +1,35 @@
+"""An Application, as it was written or generated."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from preflight.documents.nodes import Mapping, Node
+
+
+@dataclass(frozen=True, eq=False)
+class Application:
+    node: Mapping
+    parent: Application | None = None
+    """The Application whose output holds this one, or holds its ApplicationSet."""
+    generated_by: Mapping | None = None
+    """The ApplicationSet that made it."""
+    missing_parameters: str | None = None
+    """Why some generator parameters are unknown, and what would supply them. Strings that depend on one hold
+    `UNKNOWN`."""
+
+    @property
+    def name(self) -> str:
+        return self.node.string_at("metadata", "name")
+
+    @property
+    def namespace(self) -> str | None:
+        return self.node.string_at("metadata", "namespace") or None
+
+    @property
+    def sources(self) -> list[Node]:
+        single = self.node.get("spec", "source")
+        return self.node.items_at("spec", "sources") or ([single] if isinstance(single, Mapping) else [])
+
+
+UNKNOWN = "<unknown>"

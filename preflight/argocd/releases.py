@@ -1,0 +1,89 @@
+"""All that differs between Argo CD releases."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from preflight.model.errors import PreflightError
+
+Version = tuple[int, ...]
+
+VERIFIED = ("2.12.3", "3.1.9", "3.3.6", "3.4.3")
+"""Releases whose real binary was run. The others are read from source."""
+DEFAULT = VERIFIED[-1]
+
+# The Helm in the image of each release line, from hack/tool-versions.sh, and the newest patch that was read.
+_LINES: dict[Version, tuple[str, int]] = {
+    (2, 8): ("3.12.1", 21),
+    (2, 9): ("3.13.2", 22),
+    (2, 10): ("3.14.4", 20),
+    (2, 11): ("3.14.4", 14),
+    (2, 12): ("3.15.2", 13),
+    (2, 13): ("3.15.4", 9),
+    (2, 14): ("3.16.3", 21),
+    (3, 0): ("3.17.1", 23),
+    (3, 1): ("3.18.4", 16),
+    (3, 2): ("3.18.4", 12),
+    (3, 3): ("3.19.4", 14),
+    (3, 4): ("3.19.4", 7),
+    (3, 5): ("4.2.1", 1),
+}
+
+
+class Tracking(StrEnum):
+    LABEL = "label"
+    ANNOTATION = "annotation"
+    BOTH = "annotation+label"
+
+
+class Feature(Enum):
+    TRACKING_ERROR_HAS_PREFIX = auto()
+    TRACKS_BY_ANNOTATION = auto()
+    REPORTS_DECODING_ERROR = auto()
+    SKIP_MARKER = auto()
+    JSON_MAY_BE_OCI_MANIFEST = auto()
+    JSON_FALLS_BACK_TO_YAML = auto()
+
+
+_SINCE: dict[Feature, Version] = {
+    Feature.TRACKING_ERROR_HAS_PREFIX: (2, 9),
+    Feature.TRACKS_BY_ANNOTATION: (3, 0),
+    Feature.REPORTS_DECODING_ERROR: (3, 1),
+    Feature.SKIP_MARKER: (3, 1),
+    Feature.JSON_MAY_BE_OCI_MANIFEST: (3, 1),
+    Feature.JSON_FALLS_BACK_TO_YAML: (3, 1),
+}
+
+
+class Release(NamedTuple):
+    version: Version
+
+    def __str__(self) -> str:
+        return ".".join(map(str, self.version))
+
+    def has(self, feature: Feature) -> bool:
+        return self.version >= _SINCE[feature]
+
+    @property
+    def helm(self) -> str:
+        return _LINES[self.version[:2]][0]
+
+    @property
+    def helm_major(self) -> int:
+        return int(self.helm.partition(".")[0])
+
+    @property
+    def default_tracking(self) -> Tracking:
+        return Tracking.ANNOTATION if self.has(Feature.TRACKS_BY_ANNOTATION) else Tracking.LABEL
+
+
+def find_release(name: str = DEFAULT) -> Release:
+    """The release for `3.4.3`, `v3.4.3+abc` or `3.4`, which means the newest patch of that line."""
+    match = re.fullmatch(r"v?(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?(?:[-+][\w.+-]+)?", name.strip(), re.ASCII)
+    line = (int(match[1]), int(match[2])) if match else ()
+    if not match or line not in _LINES:
+        known = " to ".join(str(Release(version)) for version in (min(_LINES), max(_LINES)))
+        raise PreflightError(f"unknown Argo CD release {name!r}: preflight knows {known}, written like {DEFAULT}")
+    return Release((*line, int(match[3]) if match[3] else _LINES[line][1]))

@@ -1,0 +1,1 @@
+"""The reducer, its predicates, and the search through history."""

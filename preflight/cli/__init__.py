@@ -1,0 +1,1 @@
+"""One module a command. They parse and print, and decide nothing."""

@@ -1,0 +1,1 @@
+"""Edits, and the proof that they are safe."""

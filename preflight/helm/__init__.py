@@ -1,0 +1,1 @@
+"""How Helm reads and merges values."""

@@ -1,0 +1,1 @@
+"""The words that all the rest share: files, locations, findings and results."""

@@ -1,0 +1,56 @@
+"""What a rule reports."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from preflight.model.files import Edit, Location
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+    @property
+    def rank(self) -> int:
+        """0 for the worst, so that sorting by it puts the worst first."""
+        return list(Severity).index(self)
+
+
+class Finding(NamedTuple):
+    severity: Severity
+    location: Location
+    message: str
+    other_lines: tuple[int, ...] = ()
+    """Further lines of the same file that are part of the cause."""
+    related: tuple[Location, ...] = ()
+    application: str | None = None
+    tool_error: str | None = None
+    """What Helm or Argo CD says, without the file content that it quotes."""
+    tool: str = ""
+    """Who says `tool_error`, such as "Argo CD 3.4.3"."""
+    fix: str | None = None
+    edits: tuple[Edit, ...] = ()
+    """What `--fix` writes. Only edits that were checked to be safe belong here."""
+    notes: tuple[str, ...] = ()
+    subject: str = ""
+    """What the finding is about, such as a key path. With the rule and the file it makes the fingerprint, so it
+    holds no line number and no path, and stays the same for as long as the fault does."""
+    rule: str = ""
+    """Filled in from the name of the rule's module."""
+    fingerprint: str = ""
+    """Filled in by the engine."""
+
+    @property
+    def path(self) -> str:
+        return self.location.path
+
+    @property
+    def line(self) -> int:
+        return self.location.line
+
+    @property
+    def lines(self) -> list[int]:
+        return sorted({self.line, *self.other_lines})

@@ -1,0 +1,60 @@
+"""The outcome of one check."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from preflight.model.findings import Finding, Severity
+
+
+class Verdict(NamedTuple):
+    """What one tool does with one file. `ok` is None where it could not be checked, and `error` then says why."""
+
+    ok: bool | None
+    error: str | None = None
+    objects: int | None = None
+
+
+class FileResult(NamedTuple):
+    path: str
+    helm: Verdict
+    argocd: Verdict
+
+
+class Status(StrEnum):
+    OK = "ok"
+    FAILS = "fails"
+    UNCHECKED = "unchecked"
+
+
+class ApplicationResult(NamedTuple):
+    name: str
+    namespace: str | None
+    path: str
+    status: Status
+    objects: int | None = None
+    reason: str | None = None
+
+
+class CheckResult(NamedTuple):
+    argocd: str
+    findings: tuple[Finding, ...] = ()
+    files: tuple[FileResult, ...] = ()
+    applications: tuple[ApplicationResult, ...] = ()
+    fixed: tuple[Finding, ...] = ()
+    """Findings that the change removed, under `--since`, or that `--fix` repaired."""
+    notices: tuple[str, ...] = ()
+    """Remarks on the run, such as a Helm of another major version than Argo CD's."""
+    errors: tuple[str, ...] = ()
+    """Targets and files that could not be read. Any of these makes the exit code 2."""
+    suppressed: int = 0
+    """How many findings an ignore comment, the baseline or `--since` left out."""
+
+    def total(self, severity: Severity) -> int:
+        return sum(finding.severity is severity for finding in self.findings)
+
+    @property
+    def unchecked(self) -> int:
+        files = sum(file.helm.ok is None or file.argocd.ok is None for file in self.files)
+        return files + sum(application.status is Status.UNCHECKED for application in self.applications)

@@ -1,0 +1,30 @@
+"""What a render needs to know that the repository does not say."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from preflight.argocd.releases import Release, Tracking
+from preflight.documents.nodes import Node
+from preflight.model import limits
+from preflight.sources.network import Network
+
+
+@dataclass(frozen=True)
+class RenderSettings:
+    release: Release
+    tracking: Tracking
+    network: Network = field(default_factory=Network)
+    kube_version: str = "1.30.0"
+    api_versions: tuple[str, ...] = ()
+    kustomize_options: tuple[str, ...] = ()
+    repo_urls: tuple[str, ...] = ()
+    """URLs that mean the checked tree, beside its git remotes."""
+    helm_binaries: tuple[str, ...] = ()
+    """Helm programs to choose from by major version, before the one on PATH."""
+    cluster_secrets: tuple[Node, ...] = ()
+    """Cluster Secrets from a given file, beside those in the repository."""
+    generator_samples: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    """Parameter sets by generator kind (`plugin`) or by ApplicationSet and kind (`my-set/plugin`)."""
+    process_seconds: float = limits.PROCESS_SECONDS

@@ -1,0 +1,1 @@
+"""Rules that are given one rendered Application."""

@@ -1,0 +1,54 @@
+"""Finds the rules, runs them, and reads their pages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from preflight.model.findings import Finding
+
+_FOLDER = Path(__file__).parent
+
+
+class Rule(NamedTuple):
+    """`rules/GROUP/some_name.md` is the page of the rule `some-name`, and `some_name.py` beside it its check."""
+
+    page_path: Path
+
+    @property
+    def id(self) -> str:
+        return self.page_path.stem.replace("_", "-")
+
+    @property
+    def group(self) -> str:
+        return self.page_path.parent.name
+
+    @property
+    def page(self) -> str:
+        return self.page_path.read_text(encoding="utf-8")
+
+    @property
+    def summary(self) -> str:
+        """The paragraph under the page's title."""
+        return " ".join(self.page.split("\n\n")[1].split())
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    return {rule.id: rule for rule in map(Rule, sorted(_FOLDER.glob("*/*.md")))}
+
+
+def run_rules(group: str, subject: object) -> Iterator[Finding]:
+    for rule_id, check in _checks(group):
+        for finding in check(subject):
+            yield finding._replace(rule=rule_id)
+
+
+@cache
+def _checks(group: str) -> list[tuple[str, Callable[[Any], Iterable[Finding]]]]:
+    # Imported a group at a time: a check of one values file must not pay for the others.
+    rules = [rule for rule in all_rules().values() if rule.group == group]
+    return [(rule.id, import_module(f"preflight.rules.{group}.{rule.page_path.stem}").check) for rule in rules]

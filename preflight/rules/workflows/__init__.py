@@ -1,0 +1,1 @@
+"""Rules that are given the Workflows and the controller settings in sight."""

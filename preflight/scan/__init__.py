@@ -1,0 +1,1 @@
+"""The corpus run, its stored results and its site."""

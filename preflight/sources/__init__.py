@@ -1,0 +1,1 @@
+"""Where files come from: folders, git, chart repositories, registries and the cache."""

@@ -1,0 +1,113 @@
+"""A folder of untrusted files, from which nothing outside it can be read."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from preflight.model import limits
+from preflight.model.errors import PreflightError
+from preflight.model.files import SourceFile
+
+
+class Tree:
+    """A repository or a chart on disk. All paths given to it or by it are relative to `root`, with slashes.
+
+    Reports show the folder `scope` under the name `shown_as`, and other paths relative to that.
+    `hidden` holds the files and folders that git ignores, which Argo CD would never be given.
+    """
+
+    def __init__(
+        self, root: Path, *, scope: str = "", shown_as: str = "", writable: bool = False, hidden: Collection[str] = ()
+    ) -> None:
+        self.root = root.resolve()
+        self.scope = scope
+        self.shown_as = shown_as
+        self.writable = writable
+        self.hidden = frozenset(hidden)
+
+    def shown(self, path: str) -> str:
+        relative = posixpath.relpath(f"/{path}", f"/{self.scope}")
+        if ":" in self.shown_as:
+            return f"{self.shown_as.rstrip('/')}/{relative}"
+        if self.shown_as and not relative.startswith("../"):
+            return posixpath.join(self.shown_as, relative)
+        return posixpath.normpath(posixpath.join(self.shown_as, relative))
+
+    def resolve(self, path: str) -> Path | None:
+        """Where `path` leads once links are followed; None if that is outside the tree or inside `.git`."""
+        try:
+            target = Path(os.path.realpath(self.root / path))
+        except ValueError:
+            return None
+        if not target.is_relative_to(self.root) or ".git" in target.relative_to(self.root).parts:
+            return None
+        return target
+
+    def is_file(self, path: str) -> bool:
+        target = self.resolve(path)
+        return target is not None and os.path.isfile(target) and not self.is_hidden(path)  # noqa: PTH113
+
+    def is_folder(self, path: str) -> bool:
+        target = self.resolve(path)
+        return target is not None and os.path.isdir(target) and not self.is_hidden(path)  # noqa: PTH112
+
+    def is_hidden(self, path: str) -> bool:
+        path = posixpath.normpath(path)
+        while self.hidden and path.strip("/"):
+            if path in self.hidden:
+                return True
+            path = posixpath.dirname(path)
+        return False
+
+    def read(self, path: str) -> SourceFile:
+        target = self.resolve(path)
+        if target is None:
+            raise PreflightError(f"{self.shown(path)}: leads outside the repository, so it is not read")
+        return read_file(target, self.shown(path), writable=self.writable)
+
+    def walk(self, folder: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+        """Every file and link below `folder`, in Go's `filepath.Walk` order. Links to folders are not entered."""
+        pending = self._listing(folder)
+        while pending:
+            path, entry = pending.pop()
+            if entry.is_dir(follow_symlinks=False):
+                pending += self._listing(path)
+            else:
+                yield path, entry
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Every file and link in the tree."""
+        return [path for path, _ in self.walk()]
+
+    def _listing(self, folder: str) -> list[tuple[str, os.DirEntry[str]]]:
+        target = self.resolve(folder)
+        if target is None:
+            return []
+        prefix = "" if folder in ("", ".") else f"{folder}/"
+        try:
+            entries = sorted(os.scandir(target), key=lambda entry: os.fsencode(entry.name), reverse=True)
+        except OSError as error:
+            raise PreflightError(f"{self.shown(folder)}: {error.strerror}") from error
+        return [(prefix + e.name, e) for e in entries if e.name != ".git" and prefix + e.name not in self.hidden]
+
+
+def read_file(path: Path, shown: str, *, writable: bool = False) -> SourceFile:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise PreflightError(f"{shown}: not a regular file")
+        refuse_if_large(status.st_size, shown)
+        return SourceFile(shown, path.read_bytes(), local=path if writable else None)
+    except OSError as error:
+        raise PreflightError(f"{shown}: {error.strerror}") from error
+
+
+def refuse_if_large(size: int, shown: str) -> None:
+    if size > limits.FILE_BYTES:
+        raise PreflightError(f"{shown}: larger than the limit of {limits.FILE_BYTES // 1_000_000} MB a file")

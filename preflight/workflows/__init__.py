@@ -1,0 +1,1 @@
+"""Argo Workflows specs, controller settings, expressions and durations."""
