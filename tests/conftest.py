@@ -1,0 +1,47 @@
+import os
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from preflight.argocd.releases import DEFAULT
+from tests.harness.tools import program
+
+settings.register_profile(
+    "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.register_profile("long", settings.get_profile("repeatable"), derandomize=False, max_examples=20_000)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PREFLIGHT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def repo_server():
+    """`repo_server("3.4.3")` is a running `RepoServer`, shared by all tests."""
+    from tests.harness.repo_server import RepoServer
+
+    with ExitStack() as servers:
+        start = cache(lambda version: servers.enter_context(RepoServer(version)))
+        yield lambda version=DEFAULT: start(version)
+
+
+@pytest.fixture
+def helm_on_path(monkeypatch):
+    """Puts Helm and Kustomize first on PATH."""
+    for name in ("helm", "kustomize"):
+        monkeypatch.setenv("PATH", str(program(name).parent), prepend=os.pathsep)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside material beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "verdicts").is_dir():
+        pytest.skip("../shared is not present")
+    return folder
