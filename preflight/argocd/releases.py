@@ -45,6 +45,32 @@ class Feature(Enum):
     SKIP_MARKER = auto()
     JSON_MAY_BE_OCI_MANIFEST = auto()
     JSON_FALLS_BACK_TO_YAML = auto()
+    TEMPLATE_HAS_YAML_AND_SLUGIFY = auto()
+    SPRIG_3_3 = auto()
+    CLUSTERS_HAVE_PROJECT = auto()
+    NESTED_SELECTORS_ALWAYS_APPLY = auto()
+    MERGE_KEEPS_TYPES = auto()
+    SELECTOR_SEES_STRING_MAPS = auto()
+    MATRIX_LEAVES_VALUES = auto()
+    MATRIX_RESOLVES_KNOWN_VALUES = auto()
+    SHORT_REVISION_VARIABLE = auto()
+    ERRORS_NAME_THEIR_STEP = auto()
+    KUSTOMIZE_PATCHES = auto()
+    KUSTOMIZE_COMPONENTS = auto()
+    LABEL_WITHOUT_SELECTOR = auto()
+    SOURCE_SETS_CAPABILITIES = auto()
+    FILE_PARAMETERS_TAKE_REFS = auto()
+    SHORT_8_REVISION_VARIABLE = auto()
+    HELM_SKIP_FLAGS = auto()
+    ESCAPES_EVERY_COMMA = auto()
+    SOURCE_HYDRATOR = auto()
+    PROJECT_VARIABLE = auto()
+    LABEL_INCLUDE_TEMPLATES = auto()
+    IGNORE_MISSING_COMPONENTS = auto()
+    OCI_SOURCES = auto()
+    PARSES_KUBE_VERSION = auto()
+    VALUE_FILE_GLOBS = auto()
+    VALUE_FILES_COUNT_ONCE = auto()
 
 
 _SINCE: dict[Feature, Version] = {
@@ -54,6 +80,32 @@ _SINCE: dict[Feature, Version] = {
     Feature.SKIP_MARKER: (3, 1),
     Feature.JSON_MAY_BE_OCI_MANIFEST: (3, 1),
     Feature.JSON_FALLS_BACK_TO_YAML: (3, 1),
+    Feature.TEMPLATE_HAS_YAML_AND_SLUGIFY: (2, 10),
+    Feature.SPRIG_3_3: (2, 13),
+    Feature.CLUSTERS_HAVE_PROJECT: (2, 14),
+    Feature.NESTED_SELECTORS_ALWAYS_APPLY: (3, 0),
+    Feature.MERGE_KEEPS_TYPES: (3, 1),
+    Feature.SELECTOR_SEES_STRING_MAPS: (3, 4),
+    Feature.MATRIX_LEAVES_VALUES: (3, 4),
+    Feature.MATRIX_RESOLVES_KNOWN_VALUES: (3, 5),
+    Feature.SHORT_REVISION_VARIABLE: (2, 9),
+    Feature.ERRORS_NAME_THEIR_STEP: (2, 9),
+    Feature.KUSTOMIZE_PATCHES: (2, 9),
+    Feature.KUSTOMIZE_COMPONENTS: (2, 10),
+    Feature.LABEL_WITHOUT_SELECTOR: (2, 11),
+    Feature.SOURCE_SETS_CAPABILITIES: (2, 13),
+    Feature.FILE_PARAMETERS_TAKE_REFS: (2, 13),
+    Feature.SHORT_8_REVISION_VARIABLE: (2, 14),
+    Feature.HELM_SKIP_FLAGS: (2, 14),
+    Feature.ESCAPES_EVERY_COMMA: (2, 14),
+    Feature.SOURCE_HYDRATOR: (2, 14),
+    Feature.PROJECT_VARIABLE: (3, 0),
+    Feature.LABEL_INCLUDE_TEMPLATES: (3, 0),
+    Feature.IGNORE_MISSING_COMPONENTS: (3, 0),
+    Feature.OCI_SOURCES: (3, 1),
+    Feature.PARSES_KUBE_VERSION: (3, 1),
+    Feature.VALUE_FILE_GLOBS: (3, 4),
+    Feature.VALUE_FILES_COUNT_ONCE: (3, 4),
 }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,3 +29,7 @@ class RenderSettings:
     generator_samples: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     """Parameter sets by generator kind (`plugin`) or by ApplicationSet and kind (`my-set/plugin`)."""
     process_seconds: float = limits.PROCESS_SECONDS
+    new_git_file_globbing: bool = False
+    """The ApplicationSet controller's --enable-new-git-file-globbing."""
+    helm_installer: Callable[[str], str | None] | None = None
+    """Given a Helm version, the path of that Helm, or None to choose as usual. Called only when Helm is needed."""
