@@ -1,0 +1,36 @@
+"""A cheap first look, so that a repository without Argo Workflows never loads the rest of this package."""
+
+from __future__ import annotations
+
+import codecs
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from preflight.documents.nodes import Node
+
+KINDS = frozenset({"Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate", "CronWorkflow", "WorkflowEventBinding"})
+
+# Settings that only the argo-workflows chart has, by which its values are known when nothing names the chart.
+_SETTINGS = (b"mainContainer", b"instanceID", b"archiveTTL", b"metricsTTL", b"podGC", b"artifactRepository")
+_WORKFLOW_WORDS = (b"argo-workflows", b"workflow-controller", b"workflowDefaults", b"workflowNamespaces")
+_BESIDE_CONTROLLER = (b"initialDelay:", b"connMaxLifetime", b"nodeStatusOffLoad", b"workflowRestrictions")
+
+
+def is_relevant(data: bytes) -> bool:
+    """Whether a file may hold a Workflow kind, the controller, its settings or a use of its chart."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    return (
+        (b"orkflow" in data and (b"argoproj.io/" in data or _has_any(data, _WORKFLOW_WORDS)))
+        or _has_any(data, _SETTINGS)
+        or (b"controller" in data and _has_any(data, _BESIDE_CONTROLLER))
+        or b"sessionExpiry" in data
+    )
+
+
+def is_workflow_kind(node: Node) -> bool:
+    return node.string_at("kind") in KINDS and node.string_at("apiVersion").startswith("argoproj.io/")
+
+
+def _has_any(data: bytes, words: tuple[bytes, ...]) -> bool:
+    return any(word in data for word in words)
