@@ -1,14 +1,86 @@
-"""Which URLs a run may fetch."""
+"""Which URLs a run may fetch, and what it has fetched already."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar, cast
 
+from preflight.model.errors import PreflightError, Unchecked
 from preflight.model.progress import SILENT, Progress
+from preflight.sources import urls
+
+T = TypeVar("T")
+
+STALL_SECONDS = 30.0
+_ENCRYPTED = ("https", "ssh", "oci")
+_KNOWN = (*_ENCRYPTED, "http", "git", "file")
 
 
-class Network(NamedTuple):
-    offline: bool = False
-    allowed_hosts: tuple[str, ...] = ()
-    """Empty allows every host over HTTPS or SSH. Otherwise only these, and over plain HTTP too."""
-    progress: Progress = SILENT
+class Network:
+    """One run's view of the network. Safe to share between threads.
+
+    With no `allowed_hosts`, a URL found in a repository may name any host, over HTTPS or SSH. Otherwise it may name
+    only these, and over plain HTTP too. A server may stay silent for `seconds`, and take twenty times that in all.
+    """
+
+    def __init__(
+        self,
+        offline: bool = False,
+        allowed_hosts: Iterable[str] = (),
+        progress: Progress = SILENT,
+        seconds: float = STALL_SECONDS,
+    ) -> None:
+        self.offline = offline
+        self.allowed_hosts = tuple(allowed_hosts)
+        self.progress = progress
+        self.seconds = seconds
+        self.transfer_seconds = 20 * seconds
+        self._locks: dict[Hashable, threading.Lock] = {}
+        self._outcomes: dict[Hashable, object] = {}
+
+    def permit(self, url: str, *, found_in_repository: bool) -> None:
+        """Raise Unchecked unless `url` may be fetched now."""
+        self.permit_cached(url, found_in_repository=found_in_repository)
+        if self.offline and urls.parse(url).scheme != "file":
+            raise Unchecked(f"{urls.redact(url)} is not in the cache, and --offline forbids fetching it")
+
+    def permit_cached(self, url: str, *, found_in_repository: bool) -> None:
+        """The same but for --offline. A copy in the cache does not make a forbidden URL allowed."""
+        address, shown = urls.parse(url), urls.redact(url)
+        if address.scheme not in _KNOWN:
+            raise Unchecked(f"{shown!r} is not a URL that preflight can fetch")
+        if not found_in_repository:
+            return
+        if address.scheme not in (*_ENCRYPTED, "http"):
+            raise Unchecked(
+                f"{shown} is not followed: a URL in a repository must use HTTPS or SSH "
+                "(if it means this checkout, pass it with --repo-url)"
+            )
+        if self.names_host(address):
+            return
+        if self.allowed_hosts:
+            raise Unchecked(f"{shown} is not on an allowed host; pass --allow-host {address.authority}")
+        if address.scheme == "http":
+            raise Unchecked(f"{shown} uses plain HTTP; pass --allow-host {address.authority}")
+
+    def names_host(self, address: urls.Address) -> bool:
+        """A host that is allowed without a port is allowed on every port."""
+        names = {address.host, f"{address.host}:{address.port or {'http': 80, 'ssh': 22}.get(address.scheme, 443)}"}
+        return any(host.lower() in names for host in self.allowed_hosts)
+
+    def announce(self, what: str) -> None:
+        self.progress.announce(f"fetching {urls.redact(what)}")
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """The first call's result, or its failure: a dead server is waited for once."""
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._outcomes:
+                try:
+                    self._outcomes[key] = compute()
+                except PreflightError as error:
+                    self._outcomes[key] = error
+        outcome = self._outcomes[key]
+        if isinstance(outcome, PreflightError):
+            raise outcome.with_traceback(None)
+        return cast(T, outcome)

@@ -1,0 +1,80 @@
+"""Packaged charts, read by Helm's rules: plain files below one top folder, and nothing else."""
+
+from __future__ import annotations
+
+import gzip
+import hashlib
+import posixpath
+import tarfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from preflight.model import limits
+from preflight.model.errors import PreflightError, Unchecked
+from preflight.sources import cache
+from preflight.sources.errors import Refused
+
+_TOO_LARGE = f"it unpacks to more than the limit of {limits.ARCHIVE_BYTES // 1_000_000} MB"
+
+
+class _BoundedGzip(gzip.GzipFile):
+    """Counts headers too, which tarfile reads whole however large they claim to be."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is None or size < 0 or self.tell() + size > limits.ARCHIVE_BYTES:
+            raise tarfile.TarError(_TOO_LARGE)
+        return super().read(size)
+
+
+def members(archive: Path, shown: str) -> Iterator[tuple[str, bytes]]:
+    """Each file's path in the chart and its content. A link is an empty file, as it is to Helm."""
+    try:
+        with _BoundedGzip(archive) as stream, tarfile.open(fileobj=stream, mode="r:") as tar:
+            for count, member in enumerate(tar, 1):
+                if count > limits.ARCHIVE_MEMBERS:
+                    raise tarfile.TarError(f"it holds more than the limit of {limits.ARCHIVE_MEMBERS} files")
+                if member.offset_data + member.size > limits.ARCHIVE_BYTES or member.issparse():
+                    raise tarfile.TarError(_TOO_LARGE)
+                if not member.isdir():
+                    content = tar.extractfile(member) if member.isreg() else None
+                    yield _path_in_chart(member.name), content.read() if content else b""
+    except (tarfile.TarError, OSError, EOFError, ValueError, RecursionError, zlib.error) as error:
+        raise Refused(f"{shown} is not a usable chart archive: {error}") from error
+
+
+def unpack(archive: Path, shown: str) -> Path:
+    """The chart's folder, in the cache."""
+
+    def fill(folder: Path) -> None:
+        for path, content in members(archive, shown):
+            try:
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(content)
+            except (OSError, ValueError, RecursionError) as error:
+                raise Unchecked(
+                    f"{shown}: cannot unpack {path[:100]!r}: {getattr(error, 'strerror', error)}"
+                ) from error
+        if not (folder / "Chart.yaml").is_file():
+            raise Refused(f"{shown} is not a usable chart archive: Chart.yaml file is missing")
+
+    try:
+        if archive.stat().st_size > limits.ARCHIVE_BYTES:
+            raise PreflightError(f"{shown}: larger than the limit of {limits.ARCHIVE_BYTES // 1_000_000} MB an archive")
+        digest = digest_of(archive)
+    except OSError as error:
+        raise PreflightError(f"{shown}: {error.strerror}") from error
+    return cache.folder("charts", cache.key(digest), fill)
+
+
+def digest_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        return f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()}"
+
+
+def _path_in_chart(name: str) -> str:
+    below_top = "/".join(name.split("\\" if "\\" in name else "/")[1:])
+    path = posixpath.normpath(below_top)
+    if path == "." or path.startswith(("/", "..")):
+        raise tarfile.TarError(f"{name[:100]!r} lies outside the chart's folder")
+    return path

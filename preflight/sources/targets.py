@@ -1,0 +1,119 @@
+"""Targets on the command line that are not plain files or folders."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from preflight.model.errors import PreflightError
+from preflight.sources import urls
+from preflight.sources.network import Network
+
+ARCHIVE_SUFFIXES = (".tgz", ".tar.gz")
+_GIT_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "dev.azure.com")
+_UP_TO_PATH = re.compile(r"[a-zA-Z+]+://[^/]*|[^/:]*[:/]")
+
+
+class ChartReference(NamedTuple):
+    repository: str
+    name: str
+    version: str
+
+
+def is_remote(target: str) -> bool:
+    if os.path.lexists(target):
+        return False
+    return "://" in target or (
+        urls.parse(target).scheme == "ssh" and bool(re.match(r"[^/:]+@|[^/:]+\.\w+:.*/", target))
+    )
+
+
+def open_remote(target: str, network: Network) -> Path | None:
+    """The folder in the cache for an archive, a git URL or a published chart. None for a plain local path."""
+    if not is_remote(target):
+        return _unpack(Path(target), target) if _is_archive(target) and Path(target).is_file() else None
+    address = urls.parse(target)
+    if _is_archive(address.path):
+        return _unpack(_download(target, address, network), urls.redact(target))
+    if chart := chart_reference(target, network):
+        from preflight.sources.charts import fetch_chart
+
+        return fetch_chart(*chart, network, found_in_repository=False).folder
+    from preflight.sources.git import checkout
+
+    return checkout(*split_ref(target), network, found_in_repository=False).path
+
+
+def split_ref(target: str) -> tuple[str, str]:
+    """`URL@REF`, where the URL may hold `user@` and the ref may hold slashes and more `@`."""
+    before_path = _UP_TO_PATH.match(target)
+    start = before_path.end() if before_path else 0
+    cuts = [index for index in range(start, len(target)) if target[index] == "@"]
+    if target.startswith("file://"):
+        # A folder's own name may hold an @.
+        cuts = [cut for cut in reversed([*cuts, len(target)]) if Path(urls.parse(target[:cut]).path).is_dir()] or cuts
+    return (target[: cuts[0]], target[cuts[0] + 1 :]) if cuts else (target, "")
+
+
+def chart_reference(target: str, network: Network) -> ChartReference | None:
+    """The published chart that a URL means, if any. Only its server can tell `REPOSITORY/CHART` from a git URL."""
+    if target.startswith("oci://"):
+        from preflight.sources.registry import split_reference
+
+        return ChartReference(*split_reference(target))
+    url, version = split_ref(target)
+    repository, _, name = url.rstrip("/").rpartition("/")
+    if not may_be_chart_repository(url) or not urls.parse(repository).host:
+        return None
+    from preflight.sources.charts import open_publisher
+
+    try:
+        publisher = open_publisher(repository, network, found_in_repository=False)
+    except PreflightError as no_index:
+        _require_git(url, network, no_index)
+        return None
+    try:
+        publisher.versions(name)
+    except PreflightError as no_chart:
+        _require_git(url, network, no_chart)
+        return None
+    return ChartReference(repository, name, version)
+
+
+def may_be_chart_repository(url: str) -> bool:
+    address = urls.parse(url)
+    is_git = address.host in _GIT_HOSTS or address.path.rstrip("/").endswith(".git")
+    return address.scheme in ("http", "https") and not is_git
+
+
+def _require_git(url: str, network: Network, as_chart: PreflightError) -> None:
+    from preflight.sources.errors import Refused
+    from preflight.sources.git_remote import open_repository
+
+    try:
+        open_repository(url, network, found_in_repository=False).resolve("HEAD")
+    except Refused:
+        return
+    except PreflightError as as_git:
+        raise PreflightError(f"{as_git}; nor is it a published chart: {as_chart}") from as_git
+
+
+def _is_archive(path: str) -> bool:
+    return path.endswith(ARCHIVE_SUFFIXES)
+
+
+def _unpack(archive: Path, shown: str) -> Path:
+    from preflight.sources.archives import unpack
+
+    return unpack(archive, shown)
+
+
+def _download(url: str, address: urls.Address, network: Network) -> Path:
+    if address.scheme == "file":
+        return Path(address.path)
+    from preflight.sources.credentials import repository_access
+    from preflight.sources.http import Client
+
+    return Client(url, network, False, repository_access(url.partition("?")[0].rpartition("/")[0])).archive(url, None)
