@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+from preflight.helm.merge import EMPTY, Setting, user_values
+from preflight.helm.strvals import SetError, parse_set
+from tests.helm.probe import HELMS, real_values, write_chart
+
+OBSERVED = [
+    ("a=1,b=007,c=1.5,d=TRUE,e=-0,f=+3,g=0", {"a": 1, "b": "007", "c": "1.5", "d": True, "e": 0, "f": 3, "g": 0}),
+    ("a=9223372036854775808,b=yes,c=Null", {"a": "9223372036854775808", "b": "yes", "c": None}),
+    (r"a\.b.c=x\,y,d=C:\temp", {"a.b": {"c": "x,y"}, "d": "C:temp"}),
+    ("a={x,2},b={},c=[x]", {"a": ["x", 2], "b": [""], "c": "[x]"}),
+    ('a={"k":"v"}', {"a": ['"k":"v"']}),
+    ("a[1].b=x,a[1].c[0][1]=y", {"a": [None, {"b": "x", "c": [[None, "y"]]}]}),
+    ("a=,b=x=y,c=", {"a": "", "b": "x=y", "c": ""}),
+    ("a[0].b=", {"a": []}),
+    ("a[0].b=1,a[0].c=", {"a": [{"b": 1, "c": ""}]}),
+    ("a[0]=", {"a": [""]}),
+    ("a=1,", {"a": 1}),
+    ("a=x,y", None),
+    ("a={x", None),
+    ("a={{ x }}", None),
+    ("a[x]=1", None),
+    ("a[-1]=1", None),
+    ("a[0]b=1", None),
+    ("a[70000]=1", None),
+    ("a=1,a.b=2", None),
+    ("a.b=1,a[0]=2", None),
+    ("a." * 31 + "b=1", None),
+]
+
+
+def modelled(argument, as_string=False):
+    try:
+        return user_values([], [Setting(item, EMPTY, EMPTY) for item in parse_set(argument, as_string)]).plain()
+    except SetError:
+        return None
+
+
+@pytest.mark.parametrize(("argument", "values"), OBSERVED)
+def test_an_argument_gives_the_observed_values(argument, values):
+    assert json.dumps(modelled(argument)) == json.dumps(values)
+
+
+def test_set_string_types_nothing_but_still_makes_lists():
+    assert modelled("a=true,b={1,null}", as_string=True) == {"a": "true", "b": ["1", "null"]}
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("version", HELMS[1:])
+def test_the_real_helm_still_agrees(version, tmp_path):
+    chart = write_chart(tmp_path / "chart", "top", {})
+    assert [(argument, real_values(version, chart, "--set", argument)) for argument, _ in OBSERVED] == OBSERVED
