@@ -28,8 +28,21 @@ class Application:
 
     @property
     def sources(self) -> list[Node]:
+        """With a source hydrator, the dry source: what is synced is generated from it."""
+        if isinstance(dry := self.node.get("spec", "sourceHydrator", "drySource"), Mapping):
+            return [dry]
         single = self.node.get("spec", "source")
         return self.node.items_at("spec", "sources") or ([single] if isinstance(single, Mapping) else [])
+
+    @property
+    def has_multiple_sources(self) -> bool:
+        """True for a `sources` list of one, too."""
+        return bool(self.node.items_at("spec", "sources")) and not self.node.entries_at("spec", "sourceHydrator")
+
+
+def is_argocd_kind(node: Node, kind: str) -> bool:
+    """Other projects have an Application too, in other API groups."""
+    return node.string_at("kind") == kind and node.string_at("apiVersion").startswith("argoproj.io/")
 
 
 UNKNOWN = "<unknown>"

@@ -71,6 +71,11 @@ class Feature(Enum):
     PARSES_KUBE_VERSION = auto()
     VALUE_FILE_GLOBS = auto()
     VALUE_FILES_COUNT_ONCE = auto()
+    HELM_VERSION_V4 = auto()
+    KUBE_VERSION_HAS_PATCH = auto()
+    POST_DELETE_HOOKS = auto()
+    PRE_DELETE_HOOKS = auto()
+    APPLY_STRIPS_NULLS = auto()
 
 
 _SINCE: dict[Feature, Version] = {
@@ -106,6 +111,11 @@ _SINCE: dict[Feature, Version] = {
     Feature.PARSES_KUBE_VERSION: (3, 1),
     Feature.VALUE_FILE_GLOBS: (3, 4),
     Feature.VALUE_FILES_COUNT_ONCE: (3, 4),
+    Feature.HELM_VERSION_V4: (3, 5),
+    Feature.KUBE_VERSION_HAS_PATCH: (3, 3, 3),
+    Feature.POST_DELETE_HOOKS: (2, 10),
+    Feature.PRE_DELETE_HOOKS: (3, 3),
+    Feature.APPLY_STRIPS_NULLS: (3, 0),
 }
 
 

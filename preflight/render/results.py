@@ -7,20 +7,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from preflight.argocd.application import Application
+from preflight.argocd.helm_command import Parameter as Parameter
 from preflight.argocd.manifests import FileDecoding
+from preflight.argocd.source_types import SourceType as SourceType
 from preflight.documents.nodes import Mapping, Node
 from preflight.model.files import Location, SourceFile
 from preflight.model.results import Status
 from preflight.render.settings import RenderSettings
 from preflight.sources.tree import Tree
-
-
-class SourceType(StrEnum):
-    DIRECTORY = "Directory"
-    HELM = "Helm"
-    KUSTOMIZE = "Kustomize"
-    PLUGIN = "Plugin"
-    REF = "Ref"
 
 
 class Stage(StrEnum):
@@ -65,16 +59,6 @@ class ValueFile:
     """None if it does not exist."""
     passed: bool
     """Whether Helm is given it."""
-
-
-@dataclass(frozen=True)
-class Parameter:
-    node: Node
-    flag: str
-    """--set, --set-string or --set-file."""
-    name: str
-    value: str
-    """As Helm gets it, after substitution and escaping."""
 
 
 @dataclass

@@ -1,0 +1,98 @@
+"""What the application controller makes of a spec before any source is read."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from preflight.argocd.application import UNKNOWN, Application
+from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, is_null
+
+# These do not keep a `kustomize` block from counting as empty.
+_MODIFIERS = (
+    "forceCommonLabels",
+    "forceCommonAnnotations",
+    "commonAnnotationsEnvsubst",
+    "labelWithoutSelector",
+    "labelIncludeTemplates",
+)
+
+
+class SourceError(Exception):
+    """The message is Argo CD's own, and `node` the field at fault."""
+
+    def __init__(self, message: str, node: Node) -> None:
+        super().__init__(message)
+        self.node = node
+
+
+def quoted(text: str) -> str:
+    """Go's `%q`."""
+    return json.dumps(text, ensure_ascii=False)
+
+
+def field(node: Node, *path: str) -> Node:
+    """The value at `path`, or the nearest thing above it that exists."""
+    while path and node.get(*path) is None:
+        path = path[:-1]
+    return node.get(*path) or node
+
+
+def validate(application: Application) -> None:
+    """The InvalidSpecError conditions that depend on no project and no cluster."""
+    spec = field(application.node, "spec")
+    for source in application.sources or [spec]:
+        _validate_source(source, application.has_multiple_sources)
+    name, server = spec.string_at("destination", "name"), spec.string_at("destination", "server")
+    if name and server and UNKNOWN not in (name, server):
+        message = f"application destination can't have both name and server defined: {name} {server}"
+        raise SourceError(message, field(spec, "destination", "name"))
+    if not name and not server:
+        raise SourceError("Destination server missing from app spec", spec.key_at("destination") or spec)
+
+
+def _validate_source(source: Node, is_one_of_many: bool) -> None:
+    targets = ("path", "chart", "ref") if is_one_of_many else ("path", "chart")
+    if not source.string_at("repoURL") or not any(map(source.string_at, targets)):
+        if is_one_of_many:
+            needed = "either source.path, source.chart, or source.ref are required for source ..."
+        else:
+            needed = "either spec.source.path or spec.source.chart are required"
+        raise SourceError(f"spec.source.repoURL and {needed}", source)
+    if source.string_at("chart") and not source.string_at("targetRevision"):
+        message = "spec.source.targetRevision is required if the manifest source is a helm chart"
+        raise SourceError(message, field(source, "chart"))
+
+
+def ref_sources(application: Application) -> dict[str, Node]:
+    """The sources by `$ref`. A list of one source has none."""
+    refs: dict[str, Node] = {}
+    for source in application.sources if len(application.sources) > 1 else ():
+        if not (ref := source.string_at("ref")):
+            continue
+        if not re.fullmatch(r"[a-zA-Z0-9_-]+", ref.replace(UNKNOWN, "_")):
+            message = f"sources.ref {ref} cannot contain any special characters except '_' and '-'"
+            raise SourceError(message, field(source, "ref"))
+        if refs.setdefault(f"${ref}", source) is not source:
+            raise SourceError("invalid sources: multiple sources had the same `ref` key", field(source, "ref"))
+    return refs
+
+
+def normalized(source: Node) -> Node:
+    """The controller removes blocks that set nothing from a single source, so they do not choose its type."""
+    if not isinstance(source, Mapping):
+        return source
+    empty = [name for name in ("helm", "kustomize", "directory") if name in source.entries]
+    empty = [name for name in empty if _sets_nothing(source.entries[name].value)]
+    entries = {name: entry for name, entry in source.entries.items() if name not in empty}
+    return Mapping(source.file, source.start, source.end, entries) if empty else source
+
+
+def _sets_nothing(node: Node) -> bool:
+    if isinstance(node, Scalar):
+        return not node.value
+    if isinstance(node, Sequence):
+        return not node.items
+    if not is_null(node.get("valuesObject")) or node.entries_at("commonLabels") or node.entries_at("commonAnnotations"):
+        return False
+    return all(name in _MODIFIERS or _sets_nothing(value) for name, value in node.children())

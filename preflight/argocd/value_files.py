@@ -1,0 +1,100 @@
+"""Which files the entries of `valueFiles` and `fileParameters` mean."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from preflight.argocd.globs import doublestar_match, is_valid_doublestar
+from preflight.argocd.releases import Feature, Release
+from preflight.argocd.source_types import is_link, is_outside, joined
+from preflight.argocd.spec import SourceError, quoted
+from preflight.argocd.variables import Variables, substitute
+from preflight.documents.nodes import Node
+from preflight.sources.tree import Tree
+
+_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
+_GLOB = re.compile(r"[*?\[]")
+
+
+class Target(NamedTuple):
+    """A path in a tree, or with no tree a URL."""
+
+    tree: Tree | None
+    path: str
+
+    @property
+    def is_missing(self) -> bool:
+        return self.tree is not None and not self.tree.is_file(self.path) and not self.tree.is_folder(self.path)
+
+
+class Listed(NamedTuple):
+    entry: Node
+    target: Target
+    passed: bool
+
+
+def ref_name(entry: str) -> str:
+    return entry.partition("/")[0] if entry.startswith("$") else ""
+
+
+def glob_folder(path: str) -> str:
+    """The path itself, or for a glob the folder below which it looks."""
+    return posixpath.dirname(re.split(r"[*?\[{]", path)[0]) if _GLOB.search(path) else path
+
+
+@dataclass(frozen=True)
+class Resolver:
+    tree: Tree
+    folder: str
+    refs: Mapping[str, Tree]
+    variables: Variables
+    release: Release
+
+    def target(self, entry: Node, *, takes_refs: bool = True) -> Target:
+        tree, folder, written = self.tree, self.folder, entry.string_at()
+        if takes_refs and (ref := ref_name(written)) in self.refs:
+            tree, folder, written = self.refs[ref], "", written.removeprefix(ref)
+        written = substitute(written, self.variables)
+        if scheme := _SCHEME.match(written):
+            if scheme[1].lower() not in ("http", "https"):
+                raise SourceError(f"the URL scheme '{scheme[1].lower()}' is not allowed", entry)
+            return Target(None, written)
+        path = joined("" if written.startswith("/") else folder, written)
+        if not path:
+            raise SourceError("internal error: failed to resolve path. Check logs for more details", entry)
+        if is_outside(path) or (real := tree.resolve(path)) is None:
+            raise SourceError(f"file '{written}' resolved to outside repository root", entry)
+        return Target(tree, real.relative_to(tree.root).as_posix() if is_link(tree, path) else path)
+
+    def value_files(self, entries: Sequence[Node], ignore_missing: bool) -> Iterator[Listed]:
+        """One for each entry or match, in the order in which Helm gets them."""
+        targets = [self.target(entry) for entry in entries]
+        seen: set[Target] = set()
+        for entry, target in zip(entries, targets, strict=True):
+            if target.tree and self.release.has(Feature.VALUE_FILE_GLOBS) and _GLOB.search(target.path):
+                matches = _matches(target.tree, target.path, entry)
+                if not matches and not ignore_missing:
+                    raise SourceError(f"values file glob {quoted(entry.string_at())} matched no files", entry)
+                found = [match for match in matches if match not in targets] if matches else [target]
+            else:
+                found = [target]
+            for one in found:
+                is_repeat = one in seen and self.release.has(Feature.VALUE_FILES_COUNT_ONCE)
+                yield Listed(entry, one, not is_repeat and not (ignore_missing and one.is_missing))
+                seen.add(one)
+
+
+def _matches(tree: Tree, pattern: str, entry: Node) -> list[Target]:
+    if not is_valid_doublestar(pattern):
+        raise SourceError(f"error expanding glob pattern {quoted(entry.string_at())}: syntax error in pattern", entry)
+    base = glob_folder(pattern)
+    files = [path for path, _ in tree.walk(base)] if tree.is_folder(base) else []
+    folders = {path[: slash.start()] for path in files for slash in re.finditer("/", path)}
+    found = [path for path in {*files, *folders} if len(path) > len(base) and doublestar_match(pattern, path)]
+    # doublestar lists the folders that match first, parents before children, and then the names in each.
+    found.sort(key=lambda path: (path.split("/")[:-1], path))
+    return [Target(tree, path) for path in found]
