@@ -38,6 +38,8 @@ class Finding(NamedTuple):
     subject: str = ""
     """What the finding is about, such as a key path. With the rule and the file it makes the fingerprint, so it
     holds no line number and no path, and stays the same for as long as the fault does."""
+    introduced_at: Location | None = None
+    """Under `--since`, the added line in another file that brought this finding about."""
     rule: str = ""
     """Filled in from the name of the rule's module."""
     fingerprint: str = ""

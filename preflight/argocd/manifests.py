@@ -1,0 +1,118 @@
+"""How the repo-server turns a file of a directory source, or a tool's output, into objects."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import NamedTuple
+
+from preflight.argocd.oci_manifest import fits_oci_manifest
+from preflight.argocd.releases import Feature, Release
+from preflight.documents.errors import LEFT_OUT, DecodeError
+from preflight.documents.go_json import JsonReader
+from preflight.documents.nodes import Mapping, Node, Scalar, is_null
+from preflight.documents.parse import UNMARSHALING, go_type_mismatch
+from preflight.documents.stream import decode_stream
+from preflight.model.files import SourceFile
+
+MARKERS = ("apiVersion:", "kind:", "metadata:")
+"""A file that does not decode is ignored, unless its raw text holds all of these."""
+SKIP_MARKER = "+argocd:skip-file-rendering"
+_UNMARSHAL = "failed to unmarshal manifest"
+_INVALID_BYTE = re.compile("[\udc80-\udcff]")
+
+
+class FileDecoding(NamedTuple):
+    objects: list[Mapping]
+    error: str | None = None
+    """What fails the Application."""
+    cause: DecodeError | None = None
+    """Why decoding stopped. With no `error`, Argo CD ignores the file without a word."""
+    by_markers: bool = False
+    """The file fails only because it holds all of `MARKERS`."""
+    skipped: bool = False
+
+
+def is_manifest_name(name: str) -> bool:
+    return name.endswith((".yaml", ".yml", ".json", ".jsonnet"))
+
+
+def decode_file(file: SourceFile, name: str, release: Release) -> FileDecoding:
+    """Decode a YAML or JSON file. `name` is its base name."""
+    text = _as_argocd_reads(file)
+    if release.has(Feature.SKIP_MARKER) and SKIP_MARKER in text:
+        return FileDecoding([], skipped=True)
+    if name.endswith(".json"):
+        return _decode_json_file(file, text, name, release)
+    objects: list[Mapping] = []
+    try:
+        for item in decode_stream(file, text, as_object, falls_back=release.has(Feature.JSON_FALLS_BACK_TO_YAML)):
+            objects.append(item)
+    except DecodeError as cause:
+        if objects:
+            return FileDecoding([], _failure(name, f"{_UNMARSHAL}: {cause}"), cause)
+        if not all(marker in text for marker in MARKERS):
+            return FileDecoding([], cause=cause)
+        detail = f"{_UNMARSHAL}: {cause}" if release.has(Feature.REPORTS_DECODING_ERROR) else "<nil>"
+        return FileDecoding([], _failure(name, detail), cause, by_markers=True)
+    return FileDecoding(objects)
+
+
+def decode_output(file: SourceFile, release: Release) -> list[Mapping]:
+    """Decode what Helm or Kustomize printed. Here every document must be an object, and syntax is checked first."""
+    falls_back = release.has(Feature.JSON_FALLS_BACK_TO_YAML)
+    try:
+        documents = list(decode_stream(file, file.text, lambda node: node, falls_back=falls_back))
+    except DecodeError as error:
+        raise error.within(_UNMARSHAL) from None
+    try:
+        return [as_object(document) for document in documents]
+    except DecodeError as error:
+        raise error.within(UNMARSHALING).within(_UNMARSHAL) from None
+
+
+def as_object(node: Node) -> Mapping:
+    """What apimachinery's Unstructured accepts: a map with a string `kind`."""
+    if not isinstance(node, Mapping) and not is_null(node):
+        raise go_type_mismatch(node)
+    if isinstance(node, Mapping) and node.flow:
+        _refuse_huge_numbers(node)
+    # An apiVersion that does not parse makes the whole group, version and kind read as empty.
+    if not isinstance(node, Mapping) or not node.string_at("kind") or node.string_at("apiVersion").count("/") > 1:
+        raise DecodeError(f"Object 'Kind' is missing in '{LEFT_OUT}'", node.location(), missing_kind=True)
+    return node
+
+
+def _refuse_huge_numbers(document: Node) -> None:
+    for _, node in document.walk():
+        if isinstance(node, Scalar) and isinstance(node.value, float) and math.isinf(node.value):
+            raise DecodeError(
+                f"json: cannot unmarshal number {LEFT_OUT} into Go value of type float64", node.location()
+            )
+
+
+def _as_argocd_reads(file: SourceFile) -> str:
+    """Without a BOM, bytes that are not UTF-8 are replaced. After a UTF-8 BOM they are passed on."""
+    return file.text if file.bom or file.text.isascii() else _INVALID_BYTE.sub("\ufffd", file.text)
+
+
+def _decode_json_file(file: SourceFile, text: str, name: str, release: Release) -> FileDecoding:
+    reader, node = JsonReader(file, text), None
+    try:
+        if not reader.peek():
+            raise DecodeError("EOF", file.at(1))
+        node = reader.read()
+        decoding = FileDecoding([as_object(node)])
+    except DecodeError as cause:
+        if node is None or not (release.has(Feature.JSON_MAY_BE_OCI_MANIFEST) and fits_oci_manifest(node)):
+            return FileDecoding([], _failure(name, str(cause)), cause)
+        decoding = FileDecoding([node if isinstance(node, Mapping) else Mapping(file, 0, 0, {})], cause=cause)
+    if reader.peek() not in ("", "]", "}"):
+        error = f'Found multiple objects in "{name}". Only single objects are allowed in JSON files.'
+        return FileDecoding([], error, DecodeError(error, file.span(reader.position, reader.position + 1)))
+    return decoding
+
+
+def _failure(name: str, detail: str) -> str:
+    quoted = name.replace("\\", "\\\\").replace('"', '\\"')
+    return f'Failed to unmarshal "{quoted}": {detail}'
