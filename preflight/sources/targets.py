@@ -26,7 +26,7 @@ def is_remote(target: str) -> bool:
     if os.path.lexists(target):
         return False
     return "://" in target or (
-        urls.parse(target).scheme == "ssh" and bool(re.match(r"[^/:]+@|[^/:]+\.\w+:.*/", target))
+        urls.parse(target).scheme == "ssh" and bool(re.match(r"[^/:]+@[^/:]*[.:]|[^/:]+\.\w+:.*/", target))
     )
 
 

@@ -1,0 +1,1 @@
+"""Loopback servers for git, chart repositories and registries, and the content that they serve."""
