@@ -1,0 +1,73 @@
+"""All that a repository says about Argo Workflows. The rules read this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from preflight.documents.errors import DecodeError
+from preflight.documents.nodes import Node
+from preflight.workflows.controllers import Controller, Site, nearest
+from preflight.workflows.expression_sites import Expression, expressions_in
+from preflight.workflows.specs import DEFAULTS, Spec, has_placeholder
+from preflight.workflows.versions import Span
+
+
+@dataclass
+class Inventory:
+    objects: list[Spec]
+    controllers: list[Controller]
+    assumed_versions: Span
+    """For objects whose controller is out of sight."""
+    submits_with_instance_id: Callable[[], bool]
+    """Whether some script or page of the repository gives the `argo` command an instance ID."""
+    unreadable: list[DecodeError] = field(default_factory=list)
+    """Why documents of a Workflow kind do not parse."""
+
+    def __post_init__(self) -> None:
+        unseen = Controller(Site(()), versions=self.assumed_versions)
+        for spec in self.objects:
+            spec.controllers = self._controllers_of(spec) or [unseen]
+
+    @cached_property
+    def specs(self) -> list[Spec]:
+        """The objects, and each controller's `workflowDefaults`."""
+        written = ((one, one.setting(DEFAULTS)) for one in self.controllers)
+        return self.objects + [Spec(node, DEFAULTS, one.site, controllers=[one]) for one, node in written if node]
+
+    @cached_property
+    def expressions(self) -> list[Expression]:
+        return [expression for spec in self.specs for expression in expressions_in(spec)]
+
+    def referred_to(self, reference: Node, caller: Spec) -> list[Spec]:
+        """What a `templateRef` or `workflowTemplateRef` may mean."""
+        kind = "ClusterWorkflowTemplate" if reference.is_true("clusterScope") else "WorkflowTemplate"
+        return nearest(caller.site, self._by_name.get((kind, reference.string_at("name")), []))
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str], list[Spec]]:
+        index: dict[tuple[str, str], list[Spec]] = {}
+        for spec in self.objects:
+            index.setdefault((spec.kind, spec.name), []).append(spec)
+        return index
+
+    def _controllers_of(self, spec: Spec) -> list[Controller]:
+        watching = list(self.watching(spec))
+        if spec.instance_id or spec.is_submitted:
+            watching = [one for one in watching if may_match(one, spec)] or watching
+        return nearest(spec.site, watching)
+
+    def watching(self, spec: Spec) -> Iterator[Controller]:
+        """The controllers that are not bound to another namespace."""
+        namespace = "" if spec.kind == "ClusterWorkflowTemplate" else spec.site.namespace
+        return (one for one in self.controllers if not namespace or one.only_namespace in ("", namespace))
+
+
+def may_match(controller: Controller, spec: Spec) -> bool:
+    """Whether the instance IDs agree, or one of them is not known."""
+    if controller.config is None or has_placeholder(spec.instance_id):
+        return True
+    if controller.instance_id_unknown or has_placeholder(controller.instance_id):
+        return bool(spec.instance_id)
+    return controller.instance_id == spec.instance_id

@@ -1,0 +1,83 @@
+"""Compares a document with the Go types that it is decoded into: which keys they have, and what is a list or a map."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar, Sequence, is_null
+from preflight.workflows.versions import ENDLESS, Span, Version, facts
+
+
+class Key(NamedTuple):
+    name: str
+    shape: str
+    """A type's name, `scalar` or `any`, after any number of `[]` for a list and `{}` for a map."""
+    changes: tuple[Version, ...] = ()
+    """The releases that added and removed the key, in turn. Empty if it was always there."""
+
+    def exists_in(self, version: Version) -> bool:
+        return not self.changes or sum(change <= version for change in self.changes) % 2 == 1
+
+    def presence(self, span: Span) -> set[bool]:
+        """Whether the key exists, over all the releases of `span`."""
+        inside = [change for change in self.changes if span.first < change <= span.last]
+        return {self.exists_in(version) for version in (span.first, *inside)}
+
+    @property
+    def is_current(self) -> bool:
+        return self.exists_in(ENDLESS)
+
+
+class Visit(NamedTuple):
+    path: KeyPath
+    node: Node
+    shape: str
+
+    @property
+    def expected(self) -> str | None:
+        """What the node should be, if it is something else."""
+        kind = Sequence if self.shape.startswith("[]") else Scalar if self.shape == "scalar" else Mapping
+        return None if isinstance(self.node, kind) or is_null(self.node) else KIND_NAMES[kind]
+
+
+KIND_NAMES: dict[type, str] = {Sequence: "a list", Mapping: "a map", Scalar: "a single value"}
+
+# podSpecPatch is the only place where a whole PodSpec is written, and Argo's own types never name it.
+POD_SPEC_KEYS = (  # noqa: SIM905
+    "activeDeadlineSeconds affinity automountServiceAccountToken containers dnsConfig dnsPolicy enableServiceLinks "
+    "ephemeralContainers hostAliases hostIPC hostNetwork hostPID hostUsers hostname hostnameOverride imagePullSecrets "
+    "initContainers nodeName nodeSelector os overhead preemptionPolicy priority priorityClassName readinessGates "
+    "resourceClaims resources restartPolicy runtimeClassName schedulerName schedulingGates securityContext "
+    "serviceAccount serviceAccountName setHostnameAsFQDN shareProcessNamespace subdomain "
+    "terminationGracePeriodSeconds tolerations topologySpreadConstraints volumes workloadRef"
+).split()
+
+
+@cache
+def keys_of(type_name: str) -> dict[str, Key]:
+    """By lower-case name, since Go matches keys regardless of case. Empty for what is no struct."""
+    rows = {name: row.split() for name, row in facts()["types"].get(type_name, {}).items()}
+    return {name.lower(): Key(name, row[0], tuple(map(Version.of, row[1:]))) for name, row in rows.items()}
+
+
+def visit(root: Node, shape: str) -> Iterator[Visit]:
+    """Each node whose shape is known, in document order. A node of the wrong kind is not entered."""
+    pending = [Visit((), root, shape)]
+    while pending:
+        current = pending.pop()
+        if current.shape == "any":
+            continue
+        yield current
+        if not current.expected:
+            pending += reversed(list(_children(current)))
+
+
+def _children(parent: Visit) -> Iterator[Visit]:
+    keys = keys_of(parent.shape)
+    for step, child in parent.node.children():
+        if parent.shape.startswith(("[]", "{}")):
+            yield Visit((*parent.path, step), child, parent.shape[2:])
+        elif key := keys.get(str(step).lower()):
+            yield Visit((*parent.path, step), child, key.shape)
