@@ -134,7 +134,7 @@ class _Scanner:
 
     def _until(self, stops: str) -> tuple[str, str]:
         """The text before the next unescaped stop, and that stop, which is "" at the end."""
-        word = []
+        word: list[str] = []
         while self.position < len(self.text):
             character = self.text[self.position]
             self.position += 1
