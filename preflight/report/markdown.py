@@ -1,0 +1,76 @@
+"""A job summary or a pull request's comment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from preflight.fix.diff import unified_diff
+from preflight.model.files import Location
+from preflight.model.findings import Finding, Severity
+from preflight.model.results import CheckResult
+from preflight.report import review
+from preflight.report.markup import block, code, prose, titled_list
+
+SUMMARY_BYTES = 1_000_000
+"""GitHub drops a summary of more than 1 MiB whole."""
+
+_CLOSING_BYTES = 200
+
+
+def render(result: CheckResult, limit: int = SUMMARY_BYTES) -> str:
+    """Whole sections, the worst first, for as long as they fit in `limit` bytes."""
+    sections = list(_sections(result))
+    room = limit - _CLOSING_BYTES
+    for index, section in enumerate(sections):
+        room -= len(section.encode()) + 2
+        if room < 0:
+            sections[index:] = [f"{review.counted(len(sections) - index, 'more section')} did not fit here."]
+            break
+    return "\n\n".join(sections) + "\n"
+
+
+def _sections(result: CheckResult) -> Iterator[str]:
+    yield f"## {review.headline(result)}"
+    findings = review.worst_first(result)
+    yield from titled_list("Could not be checked", [prose(error) for error in result.errors])
+    yield from (_finding(finding) for finding in findings if finding.severity is not Severity.NOTE)
+    yield from titled_list("Fixed", [_item(finding) for finding in result.fixed])
+    yield from titled_list("Unchecked", [f"{code(name)}: {prose(reason)}" for name, reason in review.unchecked(result)])
+    yield from titled_list("Notes", [_item(finding) for finding in findings if finding.severity is Severity.NOTE])
+    yield from titled_list("About this run", [prose(notice) for notice in result.notices])
+    if result.suppressed:
+        yield f"Not shown: {review.counted(result.suppressed, 'old or ignored finding')}."
+
+
+def _item(finding: Finding) -> str:
+    return f"{code(finding.rule)} at {code(review.place(finding.location))}: {prose(finding.message)}"
+
+
+def _finding(finding: Finding) -> str:
+    parts = [
+        f"### {finding.severity.capitalize()}: {code(finding.rule)} at {code(review.place(finding.location))}",
+        prose(finding.message),
+        block("text", _excerpt(finding)),
+    ]
+    if finding.tool_error:
+        parts += [f"{prose(finding.tool or 'The tool')} says:", block("text", finding.tool_error.splitlines())]
+    if finding.fix:
+        parts.append(f"**Fix:** {prose(finding.fix)}")
+    if finding.edits:
+        parts.append(block("diff", re.split(r"\r?\n", unified_diff(finding.edits).rstrip("\r\n"))))
+    return "\n\n".join([*parts, *(f"Note: {prose(note)}" for note in finding.notes)])
+
+
+def _excerpt(finding: Finding) -> Iterator[str]:
+    by_file: dict[str, dict[int, Location]] = {}
+    for location in review.places(finding):
+        shown = by_file.setdefault(review.repository_path(location.file), {})
+        if location.label or location.line not in shown:
+            shown[location.line] = location
+    for path, locations in by_file.items():
+        yield f"--> {path}"
+        for line, location in sorted(locations.items()):
+            yield f"{line:>5} | {location.text}"
+            if location.label:
+                yield f"      = {location.label}"

@@ -1,0 +1,46 @@
+"""Markdown in which users' text stays text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from preflight.report import review
+from preflight.report.terminal import inert
+
+_LINE_CHARACTERS = 300
+_SENTENCE_CHARACTERS = 2000
+_BLOCK_LINES = 60
+_LIST_ITEMS = 50
+
+
+def titled_list(title: str, items: list[str]) -> Iterator[str]:
+    if len(items) > _LIST_ITEMS:
+        items = [*items[:_LIST_ITEMS], f"and {len(items) - _LIST_ITEMS} more"]
+    if items:
+        yield "\n".join([f"### {title}", "", *(f"- {item}" for item in items)])
+
+
+def block(language: str, lines: Iterable[str]) -> str:
+    shown = [inert(review.shortened(line, _LINE_CHARACTERS)) for line in lines]
+    body = "\n".join(shown[:_BLOCK_LINES] + ["…"] * (len(shown) > _BLOCK_LINES))
+    fence = _fence(body, 3)
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+def code(text: str) -> str:
+    text = inert(review.shortened(text, _LINE_CHARACTERS))
+    fence = _fence(text, 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall(r"`+", text))])
+
+
+def prose(text: str) -> str:
+    """Prose that can start no markup, link or mention."""
+    text = inert(review.shortened(" ".join(text.split()), _SENTENCE_CHARACTERS))
+    # GitHub finds mentions, references, emoji and addresses after it has undone escapes. A word joiner hides them.
+    text = re.sub(r"(@|#(?=\d)|:(?=\S)|(?<=www)\.|(?<=GH)-)", "\\1\u2060", text, flags=re.IGNORECASE)
+    return re.sub(r"[\\`*_\[\]<>&#|~$!]|^[-+=]|(?<=\d)[.)](?= |$)", r"\\\g<0>", text)

@@ -1,0 +1,79 @@
+"""What the formats for code review and CI have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from preflight.model.files import Location, SourceFile
+from preflight.model.findings import Finding, Severity
+from preflight.model.results import CheckResult, Status
+from preflight.sources.working_copy import WorkingCopy
+
+
+def worst_first(result: CheckResult) -> list[Finding]:
+    return sorted(result.findings, key=lambda finding: (finding.severity.rank, finding.path, finding.line))
+
+
+def anchor(finding: Finding) -> Location:
+    """Where to show a finding: a pull request displays only those that lie in its diff, and no fetched chart does."""
+    own = (place for place in (finding.location, *finding.related) if place.file.local)
+    return finding.introduced_at or next(own, finding.location)
+
+
+def places(finding: Finding) -> list[Location]:
+    """Every line that a finding points at, its own first."""
+    others = (Location(finding.location.file, line) for line in finding.lines if line != finding.line)
+    return [finding.location, *others, *finding.related]
+
+
+def repository_path(file: SourceFile) -> str:
+    """A file's path from the root of its git repository, by which a forge knows it, whatever the target was."""
+    if file.local and (copy := WorkingCopy.find(file.local)):
+        return file.local.resolve().relative_to(copy.root).as_posix()
+    return file.path
+
+
+def place(location: Location) -> str:
+    return f"{repository_path(location.file)}:{location.line}"
+
+
+def explanation(finding: Finding) -> Iterator[str]:
+    """All that a finding says beyond its message, a sentence a line."""
+    if finding.other_lines:
+        yield f"Lines {', '.join(map(str, finding.lines))} of {repository_path(finding.location.file)} cause it."
+    for location in (finding.location, *finding.related):
+        if location.label or location is not anchor(finding):
+            yield f"{place(location)} {location.label}".rstrip()
+    if finding.tool_error:
+        yield f"{finding.tool or 'The tool'} says: {finding.tool_error}"
+    if finding.fix:
+        yield f"Fix: {finding.fix}"
+    yield from (f"Note: {note}" for note in finding.notes)
+
+
+def unchecked(result: CheckResult) -> Iterator[tuple[str, str]]:
+    """The name of everything that has no verdict, and why."""
+    for file in result.files:
+        if reasons := [verdict.error or "" for verdict in (file.helm, file.argocd) if verdict.ok is None]:
+            yield file.path, reasons[0]
+    for application in result.applications:
+        if application.status is Status.UNCHECKED:
+            yield f"Application {application.name}", application.reason or ""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def headline(result: CheckResult) -> str:
+    counts = [counted(result.total(severity), severity) for severity in Severity if result.total(severity)]
+    parts = counts or ["could not finish" if result.errors else "nothing to report"]
+    if result.fixed:
+        parts.append(f"{len(result.fixed)} fixed")
+    if result.unchecked:
+        parts.append(f"{result.unchecked} unchecked")
+    return f"preflight: {', '.join(parts)} (Argo CD {result.argocd})"
+
+
+def shortened(text: str, size: int) -> str:
+    return text if len(text) <= size else f"{text[: size - 1]}…"
