@@ -9,6 +9,7 @@ from pathlib import Path
 
 from preflight.model.errors import PreflightError
 from preflight.model.findings import Finding, Severity
+from preflight.sources.cache import write_atomically
 from preflight.sources.tree import read_file
 
 FORMAT_VERSION = 1
@@ -34,14 +35,10 @@ def write_baseline(findings: Iterable[Finding], path: Path) -> None:
         {"path": finding.path, "rule": finding.rule, "severity": finding.severity, "fingerprint": finding.fingerprint}
         for finding in sorted(findings, key=lambda finding: (finding.path, finding.rule, finding.fingerprint))
     ]
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    document = json.dumps({"version": FORMAT_VERSION, "findings": entries}, indent=2) + "\n"
     try:
-        with draft.open("x", encoding="utf-8") as stream:
-            stream.write(json.dumps({"version": FORMAT_VERSION, "findings": entries}, indent=2) + "\n")
-        draft.replace(path)
+        write_atomically(path, document.encode())
     except OSError as error:
-        if draft.is_file():
-            draft.unlink()
         raise PreflightError(f"{path}: cannot write the baseline: {error.strerror}") from error
 
 

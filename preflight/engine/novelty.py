@@ -1,0 +1,84 @@
+"""Which findings a change brought and which it removed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import NamedTuple
+
+from preflight.engine.fingerprints import fault, fingerprint
+from preflight.model.files import Location
+from preflight.model.findings import Finding
+
+IsAdded = Callable[[Location], bool]
+
+
+class Comparison(NamedTuple):
+    new: list[Finding]
+    old: list[Finding]
+    fixed: list[Finding]
+
+
+def compare(
+    before: Iterable[Finding], after: Iterable[Finding], new_names: Mapping[str, str], is_added: IsAdded
+) -> Comparison:
+    """A finding is old if the base has it, at least as severe, and for the same Application if it names one."""
+    earlier: defaultdict[Hashable, list[Finding]] = defaultdict(list)
+    later: defaultdict[Hashable, list[Finding]] = defaultdict(list)
+    for finding in before:
+        earlier[new_names.get(finding.path, finding.path), fault(finding)].append(finding)
+    for finding in after:
+        later[finding.path, fault(finding)].append(finding)
+
+    new, old, fixed = [], [], []
+    for key in earlier | later:
+        group = _compare_alike(earlier[key], later[key], is_added)
+        new += group.new
+        old += group.old
+        fixed += group.fixed
+    # Old occurrences are numbered first, so that they keep the fingerprints that a baseline knows.
+    old = fingerprint(old)
+    new = fingerprint([*old, *new])[len(old) :]
+    return Comparison([_point_at_change(finding, is_added) for finding in new], old, fingerprint(fixed))
+
+
+def _compare_alike(before: list[Finding], after: list[Finding], is_added: IsAdded) -> Comparison:
+    """Pair off the occurrences of one fault in one file."""
+    waiting: defaultdict[str | None, list[Finding]] = defaultdict(list)
+    for finding in sorted(before, key=lambda finding: -finding.severity.rank):
+        waiting[finding.application].append(finding)
+    if before and len(after) > 1:
+        after = sorted(after, key=lambda f: (f.application is None, f.severity.rank, bool(_added(f, is_added))))
+
+    new, old = [], []
+    for finding in after:
+        candidates = waiting[finding.application]
+        if finding.application is None and not candidates:
+            candidates = next(filter(None, waiting.values()), [])
+        if candidates and candidates[-1].severity.rank <= finding.severity.rank:
+            candidates.pop()
+            old.append(finding)
+        else:
+            new.append(finding)
+    # One that got worse, or moved to another Application, has not been fixed.
+    gone = [finding for findings in waiting.values() for finding in findings]
+    return Comparison(new, old, gone[len(new) :])
+
+
+def _added(finding: Finding, is_added: IsAdded) -> Location | None:
+    """The first of a finding's places that the change added."""
+    others = (Location(finding.location.file, line) for line in reversed(finding.lines))
+    return next(filter(is_added, (finding.location, *others, *finding.related)), None)
+
+
+def _point_at_change(finding: Finding, is_added: IsAdded) -> Finding:
+    added = _added(finding, is_added)
+    if added is None or added is finding.location:
+        return finding
+    if added.path != finding.path or added.line not in finding.lines:
+        return finding._replace(introduced_at=added)
+    return finding._replace(
+        location=added._replace(label="the change adds this line"),
+        other_lines=tuple(line for line in finding.lines if line != added.line),
+        related=(*finding.related, finding.location) if finding.location.label else finding.related,
+    )
