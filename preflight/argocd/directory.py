@@ -8,10 +8,6 @@ from preflight.argocd.source_types import file_names, is_link, joined
 from preflight.documents.nodes import Node
 from preflight.sources.tree import Tree
 
-COMBINED_BYTES = 10_000_000
-"""The repo-server's default --max-combined-directory-manifests-size. Jsonnet files do not count."""
-TOO_LARGE = "failed to get potentially valid manifests: exceeded max combined manifest file size"
-
 
 def manifest_paths(tree: Tree, folder: str, directory: Node | None) -> list[str]:
     """In Argo CD's order, relative to `folder`. `directory` is the source's block of that name."""

@@ -14,6 +14,7 @@ from preflight.argocd.spec import SourceError, field, quoted
 from preflight.argocd.variables import Variables, substitute
 from preflight.documents.nodes import Node, is_null
 
+INLINE_FILE = "<temp file with values from source.helm.values/valuesObject>"
 _GENERIC_VERSION = re.compile(r"\s*v?([0-9]+(?:\.[0-9]+)+)")
 # What YAML takes for a line break, or refuses, inside quotes.
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]")

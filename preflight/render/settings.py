@@ -22,6 +22,8 @@ class RenderSettings:
     kustomize_options: tuple[str, ...] = ()
     repo_urls: tuple[str, ...] = ()
     """URLs that mean the checked tree, beside its git remotes."""
+    branches: tuple[str, ...] = ()
+    """Revisions that mean the checked tree, beside HEAD, its branch and the default branch: a pull request's base."""
     helm_binaries: tuple[str, ...] = ()
     """Helm programs to choose from by major version, before the one on PATH."""
     cluster_secrets: tuple[Node, ...] = ()

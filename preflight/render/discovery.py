@@ -1,0 +1,87 @@
+"""Finds the files that may hold Applications, by their bytes alone. Light, since every check of a folder asks."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+
+from preflight.model.errors import PreflightError
+from preflight.model.files import SourceFile
+from preflight.sources.tree import Tree
+
+Excluded = Callable[[str], bool]
+
+CLUSTER_SECRET_LABEL = "argocd.argoproj.io/secret-type"
+_APPLICATION_KIND = re.compile(rb"""kind["']?\s*:\s*["']?Application(?:Set)?(?![\w-])""")
+_MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
+
+
+def application_files(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
+    """The files in the tree's scope that look like an Application or ApplicationSet. Chart templates are not."""
+    return [path for path, file in _manifests(tree, tree.scope, excluded) if mentions_application(file)]
+
+
+def cluster_secret_files(tree: Tree, excluded: Excluded) -> list[SourceFile]:
+    return [file for _, file in _manifests(tree, "", excluded) if CLUSTER_SECRET_LABEL.encode() in _utf8(file)]
+
+
+def likely_root_charts(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
+    """The folders of the charts whose templates make Applications."""
+    charts = _chart_folders(tree)
+    found: dict[str, None] = {}
+    for path in _below(tree, tree.scope):
+        chart = _chart_of_template(path, charts)
+        if chart is None or chart in found or excluded(path):
+            continue
+        if (file := _readable(tree, path)) and mentions_application(file):
+            found[chart] = None
+    return list(found)
+
+
+def root_chart_notice(tree: Tree, charts: list[str]) -> str:
+    names = ", ".join(tree.shown(chart) for chart in charts[:5]) + (", ..." if len(charts) > 5 else "")
+    return (
+        f"no Application in sight renders {names}, whose templates make Applications; "
+        "write the root Application to a file and pass it with --app"
+    )
+
+
+def mentions_application(file: SourceFile) -> bool:
+    data = _utf8(file)
+    return b"argoproj.io/" in data and _APPLICATION_KIND.search(data) is not None
+
+
+def _manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str, SourceFile]]:
+    charts = _chart_folders(tree)
+    for path in _below(tree, folder):
+        is_manifest = path.endswith(_MANIFEST_ENDINGS) and _chart_of_template(path, charts) is None
+        if is_manifest and not excluded(path) and (file := _readable(tree, path)):
+            yield path, file
+
+
+def _below(tree: Tree, folder: str) -> list[str]:
+    return [path for path in tree.files if path.startswith(f"{folder}/")] if folder else tree.files
+
+
+def _chart_folders(tree: Tree) -> set[str]:
+    return {posixpath.dirname(path) for path in tree.files if f"/{path}".endswith("/Chart.yaml")}
+
+
+def _chart_of_template(path: str, charts: set[str]) -> str | None:
+    if "templates/" not in path:
+        return None
+    folders = (path[: max(0, match.start() - 1)] for match in re.finditer("(?<![^/])templates/", path))
+    return next((folder for folder in folders if folder in charts), None)
+
+
+def _readable(tree: Tree, path: str) -> SourceFile | None:
+    try:
+        return tree.read(path)
+    except PreflightError:
+        # A source that reads this file reports it.
+        return None
+
+
+def _utf8(file: SourceFile) -> bytes:
+    return file.data if file.encoding == "utf-8" else file.text.encode()

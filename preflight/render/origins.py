@@ -1,0 +1,111 @@
+"""Leads from a line that a tool printed back to the line that a person wrote. Nothing is worked out until asked."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from functools import cache
+
+from preflight.documents.nodes import Node
+from preflight.documents.stream import readable_documents
+from preflight.helm.chart import load_chart
+from preflight.model.files import Location, SourceFile
+from preflight.sources.tree import Tree
+
+_SOURCE = re.compile(r"^---\n# Source: (.*)$", re.MULTILINE)
+_KEY = re.compile(r"\s*(?:- )?[\w./\"'-]+:")
+_PRINTING_ACTION = re.compile(r"\{\{-?\s*(?!\s|-|(?:if|else|end|with|range|define)\b|/\*|\$\w+\s*:?=)")
+_LONGEST_ALIGNED = 2000
+
+
+def helm_output(data: bytes, chart: Tree) -> SourceFile:
+    plain = SourceFile(chart.shown("Chart.yaml"), data)
+
+    @cache
+    def headers() -> list[tuple[int, str]]:
+        return [(plain.line_of(match.start(1)), match[1]) for match in _SOURCE.finditer(plain.text)]
+
+    @cache
+    def document(index: int) -> Callable[[int], Location]:
+        first, source = headers()[index]
+        last = headers()[index + 1][0] - 2 if index + 1 < len(headers()) else plain.line_count
+        loaded = load_chart(chart)
+        if not (found := loaded.find(source) or loaded.find(f"/{source}")):
+            return lambda line: chart.read("Chart.yaml").at(1)
+        template = found[1]
+        lines = _aligned([plain.line_text(line) for line in range(first, last + 1)], template)
+        return lambda line: template.at(lines[min(max(line - first, 0), len(lines) - 1)])
+
+    def origin(line: int) -> Location:
+        index = bisect_right(headers(), line, key=lambda header: header[0]) - 1
+        return document(max(index, 0))(line) if headers() else chart.read("Chart.yaml").at(1)
+
+    return SourceFile(plain.path, data, origin=origin)
+
+
+def _aligned(printed: Sequence[str], template: SourceFile) -> list[int]:
+    """For each printed line, the template's line with the same key, or else the action that must have printed it."""
+    written = [template.line_text(line) for line in range(1, template.line_count + 1)]
+    is_long = max(len(printed), len(written)) > _LONGEST_ALIGNED
+    matcher = SequenceMatcher(None, [*map(_shape, printed)], [*map(_shape, written)], autojunk=is_long)
+    lines: list[int] = []
+    for operation, start, end, first, last in matcher.get_opcodes():
+        if operation == "equal":
+            lines += range(first + 1, last + 1)
+        else:
+            actions = (index + 1 for index in range(first, last) if _PRINTING_ACTION.search(written[index]))
+            lines += [next(actions, max(first, 1))] * (end - start)
+    return lines or [1]
+
+
+def _shape(line: str) -> str:
+    key = _KEY.match(line)
+    return key[0] if key else line.rstrip()
+
+
+def kustomize_output(data: bytes, kustomization: SourceFile, inputs: Sequence[SourceFile]) -> SourceFile:
+    plain = SourceFile(kustomization.path, data)
+
+    @cache
+    def printed() -> list[Node]:
+        return readable_documents(plain)
+
+    @cache
+    def written() -> dict[str, list[Node]]:
+        by_kind: dict[str, list[Node]] = {}
+        for document in (document for file in inputs for document in readable_documents(file)):
+            by_kind.setdefault(document.string_at("kind"), []).append(document)
+        return by_kind
+
+    def origin(line: int) -> Location:
+        if not printed():
+            return kustomization.at(1)
+        result = printed()[max(0, bisect_right(printed(), line, key=lambda document: document.line) - 1)]
+        name = result.string_at("metadata", "name")
+        # A prefix or a suffix may have been added to the name.
+        kin = [item for item in written().get(result.string_at("kind"), []) if _name(item) and _name(item) in name]
+        longest = max((len(_name(item)) for item in kin), default=0)
+        found = _same_field(result, line, [item for item in kin if len(_name(item)) == longest])
+        return found.location() if found else kustomization.at(1)
+
+    return SourceFile(plain.path, data, origin=origin)
+
+
+def _name(document: Node) -> str:
+    return document.string_at("metadata", "name")
+
+
+def _same_field(result: Node, line: int, sources: Sequence[Node]) -> Node | None:
+    """Of a resource and its patches, the one that has the printed value, or else the nearest thing to it."""
+    on_line = [path for path, _ in result.walk() if path and (key := result.key_at(*path)) and key.line == line]
+    path = on_line[-1] if on_line and line != result.line else ()
+    while path:
+        having = [source for source in sources if source.get(*path)]
+        value = (result.get(*path) or result).plain()
+        same = [source for source in having if (source.get(*path) or source).plain() == value]
+        if having:
+            return (same or having)[0].key_at(*path)
+        path = path[:-1]
+    return sources[0] if sources else None

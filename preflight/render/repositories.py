@@ -1,0 +1,123 @@
+"""Which files a `repoURL` and a revision mean: those of the checked tree, or fetched ones."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from preflight.argocd.application import UNKNOWN, Application
+from preflight.argocd.source_types import joined, out_of_bounds_link
+from preflight.argocd.value_files import glob_folder
+from preflight.model.errors import Unchecked
+from preflight.render.settings import RenderSettings
+from preflight.sources import urls
+from preflight.sources.once import Once
+from preflight.sources.tree import Tree
+from preflight.sources.working_copy import WorkingCopy
+
+_COMMIT = re.compile(r"[0-9a-fA-F]{7,40}")
+_NO_COMMIT = "0" * 40
+
+
+class Revision(NamedTuple):
+    tree: Tree
+    name: str
+    """The commit, or the chart's version."""
+
+
+class Repositories:
+    def __init__(self, tree: Tree, settings: RenderSettings, working_copy: WorkingCopy | None) -> None:
+        self.tree, self.settings, self.working_copy = tree, settings, working_copy
+        self.notices: dict[str, None] = {}
+        self._guessed: list[str] = []
+        self._once = Once()
+
+    def learn_urls(self, applications: Iterable[Application]) -> None:
+        """Where nothing says which URL the tree has, take it to be one whose paths are here."""
+        paths: dict[str, set[str]] = {}
+        for url, path in (place for application in applications for place in _places(application)):
+            paths.setdefault(url, set()).add(path)
+        is_nameless = not self.settings.repo_urls and all(urls.parse(url).scheme == "file" for url in self._own_urls)
+        is_only_url = len(set(map(urls.normalise, paths))) == 1 and not self._guessed
+        for url, wanted in paths.items():
+            if self.is_own(url):
+                continue
+            fits = any(self.tree.is_folder(path) or self.tree.is_file(path) for path in wanted if path)
+            if is_nameless and (fits or (is_only_url and "" in wanted)):
+                self._guessed.append(url)
+                self.notices[f"took {urls.redact(url)} to mean this folder, which has no git remote"] = None
+            elif fits and any(_last_name(url) == _last_name(own) for own in self._own_urls):
+                self.notices[f"if this checkout is a fork of {urls.redact(url)}, pass that with --repo-url"] = None
+
+    def is_own(self, url: str) -> bool:
+        return any(urls.same_repository(url, own) for own in (*self._own_urls, *self._guessed))
+
+    def is_checked_tree(self, url: str, revision: str) -> bool:
+        return self.is_own(url) and revision.removeprefix("refs/heads/") in self._branches
+
+    def git(self, url: str, revision: str) -> Revision:
+        """Raises Refused if there is no such revision, and Unchecked if the repository cannot be asked."""
+        if self.is_checked_tree(url, revision):
+            return Revision(self.tree, (self.working_copy and self.working_copy.head) or _NO_COMMIT)
+        return self._once((url, revision), lambda: self._fetch(url, revision))
+
+    def chart(self, url: str, name: str, version: str) -> Revision:
+        from preflight.sources.charts import fetch_chart
+
+        chart = fetch_chart(url, name, version, self.settings.network, found_in_repository=True)
+        address = urls.redact(url if "://" in url else f"oci://{url}").rstrip("/")
+        shown = f"{address}/{name}@{chart.version}"
+        return Revision(self._once(shown, lambda: Tree(chart.folder, shown_as=shown)), chart.version)
+
+    def out_of_bounds_link(self, tree: Tree) -> tuple[str, str] | None:
+        return self._once(tree, lambda: out_of_bounds_link(tree))
+
+    @cached_property
+    def _own_urls(self) -> tuple[str, ...]:
+        return self.settings.repo_urls + (self.working_copy.remote_urls if self.working_copy else ())
+
+    @cached_property
+    def _branches(self) -> set[str | None]:
+        """The branch that is checked out, and those that it is going to be merged into."""
+        copy = self.working_copy
+        default = [copy.default_branch] if copy and copy.default_branch else ["main", "master"]
+        return {"", "HEAD", *default, *self.settings.branches, copy.branch if copy else None}
+
+    def _fetch(self, url: str, revision: str) -> Revision:
+        from preflight.sources.git import checkout
+
+        network, fetched = self.settings.network, None
+        if commit := self._local_commit(url, revision):
+            try:
+                fetched = checkout(self.tree.root, commit, network, found_in_repository=False, submodules=True)
+            except Unchecked:
+                # A partial clone knows commits whose files it lacks.
+                fetched = None
+        fetched = fetched or checkout(url, revision, network, found_in_repository=True, submodules=True)
+        shown = f"{urls.redact(url)}@{revision or 'HEAD'}"
+        return Revision(Tree(fetched.path, shown_as=shown), fetched.commit)
+
+    def _local_commit(self, url: str, revision: str) -> str | None:
+        """A tag or commit of this repository needs no network. Another branch may have moved, so it does."""
+        if not self.working_copy or not self.is_own(url) or not re.fullmatch(r"\w[\w./+-]*", revision):
+            return None
+        tagged = self.working_copy.commit_of(f"refs/tags/{revision.removeprefix('refs/tags/')}")
+        return tagged or (self.working_copy.commit_of(revision) if _COMMIT.fullmatch(revision) else None)
+
+
+def _places(application: Application) -> Iterator[tuple[str, str]]:
+    """The git URLs that an Application reads, each with a path that it expects there."""
+    entries = [entry.string_at() for source in application.sources for entry in source.items_at("helm", "valueFiles")]
+    for source in application.sources:
+        url, prefix = source.string_at("repoURL"), f"${source.string_at('ref')}/"
+        if not url or UNKNOWN in url or source.string_at("chart") or url.startswith("oci://"):
+            continue
+        paths = [glob_folder(entry.removeprefix(prefix)) for entry in entries if entry.startswith(prefix)]
+        for path in filter(None, [source.string_at("path"), *paths]):
+            yield url, joined("", path.partition(UNKNOWN)[0].rpartition("/")[0] if UNKNOWN in path else path)
+
+
+def _last_name(url: str) -> str:
+    return urls.normalise(url).rpartition("/")[2]

@@ -1,0 +1,64 @@
+"""Which Applications a change can affect, decided before their tools run."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+
+from preflight.argocd.application import Application
+from preflight.model.files import SourceFile
+from preflight.render.applicationsets_results import Expansion
+from preflight.render.discovery import CLUSTER_SECRET_LABEL
+from preflight.render.job import Plan
+from preflight.render.results import RenderedApplication
+from preflight.render.roots import folders_above
+from preflight.sources.tree import Tree
+
+
+class Selection:
+    def __init__(self, tree: Tree, changed: Collection[str] | None) -> None:
+        self.takes_all = changed is None
+        self._shown = {tree.shown(path) for path in changed or ()}
+        self._touched = {place for path in changed or () for place in (path, *folders_above(path))}
+        self._affected: set[Application] = set()
+        self._rewritten: set[Application] = set()
+        """Those whose output may differ as a whole. A directory source's differs file by file."""
+        self._left_out: set[Application] = set()
+
+    def wants(self, result: RenderedApplication, plans: list[Plan]) -> bool:
+        """One that is unaffected is still rendered if it may lead to others."""
+        if self.takes_all:
+            return True
+        application = result.application
+        is_rewritten = self._is_written_anew(application)
+        is_affected = is_rewritten or not self._touched.isdisjoint(result.inputs)
+        has_tool = any(source.type != "Directory" or source.overrides for source in result.sources)
+        is_opaque = any(plan.content is None for plan in plans)
+        if is_rewritten or is_opaque or (is_affected and has_tool):
+            self._rewritten.add(application)
+        if is_affected or is_opaque or any(_may_lead_on(plan.content or ()) for plan in plans):
+            return True
+        self._left_out.add(application)
+        return False
+
+    def is_left_out(self, result: RenderedApplication) -> bool:
+        return result.application in self._left_out
+
+    def note_expansion(self, expansion: Expansion) -> None:
+        reads_clusters = any(path[-1:] == ("clusters",) for path, _ in expansion.node.walk())
+        if not self.takes_all and (reads_clusters or not self._touched.isdisjoint(expansion.inputs)):
+            self._affected.update(expansion.applications)
+
+    def _is_written_anew(self, application: Application) -> bool:
+        file = (application.generated_by or application.node).file
+        return application in self._affected or application.parent in self._rewritten or file.path in self._shown
+
+
+def _may_lead_on(content: Iterable[SourceFile]) -> bool:
+    """Whether these files could make an Application or a cluster Secret. What is in an archive is not known."""
+    return any(
+        b"argoproj.io/v1alpha1" in file.data
+        or CLUSTER_SECRET_LABEL.encode() in file.data
+        or file.path.endswith(".tgz")
+        or file.encoding != "utf-8"
+        for file in content
+    )

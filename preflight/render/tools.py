@@ -1,0 +1,143 @@
+"""Finds Helm and Kustomize, runs them apart from the user's settings, and remembers what they printed."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from preflight.model.errors import Unchecked
+from preflight.render.settings import RenderSettings
+from preflight.sources import cache, processes
+from preflight.sources.once import Once
+from preflight.sources.processes import Finished
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_INSTALL = {
+    "helm": "https://helm.sh/docs/intro/install/",
+    "kustomize": "https://kubectl.docs.kubernetes.io/installation/kustomize/",
+}
+# Anything smaller is a version manager's shim, which may start another version tomorrow.
+_REAL_BINARY_BYTES = 8_000_000
+
+
+class Program(NamedTuple):
+    path: str
+    version: str
+
+    @property
+    def major(self) -> int:
+        return int(self.version.partition(".")[0])
+
+
+class Tools:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: RenderSettings) -> None:
+        self.settings = settings
+        self.notices: dict[str, None] = {}
+        # One more than the cores, so that none idles while Python reads a result.
+        self._slots = threading.Semaphore(CORES + 1)
+        self._once = Once()
+        self._cleanup = contextlib.ExitStack()
+        weakref.finalize(self, self._cleanup.close)
+
+    def helm(self) -> Program:
+        return self._once("helm", self._choose_helm)
+
+    def kustomize(self) -> Program:
+        return self._once("kustomize", lambda: self._program(self._on_path("kustomize")))
+
+    def new_folder(self) -> Path:
+        """An empty folder beside all other such folders. It lasts as long as this object, at most."""
+        return Path(tempfile.mkdtemp(dir=self._workspace()))
+
+    @contextlib.contextmanager
+    def scratch(self) -> Iterator[Path]:
+        folder = self.new_folder()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def run(self, command: Sequence[str], folder: Path | None = None, stdin: bytes = b"") -> Finished:
+        with self._slots:
+            seconds = self.settings.process_seconds
+            done = processes.run(command, cwd=folder, env=self._environment(), stdin=stdin, seconds=seconds)
+        if done.code < 0:
+            raise Unchecked(f"{Path(command[0]).name} was killed by signal {-done.code}")
+        return done
+
+    def remembered(self, key: Iterable[str | bytes], compute: Callable[[], Finished]) -> Finished:
+        """`key` is all that the result depends on."""
+        name = cache.key(*key)
+        if stored := cache.read_blob("renders", name):
+            return Finished(0, stored[1:], b"") if stored.startswith(b"+") else Finished(1, b"", stored[1:])
+        done = compute()
+        # Another exit code is a crash, such as for want of memory, and may not happen again.
+        if done.code in (0, 1):
+            cache.write_blob("renders", name, b"-" + done.stderr if done.code else b"+" + done.stdout)
+        return done
+
+    def _workspace(self) -> Path:
+        return self._once("workspace", lambda: self._cleanup.enter_context(cache.scratch()))
+
+    def _environment(self) -> dict[str, str]:
+        """Shims need PATH and HOME. Helm gets no plugin, repository, credential or cluster."""
+        nowhere = str(self._workspace() / "helm")
+        return {
+            **{name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ},
+            **dict.fromkeys(("HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG"), nowhere),
+            "KUBECONFIG": f"{nowhere}/none",
+            "TMPDIR": str(self._workspace()),
+        }
+
+    def _choose_helm(self) -> Program:
+        release, installer = self.settings.release, self.settings.helm_installer
+        if installer and (installed := installer(release.helm)):
+            return self._program(installed)
+        paths = [*self.settings.helm_binaries, *filter(None, [shutil.which("helm")])] or [self._on_path("helm")]
+        fitting = (helm for helm in map(self._program, paths) if helm.major == release.helm_major)
+        if helm := next(fitting, None):
+            return helm
+        helm = self._program(paths[0])
+        message = f"Argo CD {release} bundles Helm {release.helm}, but charts were rendered with Helm {helm.version}"
+        self.notices[f"{message}, so verdicts may differ; put Helm {release.helm_major} on PATH"] = None
+        return helm
+
+    def _on_path(self, name: str) -> str:
+        if path := shutil.which(name):
+            return path
+        self.notices[f"{name} is not on PATH, so what needs it is unchecked; get it from {_INSTALL[name]}"] = None
+        raise Unchecked(f"{name} is not on PATH; get it from {_INSTALL[name]}")
+
+    def _program(self, given: str) -> Program:
+        if not (found := shutil.which(given)):
+            raise Unchecked(f"cannot run {given}: no such program")
+        path = Path(found).absolute()
+        status = path.stat()
+
+        def ask() -> Finished:
+            return self.run([str(path), "version"])
+
+        is_binary = status.st_size > _REAL_BINARY_BYTES
+        done = self.remembered([str(path), str(status.st_size), str(status.st_ctime_ns)], ask) if is_binary else ask()
+        if not (version := re.search(rb"v(\d+\.\d+(?:\.\d+)?)", done.stdout)):
+            raise Unchecked(f"`{path.name} version` prints no version")
+        return Program(str(path), version[1].decode())
+
+
+def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    try:
+        for path, data in files:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(data)
+    except OSError as error:
+        raise Unchecked(f"cannot write a copy of the source to the cache: {error.strerror}") from error

@@ -1,0 +1,205 @@
+"""From the roots to every Application below them, a generation at a time."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from preflight.argocd.application import Application
+from preflight.argocd.applicationsets.clusters import is_cluster_secret
+from preflight.documents.nodes import Mapping, Node
+from preflight.model import limits
+from preflight.model.errors import PreflightError
+from preflight.model.files import SourceFile
+from preflight.render import discovery
+from preflight.render.application import Renderer
+from preflight.render.applicationsets_results import Expansion, GeneratorContext
+from preflight.render.repositories import Repositories
+from preflight.render.results import RenderedApplication
+from preflight.render.roots import Candidate, Roots, argocd_objects, is_application_set, objects_in
+from preflight.render.selection import Selection
+from preflight.render.settings import RenderSettings
+from preflight.render.tools import CORES
+from preflight.sources import cache, processes
+from preflight.sources.tree import Tree
+from preflight.sources.working_copy import WorkingCopy
+
+# Many threads only wait for a server. The tools have a limit of their own.
+_THREADS = CORES + 6
+
+
+@dataclass
+class Estate:
+    applications: list[RenderedApplication] = field(default_factory=list)
+    application_sets: list[Expansion] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    left_out: int = 0
+    """How many Applications the change cannot affect."""
+
+
+class Walk:
+    def __init__(
+        self,
+        tree: Tree,
+        settings: RenderSettings,
+        working_copy: WorkingCopy | None = None,
+        excluded: discovery.Excluded = lambda relative_path: False,
+    ) -> None:
+        self.tree, self.settings, self.excluded = tree, settings, excluded
+        self.repositories = Repositories(tree, settings, working_copy)
+        self.renderer = Renderer(self.repositories)
+
+    def render(self, application: Application) -> RenderedApplication:
+        self.repositories.learn_urls([application])
+        return self.renderer.render(application)
+
+    def run(self, roots: Sequence[SourceFile] = (), changed: Collection[str] | None = None) -> Estate:
+        """With no `roots`, start from what is committed. With `changed`, leave out what those paths cannot affect."""
+        with ThreadPoolExecutor(_THREADS) as pool:
+            try:
+                return _Run(self, pool, Selection(self.tree, changed)).finish(roots)
+            except BaseException as error:
+                if isinstance(error, KeyboardInterrupt):
+                    processes.stop_all()
+                pool.shutdown(cancel_futures=True)
+                raise
+
+
+class _Run:
+    def __init__(self, walk: Walk, pool: ThreadPoolExecutor, selection: Selection) -> None:
+        self.walk, self.pool, self.selection = walk, pool, selection
+        self.estate = Estate()
+        self.seen: set[str] = set()
+        self.applications: list[Application] = []
+        self.sets: list[tuple[Mapping, Application | None]] = []
+        self.secrets: list[Node] | None = None
+        self.rendered_secrets: list[Node] = []
+        self.done = 0
+
+    def finish(self, named: Sequence[SourceFile]) -> Estate:
+        roots = Roots(self.walk.tree, [] if named else self._discover())
+        for file in named:
+            if not (found := self._read(file)):
+                self.estate.errors.append(f"{file.path}: holds no Application or ApplicationSet that can be read")
+            self._add(found, None)
+        self.walk.repositories.learn_urls(_as_application(node) for _, node in roots.waiting)
+        while self.applications or self.sets or roots.waiting:
+            if self.applications:
+                roots.met_in(self._render_generation())
+            elif roots.waiting:
+                self._add((node for _, node in roots.take()), None)
+            else:
+                # Last, since any Application may render a cluster Secret.
+                self._expand_sets()
+        self.estate.notices += [*self.walk.repositories.notices, *self.walk.renderer.tools.notices]
+        if not named:
+            self._hint_at_root_charts()
+        return self.estate
+
+    def _discover(self) -> list[Candidate]:
+        paths = discovery.application_files(self.walk.tree, self.walk.excluded)
+        return [Candidate(path, node) for path in paths for node in self._read(self.walk.tree.read(path))]
+
+    def _read(self, file: SourceFile) -> list[Mapping]:
+        try:
+            return list(argocd_objects(objects_in(file)))
+        except PreflightError as error:
+            self.estate.errors.append(str(error))
+            return []
+
+    def _add(self, nodes: Iterable[Mapping], parent: Application | None) -> None:
+        for node in nodes:
+            if not is_application_set(node):
+                self._add_application(Application(node, parent))
+            elif self._is_new(node, parent):
+                self.sets.append((node, parent))
+
+    def _add_application(self, application: Application) -> None:
+        if self._is_new(application.node, application.parent):
+            self.applications.append(application)
+
+    def _is_new(self, node: Mapping, parent: Application | None) -> bool:
+        """A cycle ends where an Application comes round again unchanged, or else at the limits."""
+        parts = [node.get("kind"), node.get("metadata", "namespace"), node.get("metadata", "name"), node.get("spec")]
+        identity = cache.key(json.dumps([part and part.plain() for part in parts], sort_keys=True))
+        if identity in self.seen:
+            return False
+        if len(self.seen) >= limits.APPLICATIONS:
+            return self._refuse(f"more Applications than the limit of {limits.APPLICATIONS}; the rest are not checked")
+        if _depth(parent) >= limits.APPLICATION_DEPTH:
+            limit = limits.APPLICATION_DEPTH
+            return self._refuse(f"{node.location().path}: Applications are nested deeper than the limit of {limit}")
+        self.seen.add(identity)
+        return True
+
+    def _refuse(self, error: str) -> bool:
+        if error not in self.estate.errors:
+            self.estate.errors.append(error)
+        return False
+
+    def _render_generation(self) -> list[RenderedApplication]:
+        generation, self.applications = self.applications, []
+        self.walk.repositories.learn_urls(generation)
+        progress, total = self.walk.settings.network.progress, self.done + len(generation)
+        progress.update("rendering", self.done, total)
+        results = []
+        for result in self.pool.map(self._render, generation):
+            self.done += 1
+            progress.update("rendering", self.done, total)
+            if self.selection.is_left_out(result):
+                self.estate.left_out += 1
+                continue
+            results.append(result)
+            self._add(argocd_objects(result.objects), result.application)
+            self.rendered_secrets += filter(is_cluster_secret, result.objects)
+        self.estate.applications += results
+        return results
+
+    def _render(self, application: Application) -> RenderedApplication:
+        return self.walk.renderer.render(application, wanted=self.selection.wants)
+
+    def _expand_sets(self) -> None:
+        from preflight.render.applicationsets import expand
+
+        walk, sets = self.walk, self.sets
+        self.sets = []
+        if self.secrets is None:
+            files = discovery.cluster_secret_files(walk.tree, walk.excluded)
+            self.secrets = [item for file in files for item in objects_in(file) if is_cluster_secret(item)]
+        walk.repositories.learn_urls(_as_application(node) for node, _ in sets)
+        context = GeneratorContext(
+            walk.settings,
+            self._helm() if any(node.is_true("spec", "goTemplate") for node, _ in sets) else None,
+            [*self.secrets, *self.rendered_secrets],
+            lambda url, revision: walk.repositories.git(url, revision).tree,
+        )
+        for expansion in self.pool.map(lambda item: expand(item[0], item[1], context), sets):
+            self.estate.application_sets.append(expansion)
+            self.selection.note_expansion(expansion)
+            for application in expansion.applications:
+                self._add_application(application)
+
+    def _helm(self) -> str | None:
+        try:
+            return self.walk.renderer.tools.helm().path
+        except PreflightError:
+            return None
+
+    def _hint_at_root_charts(self) -> None:
+        tree = self.walk.tree
+        reached = {path for result in self.estate.applications for path in result.inputs}
+        charts = [chart for chart in discovery.likely_root_charts(tree, self.walk.excluded) if chart not in reached]
+        if charts:
+            self.estate.notices.append(discovery.root_chart_notice(tree, charts))
+
+
+def _as_application(node: Mapping) -> Application:
+    template = node.get("spec", "template")
+    return Application(template if is_application_set(node) and isinstance(template, Mapping) else node)
+
+
+def _depth(application: Application | None) -> int:
+    return 1 + _depth(application.parent) if application else 0
