@@ -77,7 +77,7 @@ def _check_record(node: Node, record: str, release: Release, path: KeyPath, key:
     for name, entry in node.entries_at().items():
         if name not in known:
             error = f'strict decoding error: unknown field "{dotted((*path, name))}"'
-            yield SchemaProblem(False, error, entry.key, (*path, name), _field_advice(name, record, release))
+            yield SchemaProblem(False, error, entry.key, (*path, name), field_advice(name, record, release))
         elif not is_null(entry.value):
             yield from check_fields(entry.value, known[name].type, release, (*path, name), entry.key)
     for name, field in known.items():
@@ -85,7 +85,7 @@ def _check_record(node: Node, record: str, release: Release, path: KeyPath, key:
             yield SchemaProblem(True, f"{dotted((*path, name))}: Required value", key, (*path, name), f"add `{name}`")
 
 
-def _field_advice(name: str, record: str, release: Release) -> str | None:
+def field_advice(name: str, record: str, release: Release) -> str | None:
     if later := all_fields(record).get(name):
         return f"`{name}` needs Argo CD {Release(later.since)} or later"
     known = fields(record, release)

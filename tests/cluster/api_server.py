@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import json
 import secrets
-import socket
 import subprocess
 import tempfile
 import time
@@ -13,13 +12,8 @@ from pathlib import Path
 
 import requests
 
+from tests.harness.processes import free_port
 from tests.harness.tools import program
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def wait_for(condition, what, seconds=120):

@@ -1,0 +1,62 @@
+"""Label selectors, over a cluster's labels or a generator's parameters."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from preflight.argocd.application import UNKNOWN
+from preflight.argocd.applicationsets.errors import GenerationError
+from preflight.argocd.schema_names import check_label_key, check_label_value
+from preflight.documents.nodes import Node
+
+_TAKES_VALUES = {"In": True, "NotIn": True, "Exists": False, "DoesNotExist": False}
+
+
+class Requirement(NamedTuple):
+    key: str
+    operator: str
+    values: list[str]
+    node: Node
+
+    def holds(self, labels: dict[str, str]) -> bool:
+        found = labels.get(self.key) in self.values if self.values else self.key in labels
+        return found == (self.operator in ("In", "Exists"))
+
+    def may_hold(self, known: dict[str, str]) -> bool:
+        """For labels of which only some are known."""
+        return UNKNOWN in known.get(self.key, UNKNOWN) or self.holds(known)
+
+
+def requirements(selector: Node | None, *, on_labels: bool = False) -> list[Requirement]:
+    """Parameters may have any value; labels only those that Kubernetes allows."""
+    if selector is None:
+        return []
+    found = [
+        Requirement(name, "In", [value.string_at()], key)
+        for name, (key, value) in selector.entries_at("matchLabels").items()
+    ]
+    for item in selector.items_at("matchExpressions"):
+        values = [value.string_at() for value in item.items_at("values")]
+        found.append(Requirement(item.string_at("key"), item.string_at("operator"), values, item))
+    for requirement in found:
+        if complaint := _complaint(requirement, on_labels):
+            raise GenerationError(complaint, requirement.node)
+    return found
+
+
+def _complaint(requirement: Requirement, on_labels: bool) -> str | None:
+    key, operator, values, _ = requirement
+    if UNKNOWN in key + operator + "".join(values):
+        return None
+    if operator not in _TAKES_VALUES:
+        return f'"{operator}" is not a valid {"label" if on_labels else "pod"} selector operator'
+    if complaint := check_label_key(key):
+        return f'key: Invalid value: "{key}": {complaint}'
+    if _TAKES_VALUES[operator] and not values:
+        return "values: for 'in', 'notin' operators, values set can't be empty"
+    if values and not _TAKES_VALUES[operator]:
+        return "values: values set must be empty for exists and does not exist"
+    for value in values if on_labels else ():
+        if complaint := check_label_value(value):
+            return f'values: Invalid value: "{value}": {complaint}'
+    return None
