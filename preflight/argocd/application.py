@@ -17,6 +17,8 @@ class Application:
     missing_parameters: str | None = None
     """Why some generator parameters are unknown, and what would supply them. Strings that depend on one hold
     `UNKNOWN`."""
+    parameters_from: Node | None = None
+    """The list element, file or Secret whose parameters made it."""
 
     @property
     def name(self) -> str:

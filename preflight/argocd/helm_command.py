@@ -88,7 +88,12 @@ def inline_values(source: Node) -> bytes:
     values = source.get("helm", "valuesObject")
     if values is None or is_null(values):
         return source.string_at("helm", "values").encode(errors="replace")
-    text = json.dumps(values.plain(), ensure_ascii=False, indent=1)
+    return as_yaml(values.plain())
+
+
+def as_yaml(value: object) -> bytes:
+    """JSON that a YAML parser reads as the same value."""
+    text = json.dumps(value, ensure_ascii=False, indent=1)
     return _UNPRINTABLE.sub(lambda character: f"\\u{ord(character[0]):04x}", text).encode()
 
 

@@ -3,12 +3,35 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from preflight.argocd.releases import Feature, Release
 from preflight.argocd.spec import SourceError, field, quoted
 from preflight.argocd.variables import Variables, substitute
 from preflight.documents.nodes import Node
+
+_HARMLESS = re.compile(r"--(enable-helm|load[-_]restrictor|reorder|helm-kube-version|helm-api-versions)(=.*)?")
+
+
+class BuildOptions(NamedTuple):
+    """`kustomize.buildOptions`. They may come from the repository, so those that run or write anything are left out."""
+
+    passed: list[str]
+    is_stated: bool
+
+    @property
+    def enables_helm(self) -> bool:
+        return any(option in ("--enable-helm", "--enable-helm=true") for option in self.passed)
+
+
+def build_options(given: Iterable[str]) -> BuildOptions:
+    words = " ".join(given).split()
+    passed = []
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        if _HARMLESS.fullmatch(word):
+            passed.append(word if "=" in word or word == "--enable-helm" else f"{word}={following}")
+    return BuildOptions(passed, bool(words))
 
 
 def edits(options: Node, variables: Variables, release: Release) -> Iterator[list[str]]:

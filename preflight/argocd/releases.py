@@ -76,6 +76,12 @@ class Feature(Enum):
     POST_DELETE_HOOKS = auto()
     PRE_DELETE_HOOKS = auto()
     APPLY_STRIPS_NULLS = auto()
+    TEMPLATE_HAS_YAML = auto()
+    EMPTY_GIT_FILE_GENERATES = auto()
+    EMPTY_GIT_LIST_GENERATES_NOTHING = auto()
+    DUPLICATE_NAMES_ALL_SKIPPED = auto()
+    TRACKING_ERROR_NAMES_KEY = auto()
+    CLEARS_INSTALLATION_ID = auto()
 
 
 _SINCE: dict[Feature, Version] = {
@@ -116,7 +122,14 @@ _SINCE: dict[Feature, Version] = {
     Feature.POST_DELETE_HOOKS: (2, 10),
     Feature.PRE_DELETE_HOOKS: (3, 3),
     Feature.APPLY_STRIPS_NULLS: (3, 0),
+    Feature.TEMPLATE_HAS_YAML: (2, 9, 1),
+    Feature.EMPTY_GIT_FILE_GENERATES: (2, 10),
+    Feature.EMPTY_GIT_LIST_GENERATES_NOTHING: (3, 2),
+    Feature.DUPLICATE_NAMES_ALL_SKIPPED: (3, 2),
+    Feature.TRACKING_ERROR_NAMES_KEY: (2, 12),
+    Feature.CLEARS_INSTALLATION_ID: (2, 12, 7),
 }
+_BACKPORTED: dict[Feature, Version] = {Feature.CLEARS_INSTALLATION_ID: (2, 11, 12)}
 
 
 class Release(NamedTuple):
@@ -126,7 +139,8 @@ class Release(NamedTuple):
         return ".".join(map(str, self.version))
 
     def has(self, feature: Feature) -> bool:
-        return self.version >= _SINCE[feature]
+        backport = _BACKPORTED.get(feature, ())
+        return self.version >= (backport if backport[:2] == self.version[:2] else _SINCE[feature])
 
     @property
     def helm(self) -> str:

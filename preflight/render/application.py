@@ -45,8 +45,7 @@ class Renderer:
     def render(
         self, application: Application, edits: Mapping[str, bytes] | None = None, wanted: Wanted | None = None
     ) -> RenderedApplication:
-        result = RenderedApplication(application, self.settings, self.repositories.tree, self.render)
-        result.not_rendered = application.missing_parameters
+        result = self.unchecked(application, application.missing_parameters)
         stored = dataclasses.replace(application, node=schema.stored(application.node, self.settings.release))
         result.refusal = self._refusal(application, stored)
         if result.refusal:
@@ -63,6 +62,18 @@ class Renderer:
                     source.objects = flatten(plan.produce())
                     check_tracking(source.objects, self.settings.release, self.settings.tracking)
         return result
+
+    def unchecked(self, application: Application, reason: str | None) -> RenderedApplication:
+        return RenderedApplication(application, self.settings, self.repositories.tree, self.render, not_rendered=reason)
+
+    def build_kustomization(self, folder: str, at: nodes.Mapping) -> RenderedSource:
+        """What `kubectl apply -k` would make of a folder of the checked tree, which is how many roots are installed."""
+        spec, tree = nodes.node_from({"path": folder}, at), self.repositories.tree
+        source = RenderedSource(spec, spec, SourceType.KUSTOMIZE, tree, folder, is_local=True)
+        shared = (self.settings, self.tools, self.repositories, self._once)
+        with _recorded(source):
+            source.objects = plan_kustomize(Job(*shared, Application(at), source, tree, {}, {}, {}, set())).produce()
+        return source
 
     def _refusal(self, application: Application, stored: Application) -> Failure | None:
         for problem in schema.admit(application.node, self.settings.release):

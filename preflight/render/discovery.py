@@ -14,6 +14,7 @@ Excluded = Callable[[str], bool]
 
 CLUSTER_SECRET_LABEL = "argocd.argoproj.io/secret-type"
 _APPLICATION_KIND = re.compile(rb"""kind["']?\s*:\s*["']?Application(?:Set)?(?![\w-])""")
+_BUILD_OPTIONS = re.compile(rb"""(?m)^ *["']?kustomize\.buildOptions["']?:\s*(?:[|>]-?\s+)?["']?(--[-\w=./ ]+)""")
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
 
 
@@ -24,6 +25,12 @@ def application_files(tree: Tree, excluded: Excluded = lambda path: False) -> li
 
 def cluster_secret_files(tree: Tree, excluded: Excluded) -> list[SourceFile]:
     return [file for _, file in _manifests(tree, "", excluded) if CLUSTER_SECRET_LABEL.encode() in _utf8(file)]
+
+
+def stated_build_options(tree: Tree) -> tuple[str, SourceFile] | None:
+    """`kustomize.buildOptions`, where the repository holds argocd-cm or the values of Argo CD's own chart."""
+    found = ((_BUILD_OPTIONS.search(file.data), file) for _, file in _manifests(tree, "", lambda path: False))
+    return next(((match[1].decode(), file) for match, file in found if match), None)
 
 
 def likely_root_charts(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:

@@ -19,11 +19,11 @@ from preflight.render.chart_dependencies import with_dependencies
 from preflight.render.chart_files import ChartFiles, read_chart
 from preflight.render.chart_schemas import permit_schema_references
 from preflight.render.helm_errors import helm_failure
+from preflight.render.helm_origins import helm_output
 from preflight.render.helm_values import file_parameters, list_value_files, passed_files
 from preflight.render.job import Failed, Job, Plan
-from preflight.render.origins import helm_output
 from preflight.render.results import HelmInputs, Stage
-from preflight.render.tools import write_files
+from preflight.render.tools import error_text, write_files
 from preflight.sources.processes import Finished
 
 _STAND_IN = "unknown"
@@ -107,7 +107,7 @@ def _objects(
     done = job.tools.remembered([*key, *(file.data for file in files)], template) if is_self_contained else template()
     if not done.code:
         return job.decode(helm_output(done.stdout, chart))
-    failed = helm_failure(done.stderr.decode(errors="replace"), job, inputs, load_chart(chart), values)
+    failed = helm_failure(error_text(done.stderr), job, inputs, load_chart(chart), values)
     if not is_self_contained and "failing loading" in str(failed):
         raise Unchecked(f"a schema of {chart.shown('')} refers to one that cannot be fetched")
     if not _FAILS_UNDER_ANY_NAME.search(str(failed)):

@@ -15,14 +15,11 @@ from preflight.model.files import Location, SourceFile
 from preflight.render.job import Failed, Job
 from preflight.render.results import HelmInputs, Stage
 
-_LONGEST_ERROR = 2000
 _TEMPLATE = re.compile(r"([^\s():\"]+/templates/[^\s():\"]+)(?::(\d+))?")
 _SCHEMA_PATH = re.compile(r"^\s*- (?:at '/([^']*)'|([\w.-]+)):", re.MULTILINE)
 
 
-def helm_failure(stderr: str, job: Job, inputs: HelmInputs, chart: Chart, values: Sequence[SourceFile]) -> Failed:
-    start = re.search("^Error: ", stderr, re.MULTILINE)
-    error = stderr[start.start() if start else 0 :].partition("\nUse --debug flag")[0].strip()[:_LONGEST_ERROR]
+def helm_failure(error: str, job: Job, inputs: HelmInputs, chart: Chart, values: Sequence[SourceFile]) -> Failed:
     where = (
         _in_values(error, job, [*values, *_defaults(error, chart)])
         or _in_schema_violation(error, job, inputs, values)
@@ -64,8 +61,8 @@ def _in_schema_violation(error: str, job: Job, inputs: HelmInputs, files: Sequen
 
 
 def _in_template(error: str, chart: Chart) -> Location | None:
-    """The innermost of the templates that the error names. A YAML error's line counts in the output, not here."""
-    for source, line in reversed(_TEMPLATE.findall(error)):
+    """The innermost of the templates that the error names with a line. A YAML error's line counts in the output."""
+    for source, line in sorted(_TEMPLATE.findall(error)[::-1], key=lambda named: not named[1]):
         if found := chart.find(source):
             return found[1].at(int(line or 1))
     return None

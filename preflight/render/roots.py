@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from preflight.argocd.application import Application, is_argocd_kind
@@ -11,6 +12,7 @@ from preflight.argocd.source_types import SourceType, joined
 from preflight.documents.nodes import Mapping, Node
 from preflight.documents.stream import readable_documents
 from preflight.model.files import SourceFile
+from preflight.render.kustomize_graph import KustomizeGraph
 from preflight.render.results import RenderedApplication
 from preflight.sources.tree import Tree
 
@@ -34,12 +36,24 @@ def objects_in(file: SourceFile) -> list[Node]:
     return [item for document in readable_documents(file) for item in document.items_at("items") or [document]]
 
 
+class Start(NamedTuple):
+    """Objects as they are committed. With a `kustomization`, it is what that folder makes of them that counts."""
+
+    nodes: list[Mapping]
+    kustomization: str | None = None
+
+
 class Roots:
     def __init__(self, tree: Tree, candidates: list[Candidate]) -> None:
-        self.tree, self.waiting = tree, candidates
+        self.tree = tree
+        self.waiting = [candidate for candidate in candidates if not self._graph.is_fragment(candidate.path)]
 
-    def take(self) -> list[Candidate]:
-        """Those in no folder that another waiting one renders. Of a cycle, the one nearest to the top."""
+    @cached_property
+    def _graph(self) -> KustomizeGraph:
+        return KustomizeGraph(self.tree)
+
+    def take(self) -> list[Start]:
+        """Those in no folder that another waiting one renders. Of a cycle, those that lead anywhere."""
         readers: dict[str, set[str]] = {}
         for candidate in self.waiting:
             for source in Application(candidate.node).sources:
@@ -47,13 +61,20 @@ class Roots:
                     readers.setdefault(joined("", source.string_at("path")), set()).add(candidate.path)
 
         def is_read_by_another(path: str) -> bool:
-            return any(reader != path for folder in folders_above(path) for reader in readers.get(folder, ()))
+            folders = (*folders_above(path), *self._graph.above(path))
+            return any(reader != path for folder in folders for reader in readers.get(folder, ()))
 
         free = [candidate for candidate in self.waiting if not is_read_by_another(candidate.path)]
         reading = {path for paths in readers.values() for path in paths}
         taken = free or [candidate for candidate in self.waiting if candidate.path in reading]
         self._drop({candidate.path for candidate in taken})
-        return taken
+        starts: dict[str | None, list[Mapping]] = {}
+        for path, node in taken:
+            is_changed = not self._graph.changing.isdisjoint(self._graph.above(path))
+            tops: list[str | None] = list(self._graph.tops(path)) if is_changed else []
+            for top in tops or [None]:
+                starts.setdefault(top, []).append(node)
+        return [Start(nodes, top) for top, nodes in starts.items()]
 
     def met_in(self, results: Iterable[RenderedApplication]) -> None:
         """Forget the files from which these made their objects."""

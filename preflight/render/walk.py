@@ -18,7 +18,7 @@ from preflight.render.application import Renderer
 from preflight.render.applicationsets_results import Expansion, GeneratorContext
 from preflight.render.repositories import Repositories
 from preflight.render.results import RenderedApplication
-from preflight.render.roots import Candidate, Roots, argocd_objects, is_application_set, objects_in
+from preflight.render.roots import Candidate, Roots, Start, argocd_objects, is_application_set, objects_in
 from preflight.render.selection import Selection
 from preflight.render.settings import RenderSettings
 from preflight.render.tools import CORES
@@ -90,7 +90,8 @@ class _Run:
             if self.applications:
                 roots.met_in(self._render_generation())
             elif roots.waiting:
-                self._add((node for _, node in roots.take()), None)
+                for start in roots.take():
+                    self._start(start)
             else:
                 # Last, since any Application may render a cluster Secret.
                 self._expand_sets()
@@ -102,6 +103,20 @@ class _Run:
     def _discover(self) -> list[Candidate]:
         paths = discovery.application_files(self.walk.tree, self.walk.excluded)
         return [Candidate(path, node) for path in paths for node in self._read(self.walk.tree.read(path))]
+
+    def _start(self, start: Start) -> None:
+        if start.kustomization is None:
+            self._add(start.nodes, None)
+            return
+        built = self.walk.renderer.build_kustomization(start.kustomization, start.nodes[0])
+        self._add(argocd_objects(built.objects), None)
+        if problem := built.failure.error if built.failure else built.unchecked:
+            reason = f"the kustomization in {self.walk.tree.shown(start.kustomization)} cannot be built: {problem}"
+            for node in (node for node in start.nodes if self._is_new(node, None)):
+                if is_application_set(node):
+                    self.estate.application_sets.append(Expansion(node, None, self.walk.settings, unchecked=reason))
+                else:
+                    self.estate.applications.append(self.walk.renderer.unchecked(Application(node), reason))
 
     def _read(self, file: SourceFile) -> list[Mapping]:
         try:
@@ -123,7 +138,7 @@ class _Run:
 
     def _is_new(self, node: Mapping, parent: Application | None) -> bool:
         """A cycle ends where an Application comes round again unchanged, or else at the limits."""
-        parts = [node.get("kind"), node.get("metadata", "namespace"), node.get("metadata", "name"), node.get("spec")]
+        parts = [node.get("kind"), node.get("metadata", "name"), node.get("spec")]
         identity = cache.key(json.dumps([part and part.plain() for part in parts], sort_keys=True))
         if identity in self.seen:
             return False

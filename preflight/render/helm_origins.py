@@ -1,4 +1,4 @@
-"""Leads from a line that a tool printed back to the line that a person wrote. Nothing is worked out until asked."""
+"""Leads from a line that Helm printed back to the line of its template. Nothing is worked out until asked."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 
-from preflight.documents.nodes import Node
-from preflight.documents.stream import readable_documents
 from preflight.helm.chart import load_chart
 from preflight.model.files import Location, SourceFile
 from preflight.sources.tree import Tree
@@ -63,49 +61,3 @@ def _aligned(printed: Sequence[str], template: SourceFile) -> list[int]:
 def _shape(line: str) -> str:
     key = _KEY.match(line)
     return key[0] if key else line.rstrip()
-
-
-def kustomize_output(data: bytes, kustomization: SourceFile, inputs: Sequence[SourceFile]) -> SourceFile:
-    plain = SourceFile(kustomization.path, data)
-
-    @cache
-    def printed() -> list[Node]:
-        return readable_documents(plain)
-
-    @cache
-    def written() -> dict[str, list[Node]]:
-        by_kind: dict[str, list[Node]] = {}
-        for document in (document for file in inputs for document in readable_documents(file)):
-            by_kind.setdefault(document.string_at("kind"), []).append(document)
-        return by_kind
-
-    def origin(line: int) -> Location:
-        if not printed():
-            return kustomization.at(1)
-        result = printed()[max(0, bisect_right(printed(), line, key=lambda document: document.line) - 1)]
-        name = result.string_at("metadata", "name")
-        # A prefix or a suffix may have been added to the name.
-        kin = [item for item in written().get(result.string_at("kind"), []) if _name(item) and _name(item) in name]
-        longest = max((len(_name(item)) for item in kin), default=0)
-        found = _same_field(result, line, [item for item in kin if len(_name(item)) == longest])
-        return found.location() if found else kustomization.at(1)
-
-    return SourceFile(plain.path, data, origin=origin)
-
-
-def _name(document: Node) -> str:
-    return document.string_at("metadata", "name")
-
-
-def _same_field(result: Node, line: int, sources: Sequence[Node]) -> Node | None:
-    """Of a resource and its patches, the one that has the printed value, or else the nearest thing to it."""
-    on_line = [path for path, _ in result.walk() if path and (key := result.key_at(*path)) and key.line == line]
-    path = on_line[-1] if on_line and line != result.line else ()
-    while path:
-        having = [source for source in sources if source.get(*path)]
-        value = (result.get(*path) or result).plain()
-        same = [source for source in having if (source.get(*path) or source).plain() == value]
-        if having:
-            return (same or having)[0].key_at(*path)
-        path = path[:-1]
-    return sources[0] if sources else None

@@ -1,0 +1,179 @@
+"""Gathers all that a kustomization reaches, so that Kustomize runs on a copy and needs nothing outside it.
+
+Kustomize cannot be told to stay inside a folder or off the network. So each path is checked here, and each URL is
+fetched here and replaced by a path.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from typing import Any, NamedTuple
+
+from preflight.argocd import kustomize_references as kustomize
+from preflight.argocd.helm_command import as_yaml
+from preflight.argocd.kustomize_references import Reference, Role
+from preflight.argocd.source_types import KUSTOMIZATION_NAMES, is_link, is_outside, joined
+from preflight.documents.embedded import embedded_file
+from preflight.documents.errors import DecodeError
+from preflight.documents.nodes import Mapping, Node, Scalar, Sequence
+from preflight.documents.parse import parse_yaml
+from preflight.model import limits
+from preflight.model.errors import Unchecked
+from preflight.model.files import SourceFile
+from preflight.render.downloads import download
+from preflight.render.job import Failed, Job
+from preflight.render.results import Stage
+from preflight.render.roots import objects_in
+from preflight.sources import cache, urls
+from preflight.sources.errors import Refused
+from preflight.sources.tree import Tree
+
+_PLAIN_FIELDS = {"apiversion", "kind", "metadata", "resources", "bases", "namespace"}
+
+
+class Place(NamedTuple):
+    """A path with no link in it."""
+
+    tree: Tree
+    path: str
+
+
+class Bundle:
+    """The copy. Its paths start with a folder for each repository."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.files: dict[str, bytes] = {}
+        self.links: dict[str, str] = {}
+        self.folders: set[str] = set()
+        self.read: dict[str, SourceFile] = {}
+        self.named_at: list[Reference] = []
+        self.kustomizations: list[tuple[Place, Node]] = []
+        self._trees = {job.tree: "repository"}
+        self._entered: set[tuple[Place, Place | None]] = set()
+        self._size = 0
+
+    def path_of(self, place: Place) -> str:
+        return joined(self._trees.setdefault(place.tree, f"remote-{len(self._trees)}"), place.path)
+
+    def add(self, path: str, file: SourceFile) -> None:
+        self._size += 0 if path in self.read else len(file.data)
+        self.files.setdefault(path, file.data)
+        self.read[path] = file
+        if self._size > limits.ARCHIVE_BYTES or len(self.files) > limits.ARCHIVE_MEMBERS:
+            raise Unchecked(f"{file.path}: the kustomization reads more than the limit for one source")
+
+    def locate(self, folder: Place, target: str, named_at: Node) -> Place:
+        """Where a path leads. Links on the way are copied, since Kustomize judges a file by where it really is."""
+        tree, path, real = folder.tree, joined(folder.path, target), ""
+        if target.startswith("/") or is_outside(path) or tree.resolve(path) is None:
+            raise Failed(Stage.SOURCE, f"'{target}' is outside the repository", named_at)
+        for step in filter(None, path.split("/")):
+            real = joined(real, step)
+            if is_link(tree, real) and not tree.is_hidden(real) and (resolved := tree.resolve(real)):
+                self.job.depends_on(tree, real)
+                link, real = real, joined("", resolved.relative_to(tree.root).as_posix())
+                self.links[self.path_of(Place(tree, link))] = self.path_of(Place(tree, real))
+        return Place(tree, real)
+
+    def add_file(self, place: Place) -> SourceFile | None:
+        if place.tree.is_folder(place.path):
+            self.folders.add(self.path_of(place))
+            return None
+        self.job.depends_on(place.tree, place.path)
+        if not place.tree.is_file(place.path):
+            return None
+        self.add(self.path_of(place), self.job.read(place.tree, place.path))
+        return self.read[self.path_of(place)]
+
+    def enter(self, folder: Place, named_at: Node, *, user: Place | None = None, extra: Node | None = None) -> None:
+        """`extra` is what Argo CD adds to the kustomization.
+
+        With a `user`, the folder holds settings of plugins for that kustomization, from which their paths count.
+        """
+        if (folder, user) in self._entered:
+            return
+        self._entered.add((folder, user))
+        self.folders.add(self.path_of(folder))
+        for name in KUSTOMIZATION_NAMES:
+            place = self.locate(folder, name, named_at)
+            if not (file := self.add_file(place)) or not (written := _parsed(file)):
+                continue
+            if user and {key.casefold() for key in written.entries} - _PLAIN_FIELDS:
+                raise Unchecked(f"{file.path} computes the settings of Kustomize plugins, which is not followed")
+            kustomization, local = _extended(written, extra), {}
+            self.kustomizations.append((folder, kustomization))
+            for reference in kustomize.references(kustomization):
+                if path := self._follow(folder, reference, folder if reference.role is Role.PLUGIN else user):
+                    local[reference.node] = reference.node.string_at().removesuffix(reference.target) + path
+            if local or extra:
+                self.files[self.path_of(place)] = as_yaml(_replaced(kustomization, local))
+
+    def _follow(self, folder: Place, reference: Reference, user: Place | None) -> str | None:
+        """Gives the path that replaces a URL."""
+        node, role, target = reference
+        self.named_at.append(reference)
+        if not kustomize.is_remote(target):
+            if target.startswith("/") or not ("\n" in target or target.lstrip().startswith("{")):
+                self._take(self.locate(folder, target, node), reference, user)
+            elif is_outside(joined(folder.path, target)):
+                raise Unchecked(f"{node.location().path}: inline text that is also a path out of the repository")
+            elif user and isinstance(node, Scalar):
+                self._check_plugins(user, embedded_file(node))
+            return None
+        if role is not Role.FILE and (base := kustomize.remote_base(target)):
+            try:
+                tree = self.job.repositories.git(base.url, base.revision).tree
+            except Refused as refusal:
+                raise Failed(Stage.SOURCE, f"{urls.redact(target)}: {refusal}", node) from None
+            place = self.locate(Place(tree, ""), base.folder, node)
+            self._take(place, reference, user)
+            return "./" + posixpath.relpath(self.path_of(place), self.path_of(folder))
+        file = download(target, self.job.settings.network, node)
+        path = f".{cache.key(target)}/{posixpath.basename(urls.parse(target).path).strip('.') or 'file'}"
+        self.add(f"{self.path_of(folder)}/{path}", file)
+        if user:
+            self._check_plugins(user, file)
+        return path
+
+    def _take(self, place: Place, reference: Reference, user: Place | None) -> None:
+        if reference.role is not Role.FILE and place.tree.is_folder(place.path):
+            self.enter(place, reference.node, user=user)
+        elif (file := self.add_file(place)) and user:
+            self._check_plugins(user, file)
+
+    def _check_plugins(self, user: Place, file: SourceFile) -> None:
+        items = objects_in(file)
+        if not items and b"builtin" in file.data:
+            raise Unchecked(f"{file.path}: cannot read these settings of a Kustomize plugin")
+        for item in items:
+            kind = item.string_at("kind")
+            if item.string_at("apiVersion") != "builtin" or kind.startswith("Helm") or kind.endswith("List"):
+                raise Unchecked(f"{file.path} uses the Kustomize plugin {kind}, and plugins are never run")
+            for reference in kustomize.plugin_references(item):
+                if self._follow(user, reference, None):
+                    raise Unchecked(f"{file.path} gives a URL to a Kustomize plugin, which is not followed")
+
+
+def _parsed(file: SourceFile) -> Mapping | None:
+    try:
+        root = parse_yaml(file).root
+    except DecodeError as error:
+        raise Failed(Stage.TOOL, f"Error: invalid Kustomization: {error}", error.location) from None
+    return root if isinstance(root, Mapping) else None
+
+
+def _extended(kustomization: Mapping, extra: Node | None) -> Mapping:
+    entries = dict(kustomization.entries)
+    for name, entry in extra.entries_at().items() if extra else ():
+        items = [*kustomization.items_at(name), *entry.value.items_at()]
+        entries[name] = entry._replace(value=Sequence(entry.value.file, entry.value.start, entry.value.end, items))
+    return Mapping(kustomization.file, kustomization.start, kustomization.end, entries)
+
+
+def _replaced(node: Node, replacements: dict[Node, str]) -> Any:
+    if isinstance(node, Mapping):
+        return {name: _replaced(child, replacements) for name, child in node.children()}
+    if isinstance(node, Sequence):
+        return [_replaced(child, replacements) for child in node.items]
+    return replacements.get(node, node.plain())
