@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from preflight.documents.errors import DecodeError
@@ -9,6 +10,7 @@ from preflight.documents.nodes import Entry, Mapping, Node, Scalar, node_from
 from preflight.documents.parse import parse_yaml
 from preflight.model.files import Location, SourceFile
 from preflight.workflows.controllers import Controller, Site, text_of, turns_tags_off
+from preflight.workflows.sniff import CHART_NAME
 from preflight.workflows.versions import (
     CHART_HAS_SSO_SWITCH,
     CHART_TEMPLATES_GCS_AND_AZURE,
@@ -17,8 +19,6 @@ from preflight.workflows.versions import (
     Version,
     span_of_tag,
 )
-
-CHART_NAME = "argo-workflows"
 
 _COPIED_FROM_CONTROLLER = (
     *("workflowDefaults", "persistence", "synchronization", "workflowRestrictions", "links", "columns"),
@@ -59,11 +59,12 @@ def looks_like_values(node: Node) -> bool:
     """Whether a document that nothing ties to the chart has settings that only this chart knows."""
     # The values of some application charts have a `mainContainer` too, but theirs holds an image.
     is_other = node.get("kind") or node.get("mainContainer", "image")
-    return not is_other and any(node.get(*path) for path in _OWN_KEYS)
+    is_named = CHART_NAME in node.file.path and any(map(node.get, ("controller", "images", "extraObjects")))
+    return not is_other and (is_named or any(node.get(*path) for path in _OWN_KEYS))
 
 
 def controller_from_values(values: Node, chart: ChartUse, site: Site, release: str, *, is_whole: bool) -> Controller:
-    controller = Controller(site, None, chart.app_versions, chart.written_at, is_whole, is_modelled=True)
+    controller = Controller(site, None, chart.app_versions, chart.written_at, is_whole)
     for tag in (values.get("images", "tag"), values.get("controller", "image", "tag")):
         if tag and text_of(tag):
             controller.versions, controller.version_at = span_of_tag(text_of(tag)), tag.location()
@@ -75,7 +76,17 @@ def controller_from_values(values: Node, chart: ChartUse, site: Site, release: s
     controller.only_namespace = site.namespace if values.is_true("singleNamespace") else ""
     templated = _TEMPLATED + ([] if chart.is_before(CHART_TEMPLATES_GCS_AND_AZURE) else _TEMPLATED_LATER)
     controller.templated_values = [node for path in templated if (node := values.get(*path))]
+    controller.dropped_values = list(_dropped(values)) if controller.config else []
     return controller
+
+
+def _dropped(values: Node) -> Iterator[tuple[str, Node]]:
+    for name, entry in values.entries_at("mainContainer").items():
+        if name not in (*_CONTAINER_KEYS["mainContainer"], "imagePullPolicy") and _is_set(entry.value):
+            yield f"mainContainer.{name}", entry.key
+    grace = values.entries_at("controller").get("podGCGracePeriodSeconds")
+    if grace and grace.value.plain() == 0:
+        yield "controller.podGCGracePeriodSeconds", grace.key
 
 
 def _config(values: Node, chart: ChartUse, release: str) -> Mapping:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from preflight.documents.embedded import embedded_file
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, is_null
 from preflight.documents.parse import parse_yaml
 from preflight.model.files import Location
 from preflight.workflows.controllers import Controller, LoadError, Site, nearest, text_of, turns_tags_off
+from preflight.workflows.placing import Embedded
 from preflight.workflows.versions import Span, covering, span_of_tag
 
 _USUAL_NAME = re.compile(r"workflow-controller-configmap(-\w{10})?$")
@@ -22,6 +22,7 @@ _INSTALL_URL = re.compile(r"argoproj/argo-workflows\b.*?[/=](v\d+\.\d+\.\d+)")
 class Placed(NamedTuple):
     node: Node
     site: Site
+    application: str | None = None
 
 
 class _Process(NamedTuple):
@@ -39,27 +40,21 @@ class _Process(NamedTuple):
         return [*words, ""][words.index(flag) + 1] if flag in words else None
 
 
-def may_describe_controller(node: Node) -> bool:
-    kind = node.string_at("kind")
-    if kind == "ConfigMap":
-        return "workflow" in node.string_at("metadata", "name") or node.get("data", "config") is not None
-    return kind == "Deployment" and _controller_container(node) is not None
-
-
-def controllers_in(objects: Sequence[Placed], *, is_whole: bool) -> list[Controller]:
+def controllers_in(objects: Sequence[Placed]) -> list[Controller]:
     processes = [process for placed in objects for process in _processes(placed)]
     names = {process.option("--configmap") for process in processes}
     config_maps = [placed for placed in objects if _is_config_map(placed.node, names)]
     # The upstream manifests ship an empty ConfigMap, for a patch to fill.
     config_maps = [placed for placed in config_maps if placed.node.entries_at("data")] or config_maps
     controllers, paired = [], set()
-    for node, site in config_maps:
+    for node, site, application in config_maps:
         name = node.string_at("metadata", "name")
         readers = [process for process in processes if process.option("--configmap") in (None, name)]
         runs = nearest(site, readers or processes)
         paired |= set(runs)
         controller = _controller(site, runs)
-        controller.config, controller.is_whole = _read_config(node, controller.load_errors), is_whole
+        controller.config, controller.is_whole = _read_config(node, controller.load_errors), True
+        controller.application = application
         controllers.append(controller)
     alone = [run for run in processes if run not in paired and (not controllers or run.option("--configmap"))]
     return controllers + [_controller(process.site, [process]) for process in alone]
@@ -88,7 +83,7 @@ def _controller_container(deployment: Node) -> Node | None:
 
 
 def _processes(placed: Placed) -> Iterator[_Process]:
-    node, site = placed
+    node, site, _ = placed
     if node.string_at("kind") == "Deployment" and (container := _controller_container(node)):
         tag = container.string_at("image").partition("@")[0].rpartition(":")[2]
         yield _Process(site, span_of_tag(tag), (container.get("image") or container).location(), container)
@@ -121,7 +116,7 @@ def _parsed(value: Node, errors: list[LoadError]) -> Node | None:
     if not isinstance(value, Scalar) or not value.style:
         return value
     try:
-        return parse_yaml(embedded_file(value)).root
+        return parse_yaml(Embedded(value)).root
     except DecodeError as error:
         errors.append(LoadError(error.location, "this setting is not valid YAML"))
         return None

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple, Protocol, TypeVar
 
-from preflight.documents.nodes import Mapping, Node, Scalar
+from preflight.documents.nodes import Node, Scalar
 from preflight.model.files import Location
+from preflight.workflows.graft import graft, likeness
 from preflight.workflows.versions import UNKNOWN_VERSION, Span
 
 T = TypeVar("T")
+_NAMESPACE = re.compile(r"[a-z0-9-]+")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -25,6 +27,12 @@ class Site(NamedTuple):
     root: str = ""
     """The file of the root Application above it."""
 
+    def holding(self, node: Node) -> Site:
+        """The site of an object that is deployed from here."""
+        namespace = node.string_at("metadata", "namespace")
+        namespace = namespace if _NAMESPACE.fullmatch(namespace) else self.namespace
+        return self._replace(paths=(*self.paths, node.file.path), namespace=namespace)
+
 
 class LoadError(NamedTuple):
     location: Location
@@ -34,23 +42,36 @@ class LoadError(NamedTuple):
 @dataclass(eq=False)
 class Controller:
     site: Site
-    config: Mapping | None = None
+    config: Node | None = None
     """What the controller reads from its ConfigMap, placed where the user wrote it. None if that is out of sight."""
     versions: Span = UNKNOWN_VERSION
     version_at: Location | None = None
     is_whole: bool = False
     """Whether all its settings are in sight, so that a missing one is truly unset."""
-    is_modelled: bool = False
-    """Whether `config` was worked out from the chart's values, with no render."""
     instance_id_unknown: bool = False
     expression_tags: bool = True
     only_namespace: str = ""
     load_errors: list[LoadError] = field(default_factory=list)
     templated_values: list[Node] = field(default_factory=list)
     """The values that the chart passes through Helm's `tpl`."""
+    dropped_values: list[tuple[str, Node]] = field(default_factory=list)
+    """The keys of the values that the chart leaves out of the config, with their paths."""
+    application: str | None = None
 
     def setting(self, *path: str) -> Node | None:
         return go_get(self.config, *path)
+
+    def trace_to(self, models: Sequence[Controller], *, is_certain: bool) -> None:
+        """Place the rendered settings in the values that they came from. `is_certain` if the chart is upstream's."""
+        configs = {one: one.config for one in models if one.config}
+        if not (config := self.config) or not configs:
+            return
+        model = max(configs, key=lambda one: likeness(config, configs[one]))
+        self.config, self.site = graft(config, model.config), model.site
+        if is_certain:
+            if self.versions in (model.versions, UNKNOWN_VERSION):
+                self.versions, self.version_at = model.versions, model.version_at
+            self.dropped_values = [one for one in model.dropped_values if not config.get(*one[0].split(".")[-2:])]
 
     @property
     def instance_id(self) -> str:
@@ -88,7 +109,7 @@ S = TypeVar("S", bound=_Sited)
 
 def nearest(site: Site, candidates: Sequence[S]) -> list[S]:
     """Those that most likely belong to the same environment as `site`: several if nothing tells them apart."""
-    found = [one for one in candidates if not _are_different_clusters(site.cluster, one.site.cluster)]
+    found = [one for one in candidates if not are_different_clusters(site.cluster, one.site.cluster)]
     found = _best(found, lambda one: bool(site.cluster) and one.site.cluster == site.cluster)
     found = _best(found, lambda one: bool(site.root) and one.site.root == site.root)
     found = _best(found, lambda one: _shared_folders(site, one.site))
@@ -97,7 +118,7 @@ def nearest(site: Site, candidates: Sequence[S]) -> list[S]:
     return _best(found, lambda one: bool(site.namespace) and one.site.namespace == site.namespace)
 
 
-def _are_different_clusters(one: str, other: str) -> bool:
+def are_different_clusters(one: str, other: str) -> bool:
     # A cluster's name and a URL may well mean the same cluster.
     return bool(one and other) and one != other and ("://" in one) == ("://" in other)
 
@@ -111,8 +132,8 @@ def _best(candidates: list[T], score: Callable[[T], int]) -> list[T]:
 
 
 def _shared_folders(one: Site, other: Site) -> int:
-    pairs = ([a.split("/")[:-1], b.split("/")[:-1]] for a in one.paths for b in other.paths)
-    return max((len(commonprefix(pair)) for pair in pairs), default=0)
+    pairs = (map(str.__eq__, a.split("/")[:-1], b.split("/")[:-1]) for a in one.paths for b in other.paths)
+    return max((sum(takewhile(bool, same)) for same in pairs), default=0)
 
 
 def _words(site: Site) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from preflight.documents.nodes import Node
-from preflight.workflows.controllers import Controller
+from preflight.workflows.controllers import Controller, go_get
 from preflight.workflows.durations import Grammar
 from preflight.workflows.specs import DEFAULTS, Spec
 from preflight.workflows.versions import Span, Version, behaviours
@@ -38,7 +38,7 @@ class Use(NamedTuple):
     owner: str
     readings: list[Field]
     in_config: bool
-    versions: Span
+    application: str | None
 
 
 DELETE_DELAY = "podGC.deleteDelayDuration"
@@ -83,14 +83,14 @@ def uses_in_spec(spec: Spec) -> Iterator[Use]:
     for node, owner, fields in places:
         for field in fields:
             if field.since <= versions.last:
-                yield from _use(node, owner, [field], in_config, versions)
-    yield from _use(spec.node, spec.title, _delete_delay_readings(versions), in_config, versions)
+                yield from _use(node, owner, [field], in_config, spec.application)
+    yield from _use(spec.node, spec.title, _delete_delay_readings(versions), in_config, spec.application)
 
 
 def uses_in_config(controller: Controller) -> Iterator[Use]:
     if controller.config:
         for field in _OF_CONFIG:
-            yield from _use(controller.config, "config", [field], True, controller.versions)
+            yield from _use(controller.config, "config", [field], True, controller.application)
 
 
 def _delete_delay_readings(versions: Span) -> list[Field]:
@@ -100,7 +100,8 @@ def _delete_delay_readings(versions: Span) -> list[Field]:
     return [Field(DELETE_DELAY, grammar, UNDECODABLE if grammar is Grammar.GO else IGNORED) for grammar in grammars]
 
 
-def _use(node: Node, owner: str, readings: list[Field], in_config: bool, versions: Span) -> Iterator[Use]:
+def _use(node: Node, owner: str, readings: list[Field], in_config: bool, application: str | None) -> Iterator[Use]:
     *parents, last = readings[0].path.split(".")
-    if entry := node.entries_at(*parents).get(last):
-        yield Use(entry.key, entry.value, owner, readings, in_config, versions)
+    parent = go_get(node, *parents)
+    for entry in (one for name, one in parent.entries_at().items() if name.lower() == last.lower()) if parent else ():
+        yield Use(entry.key, entry.value, owner, readings, in_config, application)

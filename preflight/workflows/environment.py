@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 from preflight.documents.nodes import Mapping, Node, node_from
 from preflight.workflows.controllers import Controller, go_get, text_of
 from preflight.workflows.specs import Spec, Template
-from preflight.workflows.versions import POD_FIELDS, Behaviour, EnvMerge
+from preflight.workflows.versions import POD_FIELDS, Behaviour, EnvMerge, behaviours
 
 FIELDS = ("env", "envFrom")
 _EXECUTOR_TYPES = ("resource", "data")
@@ -58,13 +59,31 @@ class Slot(NamedTuple):
     @property
     def is_invalid(self) -> bool:
         """Whether the merge gives two sources to one entry, which Kubernetes refuses."""
-        return len(self.sources) > 1 and all(len(Slot(node, None).sources) == 1 for node in self)
+        return all(self) and len(self.sources) > 1 and all(len(Slot(node, None).sources) == 1 for node in self)
 
     @property
     def takes_foreign_value(self) -> bool:
         if not self.own or not self.default or self.own.string_at("name") == self.default.string_at("name"):
             return False
         return bool(self.sources) and not Slot(self.own, None).sources
+
+
+class Merge(NamedTuple):
+    """A container's `env` or `envFrom` in the Pod, for each way in which the controller may behave."""
+
+    container: Container
+    field: str
+    controller: Controller
+    outcomes: dict[Behaviour, list[Slot]]
+
+
+def merges(specs: Iterable[Spec]) -> Iterator[Merge]:
+    for spec in specs:
+        for controller, field in product(spec.controllers, FIELDS):
+            for container in main_containers(spec) if defaults_of(controller, field) else ():
+                ways = behaviours(controller.versions)
+                outcomes = {way: merged(container, field, controller, way) for way in ways}
+                yield Merge(container, field, controller, outcomes)
 
 
 def main_containers(spec: Spec) -> Iterator[Container]:

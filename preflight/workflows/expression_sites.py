@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from preflight.documents.nodes import KeyPath, Node, Scalar
 from preflight.workflows.expressions import Reader, Reference, tags
+from preflight.workflows.placing import is_flow
 from preflight.workflows.specs import Spec, Template, names_in
 from preflight.workflows.versions import behaviours
 
@@ -40,6 +41,7 @@ _BARE_KEYS = {ending[-1] for ending in _BARE_FIELDS}
 class Scope:
     spec: Spec
     template: Template | None = None
+    _declared: dict[tuple[tuple[str | None, ...], Node | None], set[str]] = field(default_factory=dict)
 
     @cached_property
     def steps(self) -> dict[str, Node]:
@@ -55,6 +57,12 @@ class Scope:
         return path in own and self.template is not None and self.template.name != "templateDefaults"
 
     def declared(self, path: tuple[str | None, ...], step: Node | None) -> set[str]:
+        key = (path, step if path == ("item",) else None)
+        if key not in self._declared:
+            self._declared[key] = self._names_below(path, step)
+        return self._declared[key]
+
+    def _names_below(self, path: tuple[str | None, ...], step: Node | None) -> set[str]:
         match path:
             case ("steps" | "tasks",):
                 return set(self.steps)
@@ -90,9 +98,16 @@ class Expression:
     is_tag: bool
 
     @cached_property
+    def text(self) -> str:
+        return self.scalar.text[self.start : self.end]
+
+    @property
+    def is_in_flow(self) -> bool:
+        return is_flow(self.scope.spec.root.get("spec", *self.path[:-1]))
+
+    @cached_property
     def reader(self) -> Reader:
-        text = self.scalar.text[self.start : self.end]
-        return Reader(text, self.roots, lambda path: self.scope.declared(path, self.step))
+        return Reader(self.text, self.roots, lambda path: self.scope.declared(path, self.step))
 
     @cached_property
     def references(self) -> list[Reference]:
@@ -125,11 +140,19 @@ def expressions_in(spec: Spec) -> Iterator[Expression]:
             inner = (scopes[node], step) if node in scopes else (scope, node if node in steps else step)
             around[len(path) + 1 :] = [inner]
         elif isinstance(node.value, str) and path:
-            spans = [(start + 1, end) for start, end in tags(node.text) if node.text[start] == "="]
-            for start, end in spans if has_tags else ():
+            for start, end in _expression_tags(node.text) if has_tags else ():
                 yield Expression(node, start, end, _ROOTS, scope, path, step, is_tag=True)
             if roots := _bare_roots(path):
                 yield Expression(node, 0, len(node.text), roots, scope, path, step, is_tag=False)
+
+
+def _expression_tags(text: str) -> Iterator[tuple[int, int]]:
+    for start, end in tags(text):
+        # In the chart's `extraObjects` a tag is wrapped in Helm's escape, which opens it twice.
+        is_escaped = text[start:end].lstrip("- ").startswith(("`", '"'))
+        opening = text.find("{{=", start - 2, end if is_escaped else start + 1)
+        if opening >= 0:
+            yield opening + 3, end
 
 
 def _bare_roots(path: KeyPath) -> frozenset[str] | None:

@@ -7,23 +7,29 @@ from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence
 _DEEPEST = 100
 
 
-def graft(rendered: Node, written: Node | None, depth: int = 0) -> Node:
-    """The content of `rendered`, in which all that `written` has too is placed in `written`'s file."""
+def graft(rendered: Node, written: Node | None, depth: int = 0, *, through_helm: bool = False) -> Node:
+    """The content of `rendered`, in which all that `written` has too is placed in `written`'s file.
+
+    With `through_helm`, a string that holds Helm's escapes is kept as it was written.
+    """
     if written is None or depth > _DEEPEST:
         return rendered
     if isinstance(rendered, Mapping) and isinstance(written, Mapping):
         entries = dict(rendered.entries)
         for name in entries.keys() & written.entries.keys():
             key, value = written.entries[name]
-            entries[name] = Entry(key, graft(entries[name].value, value, depth + 1))
+            entries[name] = Entry(key, graft(entries[name].value, value, depth + 1, through_helm=through_helm))
         return Mapping(written.file, written.start, written.end, entries, written.flow)
     if isinstance(rendered, Sequence) and isinstance(written, Sequence):
         named = {item.string_at("name"): item for item in written.items if item.string_at("name")}
         twins = (_twin(item, written.get(index), named) for index, item in enumerate(rendered.items))
-        items = [graft(item, twin, depth + 1) for item, twin in zip(rendered.items, twins, strict=True)]
+        items = [
+            graft(item, twin, depth + 1, through_helm=through_helm)
+            for item, twin in zip(rendered.items, twins, strict=True)
+        ]
         return Sequence(written.file, written.start, written.end, items, written.flow)
-    if isinstance(rendered, Scalar) and isinstance(written, Scalar) and rendered.value == written.value:
-        return written
+    if isinstance(rendered, Scalar) and isinstance(written, Scalar):
+        return written if rendered.value == written.value or (through_helm and "{{" in written.text) else rendered
     return rendered
 
 

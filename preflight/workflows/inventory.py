@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Node
-from preflight.workflows.controllers import Controller, Site, nearest
-from preflight.workflows.expression_sites import Expression, expressions_in
+from preflight.workflows.controllers import Controller, Site, are_different_clusters, nearest, text_of
+from preflight.workflows.duration_fields import Use, uses_in_config, uses_in_spec
+from preflight.workflows.expression_sites import expressions_in
+from preflight.workflows.neighbours import Neighbours
+from preflight.workflows.rewrites import Fault, faults_in
 from preflight.workflows.specs import DEFAULTS, Spec, has_placeholder
 from preflight.workflows.versions import Span
 
@@ -20,8 +23,8 @@ class Inventory:
     controllers: list[Controller]
     assumed_versions: Span
     """For objects whose controller is out of sight."""
-    submits_with_instance_id: Callable[[], bool]
-    """Whether some script or page of the repository gives the `argo` command an instance ID."""
+    neighbours: Neighbours
+    has_applications: bool
     unreadable: list[DecodeError] = field(default_factory=list)
     """Why documents of a Workflow kind do not parse."""
 
@@ -34,11 +37,17 @@ class Inventory:
     def specs(self) -> list[Spec]:
         """The objects, and each controller's `workflowDefaults`."""
         written = ((one, one.setting(DEFAULTS)) for one in self.controllers)
-        return self.objects + [Spec(node, DEFAULTS, one.site, controllers=[one]) for one, node in written if node]
+        defaults = (Spec(node, DEFAULTS, one.site, one.application, controllers=[one]) for one, node in written if node)
+        return [*self.objects, *defaults]
 
     @cached_property
-    def expressions(self) -> list[Expression]:
-        return [expression for spec in self.specs for expression in expressions_in(spec)]
+    def expression_faults(self) -> list[Fault]:
+        return faults_in(expression for spec in self.specs for expression in expressions_in(spec))
+
+    @cached_property
+    def durations(self) -> list[Use]:
+        in_specs = (use for spec in self.specs for use in uses_in_spec(spec))
+        return [*in_specs, *(use for controller in self.controllers for use in uses_in_config(controller))]
 
     def referred_to(self, reference: Node, caller: Spec) -> list[Spec]:
         """What a `templateRef` or `workflowTemplateRef` may mean."""
@@ -59,9 +68,12 @@ class Inventory:
         return nearest(spec.site, watching)
 
     def watching(self, spec: Spec) -> Iterator[Controller]:
-        """The controllers that are not bound to another namespace."""
+        """The controllers that are not bound to another namespace or cluster."""
         namespace = "" if spec.kind == "ClusterWorkflowTemplate" else spec.site.namespace
-        return (one for one in self.controllers if not namespace or one.only_namespace in ("", namespace))
+        for one in self.controllers:
+            is_bound = namespace and (one.only_namespace or text_of(one.setting("namespace"))) not in ("", namespace)
+            if not is_bound and not are_different_clusters(one.site.cluster, spec.site.cluster):
+                yield one
 
 
 def may_match(controller: Controller, spec: Spec) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from preflight.documents.nodes import Node
 
+CHART_NAME = "argo-workflows"
 KINDS = frozenset({"Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate", "CronWorkflow", "WorkflowEventBinding"})
 
 # Settings that only the argo-workflows chart has, by which its values are known when nothing names the chart.
@@ -30,6 +31,13 @@ def is_relevant(data: bytes) -> bool:
 
 def is_workflow_kind(node: Node) -> bool:
     return node.string_at("kind") in KINDS and node.string_at("apiVersion").startswith("argoproj.io/")
+
+
+def names_chart(source: Node) -> bool:
+    """Whether a source of an Application is the published chart."""
+    return (source.string_at("chart") or source.string_at("repoURL")).rstrip("/").rpartition("/")[2] == CHART_NAME and (
+        bool(source.string_at("chart")) or source.string_at("repoURL").startswith("oci://")
+    )
 
 
 def _has_any(data: bytes, words: tuple[bytes, ...]) -> bool:

@@ -42,6 +42,9 @@ class Span(NamedTuple):
     def is_exact(self) -> bool:
         return self.first == self.last
 
+    def holds(self, other: Span) -> bool:
+        return self.first <= other.first and other.last <= self.last
+
     def __str__(self) -> str:
         if self.last == ENDLESS:
             return "an unknown version"
@@ -97,6 +100,10 @@ _CHANGES: dict[str, dict[str, Any]] = {
     "4.0.2": {"fails_on_bad_expression": True},
 }
 
+KEYS_GONE_WHEN_STRICT = frozenset(
+    {"containerRuntimeExecutor", "containerRuntimeExecutors", "kubeletPort", "kubeletInsecure", "dockerSockPath"}
+    | {"executorImage", "executorImagePullPolicy", "executorResources"}
+)
 CHART_TEMPLATES_GCS_AND_AZURE = Version(0, 26, 6)
 CHART_HAS_SSO_SWITCH = Version(0, 29, 0)
 

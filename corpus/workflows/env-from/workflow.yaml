@@ -1,0 +1,19 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata:
+  name: report
+spec:
+  entrypoint: apply
+  templates:
+    - name: apply
+      resource:
+        action: apply
+        manifest: "{apiVersion: v1, kind: ConfigMap, metadata: {name: report}}"
+    - name: secret
+      container:
+        image: alpine
+        envFrom: [{secretRef: {name: api}}]
+    - name: other
+      container:
+        image: alpine
+        envFrom: [{configMapRef: {name: other}}]  # expect warning[workflow-defaults-discarded]

@@ -1,0 +1,5 @@
+mainContainer:
+  env:
+    - name: TOKEN  # expect error[workflow-env-conflict]
+      valueFrom:
+        secretKeyRef: {name: api, key: token}

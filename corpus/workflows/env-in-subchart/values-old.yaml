@@ -1,0 +1,3 @@
+workflows:
+  images:
+    tag: v3.4.5@sha256:0123

@@ -1,0 +1,18 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: argo-workflows
+  namespace: argocd
+spec:
+  project: default
+  destination: {server: "https://kubernetes.default.svc", namespace: argo}
+  source:
+    repoURL: https://charts.example.com/argo
+    chart: argo-workflows
+    targetRevision: 0.22.11
+    helm:
+      values: |
+        mainContainer:
+          env:
+            - name: REGION  # expect error[workflow-env-conflict]
+              value: eu-west-1

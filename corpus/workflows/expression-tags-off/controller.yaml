@@ -1,0 +1,13 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: workflow-controller
+spec:
+  template:
+    spec:
+      containers:
+        - name: controller
+          image: quay.io/argoproj/workflow-controller:v3.5.4
+          args: [--configmap, workflow-controller-configmap]
+          env:
+            - {name: EXPRESSION_TEMPLATES, value: "false"}

@@ -1,0 +1,1 @@
+argo submit --instanceid blue workflow.yaml

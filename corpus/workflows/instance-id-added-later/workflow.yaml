@@ -1,0 +1,9 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata:
+  name: report
+spec:
+  entrypoint: main
+  templates:
+    - name: main
+      container: {image: alpine}

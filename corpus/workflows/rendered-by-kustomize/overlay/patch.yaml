@@ -1,0 +1,8 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata:
+  name: report
+spec:
+  volumes: [{name: work, emptyDir: {}}]
+  podGC:
+    deleteDelayDuration: {duration: 1m}  # expect error[workflow-duration]

@@ -1,0 +1,23 @@
+"""Phrases and judgements that the Argo Workflows rules share."""
+
+from __future__ import annotations
+
+from preflight.model.files import Location
+from preflight.workflows.controllers import Controller
+from preflight.workflows.versions import Span
+
+_LONGEST_QUOTE = 100
+
+
+def short(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
+
+
+def version_place(controller: Controller) -> tuple[Location, ...]:
+    at = controller.version_at
+    return (at._replace(label=f"Argo Workflows {controller.versions}"),) if at else ()
+
+
+def version_doubt(versions: Span) -> tuple[str, ...]:
+    return () if versions.is_exact else (f"the controller is {versions}; give --argo-workflows for a sure answer",)
