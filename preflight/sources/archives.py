@@ -14,7 +14,9 @@ from preflight.model import limits
 from preflight.model.errors import PreflightError, Unchecked
 from preflight.sources import cache
 from preflight.sources.errors import Refused
+from preflight.sources.tree import refuse_if_large
 
+_NO_CHART = "Chart.yaml file is missing"
 _TOO_LARGE = f"it unpacks to more than the limit of {limits.ARCHIVE_BYTES // 1_000_000} MB"
 
 
@@ -40,7 +42,16 @@ def members(archive: Path, shown: str) -> Iterator[tuple[str, bytes]]:
                     content = tar.extractfile(member) if member.isreg() else None
                     yield _path_in_chart(member.name), content.read() if content else b""
     except (tarfile.TarError, OSError, EOFError, ValueError, RecursionError, zlib.error) as error:
-        raise Refused(f"{shown} is not a usable chart archive: {error}") from error
+        raise _unusable(shown, error) from error
+
+
+def top_files(archive: Path, shown: str) -> tuple[bytes, bytes | None]:
+    """The chart's Chart.yaml, and its values.yaml if it has one."""
+    found = {path: content for path, content in members(archive, shown) if path in ("Chart.yaml", "values.yaml")}
+    if "Chart.yaml" not in found:
+        raise _unusable(shown, _NO_CHART)
+    refuse_if_large(max(map(len, found.values())), shown)
+    return found["Chart.yaml"], found.get("values.yaml")
 
 
 def unpack(archive: Path, shown: str) -> Path:
@@ -56,7 +67,7 @@ def unpack(archive: Path, shown: str) -> Path:
                     f"{shown}: cannot unpack {path[:100]!r}: {getattr(error, 'strerror', error)}"
                 ) from error
         if not (folder / "Chart.yaml").is_file():
-            raise Refused(f"{shown} is not a usable chart archive: Chart.yaml file is missing")
+            raise _unusable(shown, _NO_CHART)
 
     try:
         if archive.stat().st_size > limits.ARCHIVE_BYTES:
@@ -70,6 +81,10 @@ def unpack(archive: Path, shown: str) -> Path:
 def digest_of(file: Path) -> str:
     with file.open("rb") as stream:
         return f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()}"
+
+
+def _unusable(shown: str, cause: object) -> Refused:
+    return Refused(f"{shown} is not a usable chart archive: {cause}")
 
 
 def _path_in_chart(name: str) -> str:

@@ -49,6 +49,12 @@ class ChartRepository:
     def digest(self, name: str, version: str) -> str | None:
         return self._find(name, version).digest
 
+    def archive_url(self, name: str, version: str) -> str:
+        try:
+            return urljoin(self._index_url, self._find(name, version).url)
+        except ValueError as error:
+            raise Refused(f"{self.shown} lists no valid URL for {name} {version}") from error
+
     def archive(self, name: str, version: str) -> tuple[Path, str]:
         """The file, and the version as the index spells it."""
         release = self._find(name, version)
@@ -58,9 +64,7 @@ class ChartRepository:
             registry = Registry(repository, self._network, found_in_repository=True)
             return registry.archive(chart, tag or release.version)[0], release.version
         try:
-            return self._client.archive(urljoin(self._index_url, release.url), release.digest), release.version
-        except ValueError as error:
-            raise Refused(f"{self.shown} lists no valid URL for {name} {release.version}") from error
+            return self._client.archive(self.archive_url(name, version), release.digest), release.version
         except BadStatus as error:
             raise self._judged(error, Refused) from error
 

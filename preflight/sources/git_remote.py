@@ -31,12 +31,16 @@ class LocalRepository:
     def resolve(self, revision: str) -> str:
         self._require_repository()
         if versions.is_range(revision):
-            tags = git_output(self.path, "for-each-ref", "--format=%(refname:strip=2)", "refs/tags") or ""
-            revision = versions.highest(revision, tags.split("\n")) or revision
+            revision = versions.highest(revision, self.tags()) or revision
         for name in (revision, f"refs/remotes/origin/{revision.removeprefix('refs/heads/')}"):
             if commit := git_output(self.path, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}"):
                 return commit
         raise _unknown(revision, self.shown)
+
+    def tags(self) -> dict[str, str]:
+        """The id behind each tag. It may be that of a tag object."""
+        listing = git_output(self.path, "for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/tags") or ""
+        return dict(row.split(" ") for row in listing.split("\n") if row)
 
     def supply(self, store: Store, commit: str, *, history: bool = False) -> None:
         store.borrow(self.path)
@@ -60,10 +64,9 @@ class RemoteRepository:
         """As Argo CD's `lsRemote`: a full commit id, then a range of tags, then a name, then a short id."""
         if _COMMIT.fullmatch(revision):
             return revision.lower()
-        refs = self.network.once(("refs", self.url, self.found_in_repository), self._refs)
+        refs = self._refs()
         if versions.is_range(revision):
-            tags = [ref.removeprefix("refs/tags/") for ref in refs if ref.startswith("refs/tags/")]
-            revision = versions.highest(revision, tags) or revision
+            revision = versions.highest(revision, self.tags()) or revision
         for name in (revision, f"refs/heads/{revision}", f"refs/tags/{revision}", f"refs/{revision}"):
             if name in refs:
                 return refs[name]
@@ -77,6 +80,10 @@ class RemoteRepository:
             raise Unchecked(f"{self.shown} had no revision {revision!r} when it was cached; run without --offline")
         raise _unknown(revision, self.shown)
 
+    def tags(self) -> dict[str, str]:
+        refs = self._refs()
+        return {ref.removeprefix("refs/tags/"): refs[ref] for ref in refs if ref.startswith("refs/tags/")}
+
     def supply(self, store: Store, commit: str, *, history: bool = False) -> None:
         self._announce(f"at {commit[:12]}")
         try:
@@ -89,6 +96,9 @@ class RemoteRepository:
             raise _unknown(commit, self.shown)
 
     def _refs(self) -> dict[str, str]:
+        return self.network.once(("refs", self.url, self.found_in_repository), self._read_refs)
+
+    def _read_refs(self) -> dict[str, str]:
         name = cache.key(self.identity)
         if self.network.offline and (kept := cache.read_blob("git-refs", name)):
             return dict(json.loads(kept))

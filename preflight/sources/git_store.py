@@ -97,6 +97,13 @@ class Store:
         except (ValueError, OSError) as error:
             raise Unchecked(f"{shown}: its content is not in this clone") from error
 
+    def read_object(self, name: str) -> bytes:
+        """A commit or a tree, as git stores it."""
+        try:
+            return self._reader.get_object_data(name)[3]
+        except (ValueError, OSError) as error:
+            raise Unchecked(f"the object {name} is not in this clone") from error
+
     def export(self, commit: str, destination: Path) -> None:
         index = {"GIT_INDEX_FILE": str(self.folder / "index"), "GIT_WORK_TREE": str(destination)}
         self.git.read_tree("--reset", "-u", "--no-sparse-checkout", commit, env=index, kill_after_timeout=600)

@@ -19,6 +19,7 @@ from preflight.model.version import __version__
 from preflight.sources import cache, urls
 from preflight.sources.archives import digest_of
 from preflight.sources.credentials import Access
+from preflight.sources.errors import Stalled
 from preflight.sources.network import Network
 
 _REDIRECTS = 10
@@ -154,7 +155,7 @@ class Client:
             if size > limit:
                 raise Unchecked(f"{urls.redact(response.url)} is larger than the limit of {limit // 1_000_000} MB")
             if time.monotonic() > deadline:
-                raise Unchecked(f"{urls.redact(response.url)} took over {self.network.transfer_seconds:g} seconds")
+                raise Stalled(f"{urls.redact(response.url)} took over {self.network.transfer_seconds:g} seconds")
             yield chunk
 
 
@@ -162,7 +163,7 @@ def _failure(url: str, error: BaseException, seconds: float) -> Unchecked:
     while deeper := error.__cause__ or error.__context__:
         error = deeper
     if isinstance(error, TimeoutError):
-        return Unchecked(f"cannot fetch {urls.redact(url)}: no answer in {seconds:g} seconds")
+        return Stalled(f"cannot fetch {urls.redact(url)}: no answer in {seconds:g} seconds")
     speaks_no_tls = getattr(error, "reason", None) in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE")
     kind = NoTls if speaks_no_tls or isinstance(error, ConnectionRefusedError) else Unchecked
     return kind(urls.redact(f"cannot fetch {url} ({getattr(error, 'strerror', None) or error})"))

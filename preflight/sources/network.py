@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar, cast
+from collections.abc import Iterable
 
-from preflight.model.errors import PreflightError, Unchecked
+from preflight.model.errors import Unchecked
 from preflight.model.progress import SILENT, Progress
 from preflight.sources import urls
-
-T = TypeVar("T")
+from preflight.sources.once import Once
 
 STALL_SECONDS = 30.0
 _ENCRYPTED = ("https", "ssh", "oci")
@@ -36,8 +33,7 @@ class Network:
         self.progress = progress
         self.seconds = seconds
         self.transfer_seconds = 20 * seconds
-        self._locks: dict[Hashable, threading.Lock] = {}
-        self._outcomes: dict[Hashable, object] = {}
+        self.once = Once()
 
     def permit(self, url: str, *, found_in_repository: bool) -> None:
         """Raise Unchecked unless `url` may be fetched now."""
@@ -71,16 +67,3 @@ class Network:
 
     def announce(self, what: str) -> None:
         self.progress.announce(f"fetching {urls.redact(what)}")
-
-    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """The first call's result, or its failure: a dead server is waited for once."""
-        with self._locks.setdefault(key, threading.Lock()):
-            if key not in self._outcomes:
-                try:
-                    self._outcomes[key] = compute()
-                except PreflightError as error:
-                    self._outcomes[key] = error
-        outcome = self._outcomes[key]
-        if isinstance(outcome, PreflightError):
-            raise outcome.with_traceback(None)
-        return cast(T, outcome)

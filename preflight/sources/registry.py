@@ -63,6 +63,9 @@ class Registry:
 
         return self._remembered(name, f"manifests/{reference}", fetch)
 
+    def archive_url(self, name: str, version: str) -> str:
+        return f"{self.shown}/{name}:{version}"
+
     def archive(self, name: str, version: str) -> tuple[Path, str]:
         digest = self.digest(name, version)
         return self._ask(name, lambda client, base: client.archive(f"{base}/blobs/{digest}", digest)), version

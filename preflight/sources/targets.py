@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from preflight.model.errors import PreflightError
 from preflight.sources import urls
+from preflight.sources.errors import Refused, Stalled
 from preflight.sources.network import Network
 
 ARCHIVE_SUFFIXES = (".tgz", ".tar.gz")
@@ -33,10 +34,10 @@ def is_remote(target: str) -> bool:
 def open_remote(target: str, network: Network) -> Path | None:
     """The folder in the cache for an archive, a git URL or a published chart. None for a plain local path."""
     if not is_remote(target):
-        return _unpack(Path(target), target) if _is_archive(target) and Path(target).is_file() else None
+        return _unpack(Path(target), target) if is_archive(target) and Path(target).is_file() else None
     address = urls.parse(target)
-    if _is_archive(address.path):
-        return _unpack(_download(target, address, network), urls.redact(target))
+    if is_archive(address.path):
+        return _unpack(fetch_archive(target, network), urls.redact(target))
     if chart := chart_reference(target, network):
         from preflight.sources.charts import fetch_chart
 
@@ -71,6 +72,8 @@ def chart_reference(target: str, network: Network) -> ChartReference | None:
 
     try:
         publisher = open_publisher(repository, network, found_in_repository=False)
+    except Stalled:
+        raise
     except PreflightError as no_index:
         _require_git(url, network, no_index)
         return None
@@ -89,7 +92,6 @@ def may_be_chart_repository(url: str) -> bool:
 
 
 def _require_git(url: str, network: Network, as_chart: PreflightError) -> None:
-    from preflight.sources.errors import Refused
     from preflight.sources.git_remote import open_repository
 
     try:
@@ -100,7 +102,7 @@ def _require_git(url: str, network: Network, as_chart: PreflightError) -> None:
         raise PreflightError(f"{as_git}; nor is it a published chart: {as_chart}") from as_git
 
 
-def _is_archive(path: str) -> bool:
+def is_archive(path: str) -> bool:
     return path.endswith(ARCHIVE_SUFFIXES)
 
 
@@ -110,7 +112,8 @@ def _unpack(archive: Path, shown: str) -> Path:
     return unpack(archive, shown)
 
 
-def _download(url: str, address: urls.Address, network: Network) -> Path:
+def fetch_archive(url: str, network: Network) -> Path:
+    address = urls.parse(url)
     if address.scheme == "file":
         return Path(address.path)
     from preflight.sources.credentials import repository_access

@@ -12,6 +12,10 @@ from pathlib import Path
 
 from tests.harness.tools import program
 
+PASSING_VALUES = "replicas: 1\nimage: web\n"
+FAILING_VALUES = PASSING_VALUES + "extra: []\n# - apiVersion: v1\n#   kind: Secret\n#   metadata:\n#     name: a\n"
+"""Argo CD rejects it for lines 4, 5 and 6."""
+
 _IDENTITY = {"NAME": "preflight", "EMAIL": "preflight@example.com"}
 
 
@@ -44,6 +48,10 @@ class GitRepository:
 
 def chart_yaml(name: str, version: str) -> str:
     return f'apiVersion: v2\nname: {name}\nversion: "{version}"\n'
+
+
+def chart_files(name: str, values: str, version: str = "1.0.0") -> dict[str, str]:
+    return {f"charts/{name}/Chart.yaml": chart_yaml(name, version), f"charts/{name}/values.yaml": values}
 
 
 def tarball(files: Mapping[str, str]) -> bytes:

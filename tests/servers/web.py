@@ -22,6 +22,7 @@ class Request(NamedTuple):
     path: str
     headers: Mapping[str, str]
     body: bytes = b""
+    method: str = "GET"
 
 
 class Reply(NamedTuple):
@@ -97,7 +98,7 @@ class WebServer:
             "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
             "PATH_INFO": url.path,
             "QUERY_STRING": url.query,
-            "REQUEST_METHOD": "POST" if request.body else "GET",
+            "REQUEST_METHOD": request.method,
             "CONTENT_TYPE": request.headers.get("Content-Type", ""),
         }
         body = gzip.decompress(request.body) if request.headers.get("Content-Encoding") == "gzip" else request.body
@@ -120,7 +121,7 @@ def _handler(server: WebServer) -> type[BaseHTTPRequestHandler]:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            reply = server.answer(Request(self.path, dict(self.headers), body))
+            reply = server.answer(Request(self.path, dict(self.headers), body, self.command))
             self.send_response(reply.status)
             for name, value in {"Content-Length": str(len(reply.body)), **reply.headers}.items():
                 self.send_header(name, value)
@@ -128,6 +129,9 @@ def _handler(server: WebServer) -> type[BaseHTTPRequestHandler]:
             self.wfile.write(reply.body)
 
         def do_POST(self) -> None:
+            self.do_GET()
+
+        def do_PATCH(self) -> None:
             self.do_GET()
 
         def log_message(self, *_: object) -> None:

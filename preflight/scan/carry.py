@@ -1,0 +1,46 @@
+"""What could not be checked keeps its last result, marked stale."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from preflight.scan.records import Chart, Results, Scanned, SourceId, by_path
+
+
+def earlier_sources(previous: Results, ids: Sequence[SourceId]) -> dict[SourceId, Scanned]:
+    """The last result of each source. One whose `ref` was edited is still the same source."""
+    stored, current = {source.id: source for source in previous.sources}, set(ids)
+    gone = [source for source in previous.sources if source.id not in current]
+    left, came = Counter(source.id.url for source in gone), Counter(key.url for key in current - stored.keys())
+    moved = {source.id.url: source for source in gone if left[source.id.url] == came[source.id.url] == 1}
+
+    def earlier(key: SourceId) -> Scanned:
+        if key in stored or key.url not in moved:
+            return stored.get(key, Scanned(key))
+        source = moved[key.url]
+        return Scanned(key, [chart._replace(ref=key.ref) for chart in source.charts], source.basis)
+
+    return {key: earlier(key) for key in ids}
+
+
+def carried_over(now: Scanned, before: Scanned) -> Scanned:
+    if now.error:
+        charts = [chart._replace(stale=bool(chart.argocd), error=now.error) for chart in before.charts or now.charts]
+        return now._replace(charts=charts)
+    earlier = by_path(chart for chart in before.charts if chart.argocd)
+    groups = (_versions(versions, earlier.get(path, [])) for path, versions in by_path(now.charts).items())
+    return now._replace(charts=[chart for versions in groups for chart in versions])
+
+
+def _versions(now: list[Chart], before: list[Chart]) -> list[Chart]:
+    """Both lists are of one chart, newest first."""
+    if now[0].error and before:
+        return [chart._replace(stale=True, error=now[0].error) for chart in before]
+    last = {chart.version: chart for chart in before}
+    return [
+        last[chart.version]._replace(stale=True, error=chart.error, latest=False)
+        if chart.error and chart.version in last
+        else chart
+        for chart in now
+    ]

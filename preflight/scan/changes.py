@@ -1,0 +1,44 @@
+"""What is newly broken and newly fixed."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from preflight.scan.carry import earlier_sources
+from preflight.scan.records import Chart, Results
+
+
+class Change(NamedTuple):
+    chart: Chart
+    argocd: list[str]
+    """The releases on which the verdict changed."""
+
+    def row(self) -> dict[str, object]:
+        fields = ("source", "ref", "path", "name", "version", "commit", "digest", "lines")
+        return {field: getattr(self.chart, field) for field in fields} | {"argocd": self.argocd}
+
+
+class Changes(NamedTuple):
+    broken: list[Change]
+    fixed: list[Change]
+
+
+def compare(previous: Results, current: Results) -> Changes:
+    """Only the newest version of a chart counts, and only on a release for which its source has been scanned.
+
+    A new chart that fails is newly broken. A chart that is gone, stale or unchecked is neither.
+    """
+    changes = Changes([], [])
+    earlier = earlier_sources(previous, [source.id for source in current.sources])
+    for source in current.sources:
+        before = {chart.path: chart for chart in earlier[source.id].charts if chart.latest}
+        scanned_on = {release for chart in before.values() for release in chart.argocd}
+        for chart in source.charts:
+            if not chart.latest or chart.stale:
+                continue
+            failed = before[chart.path].failing_releases if chart.path in before else []
+            if broken := [release for release in chart.failing_releases if release in scanned_on.difference(failed)]:
+                changes.broken.append(Change(chart, broken))
+            if fixed := [release for release in failed if chart.ok_on(release)]:
+                changes.fixed.append(Change(chart, fixed))
+    return changes

@@ -1,0 +1,25 @@
+"""What the readers of git repositories and of published charts are given, and give back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import NamedTuple
+
+from preflight.scan.examiner import Examiner
+from preflight.scan.hosts import Hosts
+from preflight.scan.records import Chart
+from preflight.sources.network import Network
+
+
+class Services(NamedTuple):
+    network: Network
+    hosts: Hosts
+    examiner: Examiner
+
+
+class Listing(NamedTuple):
+    state: str
+    """Cheap to learn, and the same for as long as the source's content is."""
+    charts: Callable[[], Iterator[Future[Chart]]]
+    """Fetches the content. The versions of a chart come newest first."""

@@ -1,0 +1,86 @@
+"""What a run prints."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from preflight.model.results import Status
+from preflight.model.words import listed, numbered_lines
+from preflight.report import json, markup
+from preflight.report.review import counted
+from preflight.report.terminal import inert
+from preflight.scan.changes import Change
+from preflight.scan.folder import Outcome
+from preflight.scan.records import Results
+from preflight.scan.trend import totals_of
+
+_Quote = Callable[[str], str]
+_MOST_ITEMS = 20
+
+
+def as_text(outcome: Outcome) -> str:
+    blocks = [headline(outcome)]
+    for title, items in _sections(outcome, str, str):
+        more = [f"and {len(items) - _MOST_ITEMS} more"] * (len(items) > _MOST_ITEMS)
+        if items:
+            blocks.append("\n".join([f"{title}:", *(inert(f"  {item}") for item in items[:_MOST_ITEMS] + more)]))
+    return "\n\n".join(blocks) + "\n"
+
+
+def as_markdown(outcome: Outcome) -> str:
+    lists = (markup.titled_list(title, items) for title, items in _sections(outcome, markup.code, markup.prose))
+    return "\n\n".join(["## Chart scan", headline(outcome), *(block for blocks in lists for block in blocks)]) + "\n"
+
+
+def as_json(outcome: Outcome) -> str:
+    results, (broken, fixed) = outcome
+    return json.dumps(
+        {
+            "argocd": results.argocd,
+            "totals": totals_of(results)._asdict(),
+            "broken": [change.row() for change in broken],
+            "fixed": [change.row() for change in fixed],
+            "errors": [{"subject": subject, "error": error} for subject, error in errors(results)],
+        }
+    )
+
+
+def headline(outcome: Outcome) -> str:
+    results, (broken, fixed) = outcome
+    totals = totals_of(results)
+    others = [chart for chart in results.latest if not chart.is_chart]
+    failing_others = sum(chart.status is Status.FAILS for chart in others)
+    sentences = [
+        f"Argo CD {listed(results.argocd)}: {totals.fails} of {counted(totals.charts, 'chart')} fail ({totals.share})",
+        others and f"Outside charts, {failing_others} of {counted(len(others), 'values file')} fail",
+        f"{len(broken)} newly broken, {len(fixed)} newly fixed, {totals.stale} stale, {totals.unchecked} unchecked",
+    ]
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def errors(results: Results) -> Iterator[tuple[str, str]]:
+    """What this run could not check, and why."""
+    ids = [source.id for source in results.sources]
+    own = set(results.shard.part_of(ids) if results.shard else ids)
+    for source in results.sources:
+        if source.id not in own:
+            continue
+        if source.error:
+            yield str(source.id), source.error
+        else:
+            yield from dict.fromkeys(
+                (f"{chart.name} of {source.id}", chart.error) for chart in source.charts if chart.error
+            )
+
+
+def _sections(outcome: Outcome, code: _Quote, prose: _Quote) -> Iterator[tuple[str, list[str]]]:
+    def item(change: Change) -> str:
+        chart = change.chart
+        lines = f", {numbered_lines(chart.lines)}" if chart.lines else ""
+        place = f"{code(chart.path)}{lines} in {code(str(chart.source_id))}"
+        return f"{code(chart.title)} on Argo CD {listed(change.argocd)}: {place}"
+
+    yield "Newly broken", [item(change) for change in outcome.changes.broken]
+    yield "Newly fixed", [item(change) for change in outcome.changes.fixed]
+    unreached = [f"{code(subject)}: {prose(error)}" for subject, error in errors(outcome.results)]
+    yield "Not checked this time (any earlier result is kept)", unreached
