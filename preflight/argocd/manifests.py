@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import NamedTuple
 
 from preflight.argocd.oci_manifest import fits_oci_manifest
@@ -12,6 +11,7 @@ from preflight.documents.errors import LEFT_OUT, DecodeError
 from preflight.documents.go_json import JsonReader
 from preflight.documents.nodes import Mapping, Node, Scalar, is_null
 from preflight.documents.parse import UNMARSHALING, go_type_mismatch
+from preflight.documents.scalars import go_quoted
 from preflight.documents.stream import decode_stream
 from preflight.model.files import SourceFile
 
@@ -19,7 +19,6 @@ MARKERS = ("apiVersion:", "kind:", "metadata:")
 """A file that does not decode is ignored, unless its raw text holds all of these."""
 SKIP_MARKER = "+argocd:skip-file-rendering"
 _UNMARSHAL = "failed to unmarshal manifest"
-_INVALID_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class FileDecoding(NamedTuple):
@@ -39,7 +38,7 @@ def is_manifest_name(name: str) -> bool:
 
 def decode_file(file: SourceFile, name: str, release: Release) -> FileDecoding:
     """Decode a YAML or JSON file. `name` is its base name."""
-    text = _as_argocd_reads(file)
+    file, text = _as_argocd_reads(file)
     if release.has(Feature.SKIP_MARKER) and SKIP_MARKER in text:
         return FileDecoding([], skipped=True)
     if name.endswith(".json"):
@@ -91,9 +90,11 @@ def _refuse_huge_numbers(document: Node) -> None:
             )
 
 
-def _as_argocd_reads(file: SourceFile) -> str:
+def _as_argocd_reads(file: SourceFile) -> tuple[SourceFile, str]:
     """Without a BOM, bytes that are not UTF-8 are replaced. After a UTF-8 BOM they are passed on."""
-    return file.text if file.bom or file.text.isascii() else _INVALID_BYTE.sub("\ufffd", file.text)
+    text = file.text if file.bom or file.text.isascii() else file.data.decode(errors="replace")
+    # One replacement can stand for several bytes, and then the offsets are no longer those of the file.
+    return file if len(text) == len(file.text) else SourceFile(file.path, text.encode(), origin=file.origin), text
 
 
 def _decode_json_file(file: SourceFile, text: str, name: str, release: Release) -> FileDecoding:
@@ -108,11 +109,10 @@ def _decode_json_file(file: SourceFile, text: str, name: str, release: Release) 
             return FileDecoding([], _failure(name, str(cause)), cause)
         decoding = FileDecoding([node if isinstance(node, Mapping) else Mapping(file, 0, 0, {})], cause=cause)
     if reader.peek() not in ("", "]", "}"):
-        error = f'Found multiple objects in "{name}". Only single objects are allowed in JSON files.'
+        error = f"Found multiple objects in {go_quoted(name)}. Only single objects are allowed in JSON files."
         return FileDecoding([], error, DecodeError(error, file.span(reader.position, reader.position + 1)))
     return decoding
 
 
 def _failure(name: str, detail: str) -> str:
-    quoted = name.replace("\\", "\\\\").replace('"', '\\"')
-    return f'Failed to unmarshal "{quoted}": {detail}'
+    return f"Failed to unmarshal {go_quoted(name)}: {detail}"

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from preflight.argocd.releases import Feature, Release, Tracking
 from preflight.documents.errors import LEFT_OUT
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, is_null
-from preflight.documents.scalars import INT64_MAX, go_number
+from preflight.documents.scalars import INT64_MAX, go_number, go_quoted
 
 _MAP = "map[string]interface {}"
 
@@ -41,7 +41,7 @@ def check_tracking(objects: Iterable[Mapping], release: Release, tracking: Track
         if (group, kind) == ("apiextensions.k8s.io", "CustomResourceDefinition"):
             continue
         for field in ("annotations",) * (tracking != Tracking.LABEL) + ("labels",) * (tracking != Tracking.ANNOTATION):
-            if problem := _not_a_string_map(item, field):
+            if problem := _not_a_string_map(item, field, release):
                 namespace, name = item.string_at("metadata", "namespace"), item.string_at("metadata", "name")
                 target = f"{group}/{version}, Kind={kind} {namespace}/{name}"
                 prefix = _error_prefix(field, target, release)
@@ -60,10 +60,11 @@ def _error_prefix(field: str, target: str, release: Release) -> str:
         return (
             f"{outer}failed to set app instance label: failed to get labels from target object {target}: " * has_prefix
         )
-    return f"{outer}failed to get annotations for {target}: "
+    whose = "for" if release.has(Feature.CLEARS_INSTALLATION_ID) else "from target object"
+    return f"{outer}failed to get annotations {whose} {target}: "
 
 
-def _not_a_string_map(item: Mapping, field: str) -> ObjectError | None:
+def _not_a_string_map(item: Mapping, field: str, release: Release) -> ObjectError | None:
     for node in (item.get("metadata"), item.get("metadata", field)):
         if node is None or is_null(node):
             return None
@@ -71,8 +72,9 @@ def _not_a_string_map(item: Mapping, field: str) -> ObjectError | None:
             return ObjectError(f"{_describe(node)}, expected map[string]interface{{}}", node)
     for name, (_, value) in item.entries_at("metadata", field).items():
         if not (isinstance(value, Scalar) and isinstance(value.value, str)):
-            problem = f'contains non-string value in the map under key "{name}": {_describe(value)}, expected string'
-            return ObjectError(problem, value)
+            names_key = release.has(Feature.TRACKING_ERROR_NAMES_KEY)
+            what = f"value in the map under key {go_quoted(name)}" if names_key else "key in the map"
+            return ObjectError(f"contains non-string {what}: {_describe(value)}, expected string", value)
     return None
 
 

@@ -40,7 +40,9 @@ def read_alone(file: SourceFile, release: Release, tracking: Tracking | None = N
     if len(file.data) > COMBINED_BYTES and not decoding.skipped:
         return LoneFile(Verdict(False, TOO_LARGE), unread, [], file.at(1))
     if decoding.error:
-        return LoneFile(Verdict(False, decoding.error), decoding, [], decoding.cause.location if decoding.cause else None)
+        return LoneFile(
+            Verdict(False, decoding.error), decoding, [], decoding.cause.location if decoding.cause else None
+        )
     try:
         objects = flatten(decoding.objects)
         check_tracking(objects, release, tracking or release.default_tracking)

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import math
-import re
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from ruamel.yaml import events
 
 from preflight.documents.dialect import Dialect
 from preflight.documents.errors import LEFT_OUT, DecodeError
-from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence
+from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence, node_from
 from preflight.documents.scalars import TAG_PREFIX, json_key, resolve_plain, resolve_tagged
 from preflight.model.files import SourceFile
 
 MAX_DEPTH = 10_000
 REFUSED_KEY = "\udc00"
 """Names a key that has no JSON form. No text that go-yaml accepts can hold it."""
-_ESCAPED_SLASH = re.compile(r"(?<!\\)(?:\\\\)*(\\/)")
+Place = Callable[[int], int]
+"""From an offset in the text that is parsed to one in the file."""
 
 
 class SyntaxProblem(Exception):
@@ -42,8 +43,8 @@ def allow_recursion(depth: int) -> None:
 class Builder:
     """Builds one document. Go parses all of it before it decodes any, so decoding errors wait in `error`."""
 
-    def __init__(self, file: SourceFile, dialect: Dialect, base: int) -> None:
-        self.file, self.dialect, self.base = file, dialect, base
+    def __init__(self, file: SourceFile, dialect: Dialect, place: Place) -> None:
+        self.file, self.dialect, self.place = file, dialect, place
         self.error: DecodeError | None = None
         self.may_not_fit_json = False
         self.position = 0
@@ -52,7 +53,7 @@ class Builder:
         self._decoded = 1
         self._aliased = 0
         self._levels = {"flow": 0, "block": 0, "implied": 0}
-        self._has_escaped_slash = "\\/" in dialect.text
+        self._error_at = 0
 
     def build(self, next_event: Any) -> Node:
         open_nodes: list[tuple[Mapping | Sequence, list[Node], str, int]] = []
@@ -77,7 +78,8 @@ class Builder:
                     self._sizes[id(node)] = self._decoded - decoded_before
                 children = outer
             if not open_nodes:
-                self._check_aliasing(node)
+                if not self.error:
+                    self._check_aliasing(node)
                 return node
             children.append(node)
 
@@ -86,9 +88,7 @@ class Builder:
         text, style = event.value, event.style or ""
         if self.dialect.has_stand_ins:
             text = self.dialect.restore(text, style)
-        if self._has_escaped_slash and style == '"' and (slash := _ESCAPED_SLASH.search(self.dialect.text, start, end)):
-            raise SyntaxProblem("found unknown escape character", slash.start(1))
-        node = Scalar(self.file, self.base + start, self.base + end, text, text, style)
+        node = Scalar(self.file, self.place(start), self.place(end), text, text, style)
         if event.ctag is not None:
             node.tag = str(event.ctag)
             try:
@@ -111,7 +111,7 @@ class Builder:
         if event.anchor not in self._anchors:
             raise SyntaxProblem(f"unknown anchor '{event.anchor}' referenced", start, has_line=False)
         node = self._anchors[event.anchor]
-        here = Scalar(self.file, self.base + start, self.base + self.position, None, "")
+        here = Mapping(self.file, self.place(start), self.place(self.position), {})
         if node.end < 0:
             self._fail(f"anchor '{event.anchor}' value contains itself", here)
         if self.error:
@@ -120,17 +120,18 @@ class Builder:
         self._decoded += 1 + self._sizes[id(node)]
         self._aliased += self._sizes[id(node)]
         self._check_aliasing(here)
-        return node
+        # Reached through an alias, `<<` is an ordinary string.
+        return node_from("<<", here) if is_merge_key(node) else node
 
     def _open(self, event: Any, depth: int) -> tuple[Mapping | Sequence, str]:
         start, self.position = event.start_mark.index, event.end_mark.index
         flow, opener = bool(event.flow_style), self.dialect.text[self.position - 1 : self.position]
         node: Mapping | Sequence
         if type(event) is events.MappingStartEvent:
-            node = Mapping(self.file, self.base + start, -1, {}, flow)
+            node = Mapping(self.file, self.place(start), -1, {}, flow)
             level = ("flow" if opener == "{" else "implied") if flow else "block"
         else:
-            node = Sequence(self.file, self.base + start, -1, [], flow)
+            node = Sequence(self.file, self.place(start), -1, [], flow)
             level = "flow" if flow else "implied" if opener == "-" and start < self.position else "block"
         self._levels[level] += 1
         if depth > 100:
@@ -147,7 +148,7 @@ class Builder:
         self._levels[level] -= 1
         if level == "flow":
             self.position = event.end_mark.index
-        node.end = self.base + self.position
+        node.end = self.place(self.position)
         if isinstance(node, Sequence):
             node.items = children
         elif isinstance(node, Mapping):
@@ -188,4 +189,6 @@ class Builder:
                 self._fail("document contains excessive aliasing", at)
 
     def _fail(self, problem: str, at: Node) -> None:
-        self.error = self.error or DecodeError(f"yaml: {problem}", at.location())
+        # Keys are judged when their map closes, which is later than Go judges them.
+        if not self.error or at.start < self._error_at:
+            self.error, self._error_at = DecodeError(f"yaml: {problem}", at.location()), at.start

@@ -1,30 +1,55 @@
-"""Closes the gaps between ruamel.yaml's C parser (libyaml 0.1.7) and go-yaml.
+"""Closes the gaps between ruamel.yaml's C parser (libyaml 0.1.7) and go-yaml, by rewriting the text.
 
-A character that only go-yaml accepts is swapped for a private-use one before parsing and swapped back in the scalars,
-so every offset stays as it is.
+A character that the two treat differently is swapped for a private-use one before parsing, and swapped back in the
+scalars. Where the C parser must be told that a token has ended, a line is added.
 """
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 
+from preflight.documents.stray_marks import LINE_BREAK, MARK, lost_characters
 from preflight.model.errors import PreflightError
 
 # Tags, anchors and directives are passed over, since a stand-in is no legal character there.
 _COLONS_INSIDE_WORDS = re.compile(r"""(?<![^\s\[{,])[!&*]\S*|^%.*|(?<=[^\s"'\[\]{},?:])(:+)(?=\S)""", re.MULTILINE)
 _ESCAPED_QUOTE = re.compile(r"\\\\|\\(?=')")
+_LONG_VERSION = re.compile(r"(%YAML[ \t]+(?:[0-9]{1,2}\.)?[0-9]{2})([0-9])")
+_NOTHING = r"(?:[ \r\n]++|#[^\r\n\x85\u2028\u2029]*+)*+"
+_PROLOGUE = rf"{_NOTHING}(?:%(?!YAML[ \t]+0?1\.0?2)[^\r\n]*+{_NOTHING})*+"
+_VERSION_1_2 = re.compile(rf"{_PROLOGUE}%YAML[ \t]+0?1\.0?(2)")
+_EMPTY = r"(?:\[[ \t]*+\]|\{[ \t]*+\})"
+_EMPTY_ROOT = re.compile(rf"{_PROLOGUE}(?:---(?=\s)[ \t]*+(?=[\r\n#]){_NOTHING})?({_EMPTY})[ \t]*+(?:(:)(?!\S)|[^\s#])")
+_EMPTY_NEXT = re.compile(rf"{_NOTHING}({_EMPTY})")
 _MOST_SINGLE_REPAIRS = 200
 
 
 class Dialect:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    """`text` starts at offset `first` of what was given, which is after the file's own byte order mark."""
+
+    def __init__(self, given: str, encoding: str) -> None:
+        self.first = int(given.startswith(MARK))
+        self.text = given[self.first :]
         self.has_stand_ins = False
+        self.added: list[int] = []
         self._stand_ins: dict[str, str] = {}
         self._single_repairs = 0
-        if "\ufeff" in text:
-            # go-yaml skips a second BOM as it would a space, and takes any later one for text.
-            self.text = re.sub("^\ufeff", " ", text).replace("\ufeff", self._stand_in("\ufeff"))
+        if MARK in self.text:
+            self._skip([offset - self.first for offset in lost_characters(given, encoding, self.first)])
+            self.text = self.text.replace(MARK, self._stand_in(MARK))
+        if "\\/" in self.text:
+            self.text = self.text.replace("\\/", "\\" + self._stand_in("/"))
+        if "%YAML" in self.text:
+            self._spoil_versions()
+        if not self.added and (root := _EMPTY_ROOT.match(self.text)):
+            self._end_after_empty_root(root)
+
+    def given_offset(self, offset: int) -> int:
+        return self.first + offset - bisect_left(self.added, offset)
+
+    def given_line(self, line: int, offset: int) -> int:
+        return line - sum(self.text[at] == "\n" for at in self.added if at < offset)
 
     def repair(self, problem: str, offset: int) -> bool:
         """Rewrite `text` if go-yaml would have accepted what the C parser stopped at."""
@@ -37,10 +62,44 @@ class Dialect:
             return self.text != before
         return False
 
+    def empty_collection_after(self, offset: int) -> int | None:
+        """go-yaml looks one token past the document. If that opens a `{}`, the C parser would look further."""
+        following = _EMPTY_NEXT.match(self.text, offset)
+        return following.start(1) if following else None
+
+    def go_wording(self, problem: str, offset: int) -> str:
+        found = self.text[offset : offset + 1]
+        is_third_digit = not found.isascii() and self.restore(found, "") in "0123456789"
+        return "found extremely long version number" if is_third_digit else problem
+
     def restore(self, scalar: str, style: str) -> str:
         for original, stand_in in self._stand_ins.items():
             scalar = scalar.replace(stand_in, "" if original == "\\" and style == '"' else original)
         return scalar
+
+    def _skip(self, offsets: list[int]) -> None:
+        """A skipped character counts as a space, but it does not continue the scalar on the line before."""
+        pieces, position = [], 0
+        for offset in offsets:
+            starts_token = offset > 0 and self.text[offset] not in " \t" and not LINE_BREAK.match(self.text, offset)
+            pieces += [self.text[position:offset], "#\n " if starts_token else " "]
+            self.added += [offset + len(self.added), offset + len(self.added) + 1] * starts_token
+            position = offset + 1
+        self.text = "".join(pieces) + self.text[position:]
+
+    def _spoil_versions(self) -> None:
+        """go-yaml knows neither version 1.2 nor numbers of three digits."""
+        self.text = _LONG_VERSION.sub(lambda match: match[1] + self._stand_in(match[2]), self.text)
+        if directive := _VERSION_1_2.match(self.text):
+            self.text = self.text[: directive.start(1)] + "3" + self.text[directive.end(1) :]
+
+    def _end_after_empty_root(self, root: re.Match[str]) -> None:
+        """go-yaml forgets that `{}` could be a key, so at the top it is the whole document, whatever follows."""
+        closer = root.end(1) - 1
+        if root[2]:
+            self.text = self.text[: closer + 1]
+        else:
+            self.text, self.added = self.text[:closer] + "\n" + self.text[closer:], [closer]
 
     def _hide_colons(self, offset: int) -> None:
         first_time = ":" not in self._stand_ins

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import Any, NamedTuple
 
 from ruamel.yaml import events
@@ -11,17 +10,17 @@ from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.scanner import ScannerError
 
-from preflight.documents.builder import MAX_DEPTH, REFUSED_KEY, Builder, SyntaxProblem
+from preflight.documents.builder import MAX_DEPTH, REFUSED_KEY, Builder, Place, SyntaxProblem
 from preflight.documents.characters import first_bad_character
 from preflight.documents.dialect import Dialect
 from preflight.documents.errors import LEFT_OUT, DecodeError
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence
+from preflight.documents.stray_marks import LINE_BREAK
 from preflight.model.errors import PreflightError
-from preflight.model.files import SourceFile
+from preflight.model.files import Location, SourceFile
 
 CONVERTING = "error converting YAML to JSON"
 UNMARSHALING = "error unmarshaling JSON: while decoding JSON"
-_GO_LINE_BREAK = re.compile("\r\n?|[\n\x85\u2028\u2029]")
 # For these the parser notices late, and the fault is where the construct began.
 _FAULT_IS_AT_CONTEXT = ("could not find expected ':'", "found unexpected end of stream")
 
@@ -32,9 +31,17 @@ class Parsed(NamedTuple):
     """The offset at which go-yaml stopped reading."""
 
 
-class _Rejected(Exception):
-    def __init__(self, error: DecodeError, reached: int) -> None:
-        self.error, self.reached = error, reached
+class _CutShort:
+    """Input that fails when the parser asks for more than there is."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def read(self, _size: int) -> bytes:
+        if not self._data:
+            raise EOFError
+        data, self._data = self._data, b""
+        return data
 
 
 def parse_yaml(file: SourceFile, start: int = 0, end: int | None = None) -> Parsed:
@@ -43,18 +50,18 @@ def parse_yaml(file: SourceFile, start: int = 0, end: int | None = None) -> Pars
 
 def parse_text(file: SourceFile, text: str, base: int, encoding: str = "utf-8") -> Parsed:
     """Parse `text`, which is what go-yaml is handed for the part of `file` that starts at offset `base`."""
+    return parse_placed(file, text, base.__add__, encoding)
+
+
+def parse_placed(file: SourceFile, text: str, place: Place, encoding: str = "utf-8") -> Parsed:
     bad = first_bad_character(text, encoding)
-    skipped = int(text.startswith("\ufeff"))
     try:
-        parsed = _parse(file, Dialect(text[skipped : bad.offset if bad else None]), base + skipped)
-        if not bad or parsed.end - base < bad.seen_from:
-            return parsed
-    except _Rejected as rejected:
-        if not bad or rejected.reached < bad.seen_from:
-            raise rejected.error from None
+        return _parse(file, Dialect(text[: bad.chunk_start] if bad else text, encoding), place, cut_short=bool(bad))
+    except EOFError:
+        assert bad
+        raise DecodeError(_go_message(bad.problem, 0), _character(file, place(bad.offset))) from None
     except PreflightError as error:
         raise PreflightError(f"{file.path}: {error}") from None
-    raise DecodeError(f"{CONVERTING}: yaml: {bad.problem}", file.span(base + bad.offset, base + bad.offset + 1))
 
 
 def go_type_mismatch(node: Node) -> DecodeError:
@@ -66,46 +73,48 @@ def go_type_mismatch(node: Node) -> DecodeError:
     )
 
 
-def _parse(file: SourceFile, dialect: Dialect, base: int) -> Parsed:
+def _parse(file: SourceFile, dialect: Dialect, place_given: Place, *, cut_short: bool) -> Parsed:
+    is_moved = dialect.first or dialect.added
+    place = (lambda offset: place_given(dialect.given_offset(offset))) if is_moved else place_given
     while True:
+        data = dialect.text.encode()
         try:
-            return _parse_once(Builder(file, dialect, base))
+            return _parse_once(Builder(file, dialect, place), _CutShort(data) if cut_short else data)
         except MarkedYAMLError as error:
             if not dialect.repair(str(error.problem), error.problem_mark.index):
-                raise _from_c_parser(error, file, base, len(dialect.text)) from None
+                raise _from_c_parser(error, file, dialect, place) from None
         except SyntaxProblem as problem:
-            line = len(_GO_LINE_BREAK.findall(dialect.text, 0, problem.offset)) if problem.has_line else 0
-            at = base + problem.offset
+            line = len(LINE_BREAK.findall(dialect.text, 0, problem.offset)) if problem.has_line else 0
             message = _go_message(problem.problem, line + 1 if line else 0)
-            raise _Rejected(DecodeError(message, file.span(at, at + 1)), problem.offset) from None
+            raise DecodeError(message, _character(file, place(problem.offset))) from None
 
 
-def _parse_once(builder: Builder) -> Parsed:
-    next_event = CParser(builder.dialect.text.encode()).get_event
+def _parse_once(builder: Builder, source: bytes | _CutShort) -> Parsed:
+    next_event = CParser(source).get_event
     next_event()
-    start = next_event()
-    if type(start) is events.StreamEndEvent:
-        return Parsed(None, builder.base + len(builder.dialect.text))
-    if start.version not in (None, (1, 1)):
-        raise SyntaxProblem(
-            "found incompatible YAML document", max(0, builder.dialect.text.find("%YAML")), has_line=False
-        )
+    if type(next_event()) is events.StreamEndEvent:
+        return Parsed(None, builder.place(len(builder.dialect.text)))
     root = builder.build(next_event)
-    end = next_event().end_mark.index
+    end = builder.dialect.empty_collection_after(builder.position) or next_event().end_mark.index
     if builder.error:
-        raise _Rejected(builder.error.within(CONVERTING), end)
+        raise builder.error.within(CONVERTING)
     if builder.may_not_fit_json and (error := _json_refusal(root)):
-        raise _Rejected(error, end)
-    return Parsed(root, builder.base + end)
+        raise error
+    return Parsed(root, builder.place(end))
 
 
-def _from_c_parser(error: Any, file: SourceFile, base: int, size: int) -> _Rejected:
+def _from_c_parser(error: Any, file: SourceFile, dialect: Dialect, place: Place) -> DecodeError:
     mark, context = error.problem_mark, error.context_mark
+    line, context_line = (dialect.given_line(at.line, at.index) if at else 0 for at in (mark, context))
     # go-yaml counts from 0, adds 1 for scanner errors only, and takes line 0 for "no line".
-    go_line = mark.line + isinstance(error, ScannerError) if mark.line else context.line if context else 0
-    at_context = context and (error.problem.startswith(_FAULT_IS_AT_CONTEXT) or mark.index >= size)
-    at = base + (context if at_context else mark).index
-    return _Rejected(DecodeError(_go_message(error.problem, go_line), file.span(at, at + 1)), mark.index)
+    go_line = line + isinstance(error, ScannerError) if line else context_line
+    at_context = context and (error.problem.startswith(_FAULT_IS_AT_CONTEXT) or mark.index >= len(dialect.text))
+    message = _go_message(dialect.go_wording(error.problem, mark.index), go_line)
+    return DecodeError(message, _character(file, place((context if at_context else mark).index)))
+
+
+def _character(file: SourceFile, offset: int) -> Location:
+    return file.span(offset, offset + 1)
 
 
 def _go_message(problem: str, line: int) -> str:

@@ -1,4 +1,4 @@
-"""The type and value that go-yaml v2 gives a scalar, and how Go prints numbers."""
+"""The type and value that go-yaml v2 gives a scalar, and how Go prints one."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import re
 import struct
 from datetime import datetime
 
-from preflight.documents.errors import brief
+from preflight.documents.errors import LEFT_OUT
 from preflight.documents.nodes import ScalarValue
 
 TAG_PREFIX = "tag:yaml.org,2002:"
@@ -27,6 +27,7 @@ _WORDS: dict[str, ScalarValue] = {
     **{sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in (".inf", ".Inf", ".INF")},
     **dict.fromkeys((".nan", ".NaN", ".NAN"), math.nan),
 }
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\a": "\\a", "\b": "\\b", "\f": "\\f", "\v": "\\v"}
 _INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|0[oO]?([0-7]+)|0[bB]([01]+)|(0|[1-9][0-9]{0,19}))")
 _SIGNED_BINARY = re.compile(r"0b([-+][01]+)")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
@@ -69,7 +70,7 @@ def resolve_tagged(tag: str, text: str) -> ScalarValue:
         return value
     if wanted == "float" and type(value) is int and value <= INT64_MAX:
         return float(value)
-    raise ValueError(f"cannot decode !!{found} `{brief(text)}` as a !!{wanted}")
+    raise ValueError(f"cannot decode !!{found} `{LEFT_OUT}` as a !!{wanted}")
 
 
 def json_key(value: ScalarValue) -> str | None:
@@ -88,6 +89,11 @@ def go_number(number: float) -> str:
     return _shortest_g(repr(float(number)))
 
 
+def go_quoted(text: str) -> str:
+    """Go's `%q`."""
+    return '"' + "".join(_ESCAPES.get(character) or _escaped_if_hidden(character) for character in text) + '"'
+
+
 def _integer(digits: str) -> int | None:
     match = _INTEGER.fullmatch(digits)
     if not match or not match.lastindex:
@@ -95,6 +101,12 @@ def _integer(digits: str) -> int | None:
     number = int(match[1] + match[match.lastindex], {2: 16, 3: 8, 4: 2, 5: 10}[match.lastindex])
     highest = INT64_MAX if match[1] else 2**64 - 1
     return number if -INT64_MAX - 1 <= number <= highest else None
+
+
+def _escaped_if_hidden(character: str) -> str:
+    if "\x80" <= character <= "\xff" and not character.isprintable():
+        return f"\\u{ord(character):04x}"
+    return character if character.isprintable() else ascii(character)[1:-1]
 
 
 def _finite(digits: str, text: str) -> float | str:

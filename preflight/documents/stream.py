@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
-from preflight.documents.errors import DecodeError, brief
+from preflight.documents.errors import LEFT_OUT, DecodeError
 from preflight.documents.go_json import JsonReader, JsonSyntaxError
 from preflight.documents.nodes import Node, is_null
-from preflight.documents.parse import UNMARSHALING, parse_text
+from preflight.documents.parse import UNMARSHALING, Parsed, parse_placed, parse_text
 from preflight.model.files import SourceFile
 
 T = TypeVar("T")
@@ -35,12 +36,22 @@ def split_documents(file: SourceFile, text: str, base: int = 0) -> Iterator[Piec
         line_start, rest = separator.start(), separator[1].strip(_GO_SPACE)
         if rest and not rest.startswith("#"):
             place = file.span(base + line_start, base + separator.end())
-            raise DecodeError(f"invalid Yaml document separator: {brief(rest)}", place)
+            raise DecodeError(f"invalid Yaml document separator: {LEFT_OUT}", place)
         if line_start > start:
             yield Piece(base + start, text[start:line_start])
             start = separator.end()
     if start < len(text):
         yield Piece(base + start, text[start:])
+
+
+def parse_piece(file: SourceFile, piece: Piece) -> Parsed:
+    """The line reader takes the carriage return off each line that had a line feed."""
+    if "\r\n" not in piece.text:
+        return parse_text(file, piece.text, piece.start)
+    ends = re.compile("\r\n").finditer(piece.text, 0, len(file.text) - piece.start)
+    removed = [end.start() - count for count, end in enumerate(ends)]
+    text = piece.text.replace("\r\n", "\n", len(removed))
+    return parse_placed(file, text, lambda offset: piece.start + offset + bisect_left(removed, offset))
 
 
 def decode_stream(file: SourceFile, text: str, convert: Callable[[Node], T], *, falls_back: bool) -> Iterator[T]:
@@ -79,7 +90,7 @@ def readable_documents(file: SourceFile) -> list[Node]:
             return list(decode_stream(file, file.text, lambda node: node, falls_back=True))
         for piece in split_documents(file, file.text):
             with contextlib.suppress(DecodeError):
-                root = parse_text(file, piece.text, piece.start).root
+                root = parse_piece(file, piece).root
                 documents += [root] if root and not is_null(root) else []
     return documents
 
@@ -87,7 +98,7 @@ def readable_documents(file: SourceFile) -> list[Node]:
 def _yaml_documents(file: SourceFile, text: str, base: int, convert: Callable[[Node], T]) -> Iterator[list[T]]:
     """One list for each piece: empty for a piece that holds nothing."""
     for piece in split_documents(file, text, base):
-        root = parse_text(file, piece.text, piece.start).root
+        root = parse_piece(file, piece).root
         try:
             values = [] if root is None or is_null(root) else [convert(root)]
         except DecodeError as error:
@@ -100,9 +111,10 @@ def _with_final_newline(text: str) -> str:
         return text
     start = text.rfind("\n") + 1
     # An unfinished last line that exactly fills the line reader's buffer arrives together with EOF, and is lost.
-    if len(text[start:].encode(errors="surrogateescape")) % _BUFFER_BYTES == 0:
-        return text[:start]
-    return text + "\n"
+    line, taken = text[start:].encode(errors="surrogateescape"), 0
+    while len(line) - taken >= _BUFFER_BYTES:
+        taken += _BUFFER_BYTES - line.startswith(b"\r", taken + _BUFFER_BYTES - 1)
+    return text[:start] if taken == len(line) else text + "\n"
 
 
 def _after_blank_rest_of_line(text: str, position: int) -> int | None:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import reduce
 from typing import NamedTuple
 
+from preflight.documents.characters import ODD_BYTE
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Entry, Mapping, Node, is_null
 from preflight.documents.parse import UNMARSHALING, Parsed, go_type_mismatch, parse_text
-from preflight.documents.stream import Piece, split_documents
+from preflight.documents.stream import parse_piece, split_documents
 from preflight.model.files import SourceFile
 
 
@@ -27,8 +29,9 @@ def read_values(file: SourceFile, helm_major: int, chart_default: bool = False) 
     bom = "\ufeff" if file.bom and not (chart_default and file.encoding == "utf-8") else ""
     try:
         if helm_major < 4:
-            return _reading(file, [(_parse(file, bom + file.text, -len(bom)), len(file.text))])
-        return _read_every_document(file, bom)
+            return _reading(file, [(_as_values(_parse_whole(file, file.data, bom)), len(file.text))])
+        parts = list(_every_document(file, bom))
+        return _reading(file, [*parts, (Parsed(None, parts[-1][1] if parts else 0), len(file.text))])
     except DecodeError as error:
         return Reading(None, error)
 
@@ -45,30 +48,37 @@ def merge_maps(base: Mapping, override: Mapping) -> Mapping:
     return Mapping(override.file, override.start, override.end, entries, override.flow)
 
 
-def _read_every_document(file: SourceFile, bom: str) -> Reading:
+def _every_document(file: SourceFile, bom: str) -> Iterator[tuple[Parsed, int]]:
+    # The splitter works on bytes. In UTF-16 it finds no separator, but it does end the text with a one-byte line end.
+    is_utf8 = file.encoding == "utf-8"
+    text = bom + file.text if is_utf8 else file.data.decode(errors="surrogateescape")
+    step = "error reading yaml document"
+    try:
+        for piece in split_documents(file, text, -len(bom)):
+            step = "cannot unmarshal yaml document"
+            if is_utf8:
+                yield _as_values(parse_piece(file, piece)), piece.start + len(piece.text)
+            else:
+                data = piece.text.replace("\r\n", "\n", text.count("\r\n")).encode(errors="surrogateescape")
+                yield _as_values(_parse_whole(file, data, bom)), len(file.text)
+            step = "error reading yaml document"
+    except DecodeError as error:
+        raise error.within(step) from None
+
+
+def _parse_whole(file: SourceFile, data: bytes, bom: str) -> Parsed:
     if file.encoding == "utf-8":
-        pieces = split_documents(file, bom + file.text, -len(bom))
-    else:
-        # The splitter works on bytes. It finds no separator in UTF-16, and ends the text with a one-byte line end.
-        pieces = iter([Piece(-1, bom + file.text + ("" if file.data.endswith(b"\n") else "\udc0a"))])
-    parts: list[tuple[Parsed, int]] = []
-    while True:
-        try:
-            start, text = next(pieces)
-        except StopIteration:
-            break
-        except DecodeError as error:
-            raise error.within("error reading yaml document") from None
-        try:
-            parts.append((_parse(file, text, start), start + len(text)))
-        except DecodeError as error:
-            raise error.within("cannot unmarshal yaml document") from None
-    last_end = parts[-1][1] if parts else 0
-    return _reading(file, [*parts, (Parsed(None, last_end), len(file.text))])
+        return parse_text(file, bom + file.text, -len(bom))
+    if not data.startswith(file.bom):
+        return parse_text(file, data.decode(errors="surrogateescape"), 0)
+    # Unlike `file.text`, this keeps the half characters that go-yaml refuses.
+    odd = len(data) % 2
+    return parse_text(
+        file, data[: len(data) - odd].decode(file.encoding, "surrogatepass") + ODD_BYTE * odd, -1, file.encoding
+    )
 
 
-def _parse(file: SourceFile, text: str, base: int) -> Parsed:
-    parsed = parse_text(file, text, base, file.encoding)
+def _as_values(parsed: Parsed) -> Parsed:
     root: Node | None = parsed.root
     if root is not None and not is_null(root) and not isinstance(root, Mapping):
         raise go_type_mismatch(root).within(UNMARSHALING)
