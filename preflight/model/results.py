@@ -5,6 +5,7 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
+from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
 
 
@@ -35,6 +36,8 @@ class ApplicationResult(NamedTuple):
     status: Status
     objects: int | None = None
     reason: str | None = None
+    kind: str = "Application"
+    """An ApplicationSet is listed where it fails, or where what it makes is unknown."""
 
 
 class CheckResult(NamedTuple):
@@ -50,6 +53,10 @@ class CheckResult(NamedTuple):
     """Targets and files that could not be read. Any of these makes the exit code 2."""
     suppressed: int = 0
     """How many findings an ignore comment, the baseline or `--since` left out."""
+    examined: tuple[SourceFile, ...] = ()
+    """The user's files that the rules were run on."""
+    upgrade_to: str | None = None
+    """The release that `argocd` is compared with. `files` and `applications` then hold its verdicts."""
 
     def total(self, severity: Severity) -> int:
         return sum(finding.severity is severity for finding in self.findings)

@@ -20,16 +20,16 @@ _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
 
 def application_files(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
     """The files in the tree's scope that look like an Application or ApplicationSet. Chart templates are not."""
-    return [path for path, file in _manifests(tree, tree.scope, excluded) if mentions_application(file)]
+    return [path for path, file in manifests(tree, tree.scope, excluded) if mentions_application(file)]
 
 
 def cluster_secret_files(tree: Tree, excluded: Excluded) -> list[SourceFile]:
-    return [file for _, file in _manifests(tree, "", excluded) if CLUSTER_SECRET_LABEL.encode() in _utf8(file)]
+    return [file for _, file in manifests(tree, "", excluded) if CLUSTER_SECRET_LABEL.encode() in _utf8(file)]
 
 
 def stated_build_options(tree: Tree) -> tuple[str, SourceFile] | None:
     """`kustomize.buildOptions`, where the repository holds argocd-cm or the values of Argo CD's own chart."""
-    found = ((_BUILD_OPTIONS.search(file.data), file) for _, file in _manifests(tree, "", lambda path: False))
+    found = ((_BUILD_OPTIONS.search(file.data), file) for _, file in manifests(tree, "", lambda path: False))
     return next(((match[1].decode(), file) for match, file in found if match), None)
 
 
@@ -37,7 +37,7 @@ def likely_root_charts(tree: Tree, excluded: Excluded = lambda path: False) -> l
     """The folders of the charts whose templates make Applications."""
     charts = _chart_folders(tree)
     found: dict[str, None] = {}
-    for path in _below(tree, tree.scope):
+    for path in paths_below(tree, tree.scope):
         chart = _chart_of_template(path, charts)
         if chart is None or chart in found or excluded(path):
             continue
@@ -59,15 +59,15 @@ def mentions_application(file: SourceFile) -> bool:
     return b"argoproj.io/" in data and _APPLICATION_KIND.search(data) is not None
 
 
-def _manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str, SourceFile]]:
+def manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str, SourceFile]]:
     charts = _chart_folders(tree)
-    for path in _below(tree, folder):
+    for path in paths_below(tree, folder):
         is_manifest = path.endswith(_MANIFEST_ENDINGS) and _chart_of_template(path, charts) is None
         if is_manifest and not excluded(path) and (file := _readable(tree, path)):
             yield path, file
 
 
-def _below(tree: Tree, folder: str) -> list[str]:
+def paths_below(tree: Tree, folder: str) -> list[str]:
     return [path for path in tree.files if path.startswith(f"{folder}/")] if folder else tree.files
 
 

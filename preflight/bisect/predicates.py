@@ -1,0 +1,70 @@
+"""Judges for the reducer: the model of Helm and Argo CD, and a user's command."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Hashable
+from pathlib import Path
+from typing import NamedTuple
+
+from preflight.argocd.releases import Release, Tracking
+from preflight.argocd.verdicts import read_alone
+from preflight.bisect.oracle import Judge, Outcome
+from preflight.helm.values import read_values
+from preflight.model.files import SourceFile
+
+_SKIP_CODE = 125
+# Positions and an object's name change as lines go, while the failure stays the same.
+_INCIDENTAL = re.compile(r"line \d+: |offset \d+: |(?<=Kind=)\S* \S*/\S*(?=: )")
+
+
+class Rejection(NamedTuple):
+    """The errors of the two tools; None for one that accepts the file."""
+
+    helm: str | None
+    argocd: str | None
+
+    @property
+    def verdict(self) -> str:
+        return "both" if self.helm and self.argocd else "helm-only" if self.helm else "argocd-only"
+
+
+def same_way(error: object) -> str:
+    return _INCIDENTAL.sub("", str(error))
+
+
+def model_judge(release: Release, tracking: Tracking | None = None) -> Judge:
+    def judge(file: SourceFile) -> Hashable:
+        helm, argocd = read_values(file, release.helm_major).error, read_alone(file, release, tracking)
+        if argocd.verdict.ok is None:
+            return Outcome.UNDECIDED
+        if argocd.verdict.ok and not helm:
+            return Outcome.PASSES
+        # Before 3.1 the error is `<nil>` whatever went wrong, so the cause tells failures apart.
+        argocd_error = None if argocd.verdict.ok else same_way(f"{argocd.verdict.error} {argocd.decoding.cause}")
+        return Rejection(same_way(helm) if helm else None, argocd_error)
+
+    return judge
+
+
+def command_judge(command: str, seconds: float) -> Judge:
+    """As in `git bisect run`. The candidate is at `{}` and on standard input; a time-out skips it."""
+    import shlex
+    import tempfile
+
+    from preflight.sources.processes import Overran, run
+
+    def judge(file: SourceFile) -> Hashable:
+        with tempfile.TemporaryDirectory(prefix="preflight-") as folder:
+            # A plain name is safe however the user has quoted `{}`.
+            candidate = Path(folder, re.sub(r"[^\w.-]", "_", posixpath.basename(file.path), flags=re.ASCII))
+            candidate.write_bytes(file.data)
+            script = command.replace("{}", shlex.quote(str(candidate)))
+            try:
+                code = run(["sh", "-c", script], stdin=file.data, seconds=seconds).code
+            except Overran:
+                return Outcome.UNDECIDED
+        return {0: Outcome.PASSES, _SKIP_CODE: Outcome.UNDECIDED}.get(code, "command")
+
+    return judge

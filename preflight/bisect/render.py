@@ -1,0 +1,116 @@
+"""Bisects values through the render of an Application."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import count
+
+from preflight.bisect.oracle import Judge, Oracle, Outcome
+from preflight.bisect.outline import Outline
+from preflight.bisect.predicates import Rejection, same_way
+from preflight.bisect.reducer import Reducer
+from preflight.documents.embedded import embedded_file
+from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence, node_from
+from preflight.model.files import Location, SourceFile
+from preflight.model.results import Status
+from preflight.render.results import RenderedApplication, RenderedSource, Stage
+from preflight.render.tools import CORES
+
+# A check bisects unasked, so it must not spend long on one Application.
+_MOST_RENDERS = 120
+
+
+class _TooCostly(Exception):
+    pass
+
+
+def file_judge(rendered: RenderedApplication) -> Judge:
+    """Judges other content for one of the files that the Application reads."""
+    return _judge(rendered, lambda file: rendered.render_again(rendered.application, {file.path: file.data}))
+
+
+def culprit_values(rendered: RenderedApplication) -> list[Location]:
+    """The lines of the user's values without which the Application would not fail as it does, if there are any."""
+    source = next((source for source in rendered.sources if source.failure), None)
+    progress = rendered.settings.network.progress
+    with ThreadPoolExecutor(CORES) as pool, contextlib.suppress(_TooCostly):
+        for file, judge in _values_of(rendered, source) if source else ():
+            oracle = Oracle(file, _limited(judge), progress, pool)
+            try:
+                reducer = Reducer(Outline(file), oracle)
+                if not isinstance(reducer.failure, Outcome) and (lines := reducer.reduce().lines):
+                    return [file.at(line) for line in lines]
+            finally:
+                oracle.finish()
+    return []
+
+
+def _judge(original: RenderedApplication, render: Callable[[SourceFile], RenderedApplication]) -> Judge:
+    helm_fails_too = original.failure is not None and original.failure.stage is Stage.TOOL
+
+    def judge(file: SourceFile) -> Hashable:
+        rendered = render(file)
+        if rendered.failure is None:
+            return Outcome.PASSES if rendered.status is Status.OK else Outcome.UNDECIDED
+        error = same_way(rendered.failure.error)
+        if rendered.failure.stage is not Stage.TOOL:
+            return Rejection(None, error)
+        return Rejection(error, error) if helm_fails_too else Outcome.UNDECIDED
+
+    return judge
+
+
+def _limited(judge: Judge) -> Judge:
+    renders = count()
+
+    def limited(file: SourceFile) -> Hashable:
+        if next(renders) > _MOST_RENDERS:
+            raise _TooCostly
+        return judge(file)
+
+    return limited
+
+
+def _values_of(rendered: RenderedApplication, source: RenderedSource) -> Iterator[tuple[SourceFile, Judge]]:
+    """In order of precedence, the strongest first."""
+    if source.helm is None:
+        return
+    if inline := _inline_text(source.written):
+        yield inline, _judge(rendered, lambda file: _with_inline(rendered, source.written, file.text))
+    files = [entry.file for entry in reversed(source.helm.value_files) if entry.file and entry.passed]
+    if source.is_local and source.helm.chart.is_file("values.yaml"):
+        files.append(source.helm.chart.read("values.yaml"))
+    yield from ((file, file_judge(rendered)) for file in files)
+
+
+def _inline_text(source: Node) -> SourceFile | None:
+    as_object, as_text = source.get("helm", "valuesObject"), source.get("helm", "values")
+    if not isinstance(as_object, Mapping):
+        return embedded_file(as_text) if isinstance(as_text, Scalar) and as_text.text else None
+    file, first = as_object.file, as_object.line
+    text = " " * (as_object.start - file.line_span(first)[0]) + file.text[as_object.start : as_object.end]
+    return SourceFile(file.path, text.encode(errors="surrogateescape"), origin=lambda line: file.at(first + line - 1))
+
+
+def _with_inline(rendered: RenderedApplication, source: Node, text: str) -> RenderedApplication:
+    helm = source.get("helm") or source
+    entries = {name: entry for name, entry in helm.entries_at().items() if name != "valuesObject"}
+    entries["values"] = Entry(node_from("values", helm), node_from(text, helm))
+    node = _swapped(rendered.application.node, helm, Mapping(helm.file, helm.start, helm.end, entries))
+    return rendered.render_again(
+        replace(rendered.application, node=node) if isinstance(node, Mapping) else rendered.application, {}
+    )
+
+
+def _swapped(node: Node, old: Node, new: Node) -> Node:
+    if node is old:
+        return new
+    if isinstance(node, Sequence):
+        return Sequence(node.file, node.start, node.end, [_swapped(item, old, new) for item in node.items])
+    if isinstance(node, Mapping):
+        entries = {name: Entry(key, _swapped(value, old, new)) for name, (key, value) in node.entries.items()}
+        return Mapping(node.file, node.start, node.end, entries)
+    return node

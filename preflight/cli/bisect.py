@@ -1,0 +1,35 @@
+"""`preflight bisect`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from preflight.cli.console import TerminalProgress, wants_colour, write
+from preflight.cli.flags import add_render_flags, options_from
+from preflight.engine.bisection import bisect_file
+from preflight.report import bisection, json
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("file", metavar="FILE", help="a values file or a manifest, or - for standard input")
+    flag("--format", choices=("text", "json"), default="text")
+    command = "a shell command that judges each candidate file {}: exit 0 is good, 125 skips, and the rest is bad"
+    flag("--run", metavar="COMMAND", help=command)
+    flag("--history", action="store_true", help="find the commit, or the published version, at which it began to fail")
+    add_render_flags(parser, "judge each candidate by rendering this Application")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.history:
+        from preflight.cli import history
+
+        return history.run(arguments)
+    with TerminalProgress() as progress:
+        result = bisect_file(arguments.file, options_from(arguments, progress), arguments.run)
+    if arguments.format == "json":
+        write(json.dumps(bisection.fields(result)))
+    else:
+        write(bisection.render(result, colour=wants_colour(sys.stdout)))
+    return int(result.verdict != "passes")

@@ -1,0 +1,51 @@
+"""The flags that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from preflight.argocd.releases import DEFAULT, Tracking
+from preflight.engine.options import Options
+from preflight.model import limits
+from preflight.model.progress import Progress
+
+
+def add_render_flags(parser: argparse.ArgumentParser, app_help: str) -> None:
+    flag = parser.add_argument_group("Argo CD and its cluster").add_argument
+    flag("--argocd", metavar="VERSION", help=f"the Argo CD release, from 2.8 on (default: {DEFAULT})")
+    flag("--tracking", choices=[str(method) for method in Tracking], help="default: that of the release")
+    flag("--kube-version", metavar="VERSION", help="the Kubernetes version that charts see")
+    flag("--api-versions", metavar="LIST", action="extend", type=comma_separated, help="further APIs that charts see")
+    flag("--cluster-secrets", metavar="FILE", help="cluster Secrets for the clusters generator")
+
+    flag = parser.add_argument_group("the repository").add_argument
+    flag("--app", metavar="FILE", dest="apps", action="append", help=app_help)
+    flag("--repo-url", metavar="URL", dest="repo_urls", action="append", help="a URL that means this checkout")
+    flag("--branch", metavar="NAME", dest="branches", action="append", help="a revision that means this checkout")
+    flag("--config", metavar="FILE", help="default: .preflight.toml in the repository's root")
+
+    flag = parser.add_argument_group("programs and the network").add_argument
+    flag("--helm", metavar="PATH", dest="helm_binaries", action="append", help="a Helm to use; one a major version")
+    seconds = f"how long one run of a program may take (default: {limits.PROCESS_SECONDS:g})"
+    flag("--timeout", metavar="SECONDS", type=positive_seconds, help=seconds)
+    flag("--offline", action="store_true", help="fetch nothing; what is not in the cache is unchecked")
+    hosts = "follow the repository's URLs only to these hosts, over plain HTTP too"
+    flag("--allow-host", metavar="HOST", action="extend", type=comma_separated, help=hosts)
+
+
+def options_from(arguments: argparse.Namespace, progress: Progress) -> Options:
+    given: dict[str, Any] = vars(arguments) | {"allowed_hosts": arguments.allow_host, "progress": progress}
+    chosen = {name: given[name] for name in Options._fields if given.get(name) is not None}
+    fields: dict[str, Any] = {name: tuple(it) if isinstance(it, list) else it for name, it in chosen.items()}
+    return Options(**fields)
+
+
+def comma_separated(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def positive_seconds(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or not float(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
+    return float(text)

@@ -1,0 +1,92 @@
+"""The `preflight` command."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from preflight.cli.console import complain
+from preflight.model.errors import PreflightError
+from preflight.model.version import __version__
+
+COMMANDS = {
+    "check": "say what will fail or silently change under Argo CD",
+    "bisect": "find the lines of a file that cause a failure",
+    "render": "print the manifests that Argo CD would get for an Application",
+    "scan": "check a list of published charts, and write a site of the results",
+    "explain": "show a rule's page, or list the rules",
+    "completion": "print a script for shell completion",
+}
+CANNOT_RUN = 2
+INTERRUPTED = 128 + signal.SIGINT
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise PreflightError(f"{message} (see `{self.prog} --help`)")
+
+
+def build_parser(only: str | None = None) -> argparse.ArgumentParser:
+    """With `only`, the other commands are listed and not loaded."""
+    description = "Says before the merge what will fail or silently change under Argo CD."
+    parser = _Parser(prog="preflight", description=description, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"preflight {__version__}")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+        )
+        if only in (None, name):
+            import_module(f"preflight.cli.{name}").add_arguments(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        signal.signal(signal.SIGINT, _interrupt)
+        signal.signal(signal.SIGTERM, _interrupt)
+    try:
+        return _run(words)
+    except PreflightError as error:
+        complain(str(error))
+    except KeyboardInterrupt:
+        complain("interrupted")
+        if argv is None:
+            # A normal exit would wait for threads that are stuck on a silent server.
+            os._exit(INTERRUPTED)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has seen enough. Without this, Python complains when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        complain("out of memory")
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    return CANNOT_RUN
+
+
+def _run(words: list[str]) -> int:
+    parser = build_parser(words[0] if words else "")
+    arguments, rest = parser.parse_known_args(words)
+    # argparse takes only the first run of positional arguments.
+    if hasattr(arguments, "targets") and not any(word.startswith("-") and word != "-" for word in rest):
+        arguments.targets = [*arguments.targets, *rest]
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if arguments.command is None:
+        parser.print_help(sys.stderr)
+        return CANNOT_RUN
+    return int(import_module(f"preflight.cli.{arguments.command}").run(arguments))
+
+
+def _interrupt(*_: object) -> NoReturn:
+    # Children first: threads that wait for them would otherwise hold up the exit.
+    if processes := sys.modules.get("preflight.sources.processes"):
+        processes.stop_all()
+    raise KeyboardInterrupt

@@ -1,0 +1,95 @@
+"""Renders a target's Applications, and runs the rules on them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+
+from preflight.documents.embedded import embedded_file
+from preflight.documents.nodes import Mapping, Node, Scalar
+from preflight.engine.settings import Settings
+from preflight.engine.targets import Target
+from preflight.engine.uses import Uses
+from preflight.helm.values import Reading
+from preflight.model.errors import PreflightError
+from preflight.model.files import SourceFile
+from preflight.model.findings import Finding
+from preflight.model.results import ApplicationResult, Status
+from preflight.render.results import RenderedApplication
+from preflight.render.tools import CORES
+from preflight.render.walk import Walk
+from preflight.rules.registry import run_rules
+from preflight.workflows import sniff
+
+
+class Deployment:
+    """All that Argo CD would make of a tree."""
+
+    def __init__(self, target: Target, settings: Settings, changed: Collection[str] | None = None) -> None:
+        if target.tree is None:
+            raise PreflightError("Applications are rendered from a folder, not from standard input")
+        self.tree = target.tree
+        walk = Walk(self.tree, settings.for_rendering(), target.working_copy, settings.is_excluded)
+        self.estate = walk.run(settings.roots, changed)
+
+    @cached_property
+    def uses(self) -> Uses:
+        return Uses(self.estate.applications)
+
+    def findings(self) -> Iterator[Finding]:
+        # Some rules render again, and wait for Helm while they do.
+        with ThreadPoolExecutor(CORES) as pool:
+            for findings in pool.map(_findings, self.estate.applications):
+                yield from findings
+        for expansion in self.estate.application_sets:
+            yield from run_rules("applicationsets", expansion)
+
+    def results(self) -> Iterator[ApplicationResult]:
+        for rendered in self.estate.applications:
+            objects = len(rendered.objects) if rendered.status is Status.OK else None
+            reason = rendered.failure.error if rendered.failure else rendered.unchecked
+            yield _result(rendered.application.node, rendered.status, objects, reason)
+        for expansion in self.estate.application_sets:
+            # It stands in for the Applications that it does not make.
+            if expansion.error:
+                yield _result(expansion.node, Status.FAILS, None, expansion.error.error)
+            elif expansion.unchecked and not any(made.missing_parameters for made in expansion.applications):
+                yield _result(expansion.node, Status.UNCHECKED, None, expansion.unchecked)
+
+    def written_files(self) -> list[SourceFile]:
+        """The files in which people wrote the Applications and ApplicationSets."""
+        nodes = [rendered.application.node for rendered in self.estate.applications]
+        nodes += [expansion.node for expansion in self.estate.application_sets]
+        return [node.file for node in nodes if node.file.origin is None and node.file.local]
+
+    def inline_values(self) -> Iterator[tuple[SourceFile, Reading | None]]:
+        """The values that people typed into Applications. Generated ones no longer show how they were typed."""
+        for application in (rendered.application for rendered in self.estate.applications):
+            if application.generated_by or application.node.file.local is None:
+                continue
+            for source in application.sources:
+                as_object, as_text = source.get("helm", "valuesObject"), source.get("helm", "values")
+                if isinstance(as_object, Mapping):
+                    yield as_object.file, Reading(as_object, documents=(as_object,))
+                elif isinstance(as_text, Scalar) and isinstance(as_text.value, str):
+                    yield embedded_file(as_text), None
+
+    def concerns_workflows(self) -> bool:
+        return any(
+            any(map(sniff.names_chart, rendered.application.sources))
+            or any(map(sniff.is_workflow_kind, rendered.objects))
+            for rendered in self.estate.applications
+        )
+
+
+def _findings(rendered: RenderedApplication) -> list[Finding]:
+    name = rendered.application.name
+    return [found._replace(application=found.application or name) for found in run_rules("applications", rendered)]
+
+
+def _result(node: Node, status: Status, objects: int | None, reason: str | None) -> ApplicationResult:
+    name, namespace = (node.string_at("metadata", field) for field in ("name", "namespace"))
+    return ApplicationResult(
+        name, namespace or None, node.location().path, status, objects, reason, node.string_at("kind")
+    )

@@ -1,0 +1,144 @@
+"""Runs every rule on one target, for one release."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from preflight.engine import values
+from preflight.engine.settings import Settings
+from preflight.engine.targets import Target
+from preflight.model.errors import PreflightError
+from preflight.model.files import SourceFile
+from preflight.model.findings import Finding, Severity
+from preflight.model.results import CheckResult, FileResult, Verdict
+from preflight.render import discovery
+from preflight.rules.values.subject import Use
+from preflight.sources.tree import Tree
+from preflight.workflows import sniff
+
+if TYPE_CHECKING:
+    from preflight.engine.applications import Deployment
+
+
+def inspect(target: Target, settings: Settings, changed: Collection[str] | None = None) -> CheckResult:
+    """The findings before ignore comments and the baseline. With `changed`, only what those paths can affect."""
+    return Inspection(target, settings, changed).result
+
+
+class Inspection:
+    def __init__(self, target: Target, settings: Settings, changed: Collection[str] | None = None) -> None:
+        self._target, self._settings, self._changed = target, settings, changed
+        self._findings: list[Finding] = []
+        self._files: list[FileResult] = []
+        self._examined: dict[str, SourceFile] = {}
+        self._notices: list[str] = []
+        self._errors: list[str] = []
+        self.deployment = self._render(target.tree) if target.tree else None
+        for file in target.named:
+            self._check_named(file)
+        if target.tree:
+            self._check_tree(target.tree)
+        self._check_workflows()
+
+    @property
+    def result(self) -> CheckResult:
+        return CheckResult(
+            str(self._settings.release),
+            tuple(_merged(self._findings)),
+            tuple(self._files),
+            tuple(self.deployment.results()) if self.deployment else (),
+            notices=tuple(dict.fromkeys(self._notices)),
+            errors=tuple(dict.fromkeys(self._errors)),
+            examined=tuple(self._examined.values()),
+        )
+
+    def _render(self, tree: Tree) -> Deployment | None:
+        excluded = self._settings.is_excluded
+        if not self._settings.roots and not discovery.application_files(tree, excluded):
+            if self._changed is None and (charts := discovery.likely_root_charts(tree, excluded)):
+                self._notices.append(discovery.root_chart_notice(tree, charts))
+            return None
+        from preflight.engine.applications import Deployment
+
+        deployment = Deployment(self._target, self._settings, self._changed)
+        self._findings += deployment.findings()
+        self._findings += values.check_inline(deployment.inline_values(), self._settings)
+        self._notices += deployment.estate.notices
+        self._errors += deployment.estate.errors
+        self._examined |= {file.path: file for file in deployment.written_files()}
+        return deployment
+
+    def _check_named(self, file: SourceFile) -> None:
+        use, tree = values.use_of_named(file), self._target.tree
+        if self.deployment and tree and file.local and file.local.is_relative_to(tree.root):
+            use = self.deployment.uses.of(file.local.relative_to(tree.root).as_posix(), use)
+        elif discovery.mentions_application(file):
+            self._notices.append(f"{file.path} was checked as a file. To render it: preflight check --app {file.path}")
+        self._check_values(file.path, lambda: file, use)
+
+    def _check_tree(self, tree: Tree) -> None:
+        uses = self.deployment.uses if self.deployment else None
+        by_name = values.values_paths(tree, discovery.paths_below(tree, tree.scope))
+        for path in sorted({*by_name, *(uses.suspects if uses else ())}):
+            if self._settings.is_excluded(path) or any(file.path == tree.shown(path) for file in self._target.named):
+                continue
+            use = values.use_by_place(tree, path)
+            use = uses.of(path, use) if uses else use
+            is_asked_for = not self._settings.options.apps and self._is_changed(path)
+            if is_asked_for or use.reaches or use.given_to_helm:
+                self._check_values(tree.shown(path), partial(tree.read, path), use)
+
+    def _check_values(self, shown: str, read: Callable[[], SourceFile], use: Use) -> None:
+        try:
+            file = read()
+            result, findings = values.check_file(file, use, self._settings)
+        except PreflightError as error:
+            self._errors.append(str(error))
+            self._files.append(FileResult(shown, Verdict(None, str(error)), Verdict(None, str(error))))
+        else:
+            self._files.append(result)
+            self._findings += findings
+            self._examined[shown] = file
+
+    def _check_workflows(self) -> None:
+        target, settings = self._target, self._settings
+        applications = self.deployment.estate.applications if self.deployment else []
+        if target.tree and not settings.options.apps:
+            files = [file for file in self._yaml_files(target.tree) if sniff.is_relevant(file.data)]
+        else:
+            named = [file for file in target.named if file.path in self._examined]
+            files = named if any(sniff.is_relevant(file.data) for file in named) else []
+        if files or (self.deployment and self.deployment.concerns_workflows()):
+            from preflight.engine.workflows import check_workflows
+
+            version = settings.options.argo_workflows or settings.config.argo_workflows
+            findings, notices = check_workflows(target.tree, files, applications, version)
+            self._findings += findings
+            self._notices += notices
+            self._examined |= {file.path: file for file in files}
+
+    def _yaml_files(self, tree: Tree) -> Iterator[SourceFile]:
+        return (file for _, file in discovery.manifests(tree, tree.scope, self._settings.is_excluded))
+
+    def _is_changed(self, path: str) -> bool:
+        return self._changed is None or path in self._changed or self._is_link(path)
+
+    def _is_link(self, path: str) -> bool:
+        tree = self._target.tree
+        return tree is not None and (tree.root / path).is_symlink()
+
+
+def _merged(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """A remark on a file that Applications share is made once. Each failing Application keeps its own error."""
+    groups: dict[tuple[object, ...], list[Finding]] = {}
+    for finding in findings:
+        owner = finding.application if finding.severity is Severity.ERROR else None
+        place = (finding.path, finding.line, finding.location.column)
+        groups.setdefault((finding.rule, finding.severity, *place, finding.message, owner), []).append(finding)
+    for group in groups.values():
+        first = min(group, key=lambda finding: finding.application or "")
+        others = len({finding.application for finding in group}) - 1
+        note = f"the same holds for {others} more Application{'s' * (others > 1)}"
+        yield first._replace(notes=(*first.notes, note)) if others else first

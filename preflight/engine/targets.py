@@ -1,0 +1,129 @@
+"""From the targets on the command line to the files and trees that they mean."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from preflight.argocd.verdicts import STANDARD_INPUT
+from preflight.engine.config import NAME
+from preflight.engine.options import Options
+from preflight.model import limits
+from preflight.model.errors import PreflightError
+from preflight.model.files import SourceFile
+from preflight.sources import urls
+from preflight.sources.network import Network
+from preflight.sources.targets import is_archive, is_remote, open_remote, split_ref
+from preflight.sources.tree import Tree, read_file, refuse_if_large
+
+if TYPE_CHECKING:
+    from preflight.sources.working_copy import WorkingCopy
+
+
+class Target(NamedTuple):
+    """A tree to search, or files that the user named, or both where named files are checked through `--app`."""
+
+    root: Path
+    """The repository's folder, which may hold the config."""
+    tree: Tree | None = None
+    named: tuple[SourceFile, ...] = ()
+    working_copy: WorkingCopy | None = None
+    is_fetched: bool = False
+    url: str | None = None
+    """The git URL that the tree was fetched from, at `ref`."""
+    ref: str = ""
+
+    def read(self, path: Path) -> SourceFile:
+        """A file that a flag names: one of the current folder or else of the tree, shown as the tree shows it."""
+        if self.tree is None:
+            return read_file(path, str(path))
+        if not os.path.lexists(path) and self.tree.is_file(inside := os.path.join(self.tree.scope, path)):  # noqa: PTH118
+            return self.tree.read(os.path.normpath(inside))
+        place = path.absolute().parent.resolve() / path.name
+        if place.is_relative_to(self.tree.root) and os.path.lexists(place):
+            return self.tree.read(place.relative_to(self.tree.root).as_posix())
+        return read_file(path, str(path), writable=True)
+
+
+class Opened(NamedTuple):
+    targets: list[Target]
+    errors: list[str]
+
+
+def open_targets(names: Sequence[str], options: Options) -> Opened:
+    """Files of one repository make one target, so that rules can join them."""
+    opened = Opened([], [])
+    named: dict[Path, list[SourceFile]] = {}
+    for name in dict.fromkeys(names):
+        try:
+            if name == "-" or (os.path.lexists(name) and not Path(name).is_dir() and not is_archive(name)):
+                folder = Path.cwd() if name == "-" else Path(name).absolute().parent.resolve()
+                named.setdefault(marked_root(folder) or Path.cwd(), []).append(read_named(name))
+            else:
+                opened.targets.append(_open_tree(name, "" if len(names) == 1 else name, options))
+        except PreflightError as error:
+            opened.errors.append(str(error))
+        except OSError as error:
+            opened.errors.append(f"{name}: {error.strerror}")
+    for root, files in named.items():
+        if options.apps and all(file.local for file in files):
+            target = repository_of([file.path for file in files], options.apps)
+            opened.targets.append(target._replace(named=tuple(target.read(Path(file.path)) for file in files)))
+        else:
+            opened.targets.append(Target(root, named=tuple(files)))
+    return opened
+
+
+def read_named(name: str) -> SourceFile:
+    """A file, or standard input for `-`."""
+    if name != "-" and not Path(name).is_fifo():
+        return read_file(Path(name), name, writable=True)
+    with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as stream:
+        data = stream.read(limits.FILE_BYTES + 1)
+    refuse_if_large(len(data), STANDARD_INPUT)
+    return SourceFile(STANDARD_INPUT, data)
+
+
+def repository_of(files: Sequence[str], others: Sequence[str] = ()) -> Target:
+    """The whole repository that holds `files`. If nothing marks its root, `others` help to guess that."""
+    here, folders = Path.cwd(), [Path(name).absolute().parent.resolve() for name in (*files, *others)]
+    is_here = folders[0].is_relative_to(here)
+    root = marked_root(folders[0]) or (here if is_here else Path(os.path.commonpath(folders)))
+    shown = str(root) if Path(files[0]).is_absolute() else os.path.relpath(root)
+    return _local(root, root, "" if shown == "." else shown)
+
+
+def marked_root(folder: Path) -> Path | None:
+    """The nearest folder that holds a git repository or a config."""
+    marks = (".git", NAME)
+    return next((place for place in (folder, *folder.parents) if any(os.path.lexists(place / m) for m in marks)), None)
+
+
+def _open_tree(name: str, shown_as: str, options: Options) -> Target:
+    if Path(name).is_dir():
+        folder = Path(name).resolve()
+        return _local(marked_root(folder) or folder, folder, shown_as)
+
+    fetched = open_remote(name, Network(options.offline, options.allowed_hosts, options.progress))
+    if fetched is None:
+        raise PreflightError(f"{name}: No such file or directory")
+    if not is_remote(name):
+        return Target(fetched, Tree(fetched, shown_as=name), is_fetched=True)
+    url, ref = split_ref(name)
+    return Target(fetched, Tree(fetched, shown_as=urls.redact(shown_as)), is_fetched=True, url=url, ref=ref)
+
+
+def _local(root: Path, folder: Path, shown_as: str) -> Target:
+    from preflight.sources.working_copy import WorkingCopy
+
+    copy = WorkingCopy.find(root)
+    # A config below the top of a git repository marks a repository of its own, of which git knows nothing.
+    copy = copy if copy and copy.root == root else None
+    scope = "" if folder == root else folder.relative_to(root).as_posix()
+    tree = Tree(root, scope=scope, shown_as=shown_as, writable=True, hidden=copy.ignored if copy else ())
+    if tree.is_hidden(scope):
+        return _local(folder, folder, shown_as)
+    return Target(root, tree, working_copy=copy)

@@ -1,0 +1,63 @@
+"""Finds values files, and runs the rules on them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from preflight.engine.settings import Settings
+from preflight.helm.values import Reading
+from preflight.helm.values_files import is_values_file
+from preflight.model.errors import PreflightError
+from preflight.model.files import SourceFile
+from preflight.model.findings import Finding
+from preflight.model.results import FileResult, Verdict
+from preflight.rules.registry import run_rules
+from preflight.rules.values.subject import Use, ValuesFile
+from preflight.sources.tree import Tree
+
+_CONTROL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f]")
+_OTHER_CONSUMERS = ("kustomization.yaml", "kustomization.yml", "helmfile.yaml", "fleet.yaml")
+
+
+def values_paths(tree: Tree, paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if is_values_file(path, tree.is_file) and not tree.is_folder(path)]
+
+
+def use_by_place(tree: Tree, path: str) -> Use:
+    """What a file's neighbours say about it."""
+    folder, name = posixpath.split(path)
+    in_chart = tree.is_file(posixpath.join(folder, "Chart.yaml"))
+    return Use(
+        may_be_used=in_chart or any(tree.is_file(posixpath.join(folder, other)) for other in _OTHER_CONSUMERS),
+        is_chart_default=in_chart and name == "values.yaml",
+    )
+
+
+def use_of_named(file: SourceFile) -> Use:
+    is_default = file.local is not None and file.local.name == "values.yaml"
+    return Use(is_named=True, is_chart_default=is_default and Path(file.path).with_name("Chart.yaml").is_file())
+
+
+def refuse_if_binary(file: SourceFile) -> None:
+    """A stray control character is Helm's to judge, and so is UTF-16 without a BOM, which is half NULs."""
+    head = file.text[:8000]
+    controls, nuls = len(_CONTROL.findall(head)), head.count("\0")
+    if controls + min(nuls, 1) + (nuls == len(head)) > 1 and controls * 20 >= len(head) - nuls:
+        raise PreflightError(f"{file.path}: a binary file, not YAML")
+
+
+def check_file(file: SourceFile, use: Use, settings: Settings) -> tuple[FileResult, list[Finding]]:
+    refuse_if_binary(file)
+    values = ValuesFile(file, settings.release, settings.tracking, use)
+    error = values.reading.error
+    helm = Verdict(False, str(error)) if error else Verdict(True)
+    return FileResult(file.path, helm, values.alone.verdict), list(run_rules("values", values))
+
+
+def check_inline(blocks: Iterable[tuple[SourceFile, Reading | None]], settings: Settings) -> Iterator[Finding]:
+    for file, reading in blocks:
+        use = Use(is_inline=True, may_be_used=True)
+        yield from run_rules("values", ValuesFile(file, settings.release, settings.tracking, use, reading))

@@ -1,0 +1,98 @@
+"""The report for people."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from preflight.model.files import Location
+from preflight.model.findings import Finding, Severity
+from preflight.model.results import CheckResult, Status
+from preflight.report import review
+from preflight.report.excerpts import Style, excerpt
+from preflight.report.terminal import inert
+
+_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
+_MOST_LINES = 8
+_MOST_NAMES = 5
+_SENTENCE_CHARACTERS = 1000
+
+
+def render(result: CheckResult, *, notes: bool = False, colour: bool = False) -> str:
+    style = Style(colour)
+    shown = [finding for finding in review.worst_first(result) if notes or finding.severity is not Severity.NOTE]
+    blocks = [list(_finding(finding, style)) for finding in shown]
+    blocks.append([_fixed(finding, style) for finding in result.fixed if notes or finding.severity.rank < 2])
+    blocks.append(list(_unchecked(result, style)))
+    blocks.append([f"{style('notice:', 'cyan', 'bold')} {inert(notice)}" for notice in result.notices])
+    blocks.append(list(_summary(result, shown, style)))
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def labelled(label: str, text: str, style: Style) -> Iterator[str]:
+    """Text that may have several lines, under one label."""
+    first, *rest = review.shortened(text, _SENTENCE_CHARACTERS).strip().split("\n")
+    yield f"  {style(f'{inert(label)}:', None, 'bold')} {inert(first)}"
+    yield from (f"    {inert(line)}" for line in rest if line.strip())
+
+
+def _finding(finding: Finding, style: Style) -> Iterator[str]:
+    colour = _COLOURS[finding.severity]
+    title = style(f"{finding.severity}[{finding.rule}]", colour, "bold")
+    yield f"{title}: {style(inert(finding.message), None, 'bold')}"
+    yield _arrow(finding.location._replace(label=""), style)
+    others = [line for line in finding.lines if line != finding.line][:_MOST_LINES]
+    yield from excerpt([finding.location, *(Location(finding.location.file, line) for line in others)], style, colour)
+    yield from (_arrow(location, style) for location in finding.related[:_MOST_LINES])
+    if finding.application and not any(f'"{finding.application}"' in place.label for place in finding.related):
+        yield from labelled("Application", finding.application, style)
+    if finding.tool_error:
+        yield from labelled(f"{finding.tool or 'The tool'} says", finding.tool_error, style)
+    if finding.fix:
+        yield from labelled("fix", finding.fix, style)
+    for note in finding.notes:
+        yield from labelled("note", note, style)
+
+
+def _arrow(location: Location, style: Style) -> str:
+    return f"  {style('-->', 'blue')} {inert(f'{location.path}:{location.line}   {location.label}')}".rstrip()
+
+
+def _fixed(finding: Finding, style: Style) -> str:
+    return f"{style(f'fixed[{finding.rule}]', 'green', 'bold')}: {inert(f'{finding.path}:{finding.line}')}"
+
+
+def _unchecked(result: CheckResult, style: Style) -> Iterator[str]:
+    names_by_reason: dict[str, list[str]] = {}
+    for name, reason in review.unchecked(result):
+        if reason not in result.errors:
+            names_by_reason.setdefault(reason, []).append(name)
+    for reason, names in names_by_reason.items():
+        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+        yield f"{style('unchecked:', 'yellow', 'bold')} {inert(', '.join(names[:_MOST_NAMES]))}{more}"
+        yield f"  {inert(review.shortened(reason, _SENTENCE_CHARACTERS))}"
+
+
+def _summary(result: CheckResult, shown: list[Finding], style: Style) -> Iterator[str]:
+    statuses = Counter(application.status for application in result.applications)
+    by_status = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
+    files = len({file.path for file in result.files if file.helm.ok is not None} | {f.path for f in result.examined})
+    subjects = [review.counted(files, "file")]
+    subjects += [f"{review.counted(len(result.applications), 'Application')} ({by_status})"] * bool(statuses)
+    release = f"the upgrade from Argo CD {result.argocd} to {result.upgrade_to}" if result.upgrade_to else ""
+    severities = Counter(finding.severity for finding in shown)
+    counts = [style(review.counted(severities[s], s), _COLOURS[s], "bold") for s in Severity if severities[s]]
+    if not counts:
+        is_complete = not (result.errors or result.unchecked)
+        counts = [style("no errors or warnings", "green" if is_complete else None, "bold")]
+    counts += [f"{len(result.fixed)} fixed"] * bool(result.fixed)
+    counts += [f"{result.unchecked} unchecked"] * bool(result.unchecked)
+    counts += [f"{result.suppressed} old or ignored"] * bool(result.suppressed)
+    yield f"Checked {' and '.join(subjects)} for {release or f'Argo CD {result.argocd}'}: {', '.join(counts)}."
+
+    hidden, fixable = len(result.findings) - len(shown), sum(bool(finding.edits) for finding in shown)
+    hints = [f"--fix repairs {fixable}, and --diff shows how."] * bool(fixable)
+    hints += [f"--notes shows {review.counted(hidden, 'note')}."] * bool(hidden)
+    hints += [f"`preflight explain {shown[0].rule}` says more."] if shown else []
+    if hints:
+        yield " ".join(hints)

@@ -1,0 +1,1 @@
+"""Rules on what differs between two Argo CD releases."""

@@ -1,0 +1,64 @@
+"""A number that a template prints otherwise than it was typed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from preflight.documents.nodes import KeyPath
+from preflight.documents.scalars import go_number
+from preflight.model.findings import Finding, Severity
+from preflight.rules.values.subject import ValuesFile, named
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_NAMES_SOMETHING = frozenset(
+    [
+        "tag",
+        "version",
+        "revision",
+        "commit",
+        "sha",
+        "hash",
+        "ref",
+        "branch",
+        "id",
+        "account",
+        "password",
+        "phone",
+        "zip",
+    ]
+)
+_LIKE_A_COMMIT = re.compile(r"(?=.{7})\d{2,}e\d+|0\d*e\d+")
+_EXACT_IN_FLOAT = 2**53
+
+
+def check(values: ValuesFile) -> Iterator[Finding]:
+    for path, scalar in values.scalars:
+        number, text = scalar.value, scalar.text
+        if isinstance(number, bool) or not isinstance(number, int | float) or scalar.tag:
+            continue
+        if (printed := go_number(number)) == text:
+            continue
+        is_secret = "password" in _words(path)
+        loses_digits = isinstance(number, int) and abs(number) > _EXACT_IN_FLOAT and int(float(number)) != number
+        is_likely_bug = _is_a_name(path, number, text) or _LIKE_A_COMMIT.fullmatch(text) or loses_digits
+        yield Finding(
+            Severity.WARNING if is_likely_bug else Severity.NOTE,
+            scalar.location(),
+            f"Helm reads {named(path)} as a number, which templates print "
+            + ("otherwise than it is typed" if is_secret else f"as {printed}"),
+            fix="put it in quotes" if is_likely_bug else "put it in quotes if it is meant as text",
+            subject=named(path),
+        )
+
+
+def _is_a_name(path: KeyPath, number: float, text: str) -> bool:
+    """Whether the key says that the digits name something. The id of a user or a group is a true number."""
+    words = _words(path)
+    is_true_number = text == str(number) and isinstance(number, int) and not {"user", "group"}.isdisjoint(words)
+    return bool(words) and words[-1] in _NAMES_SOMETHING and not is_true_number
+
+
+def _words(path: KeyPath) -> list[str]:
+    key = next((step for step in reversed(path) if isinstance(step, str)), "")
+    return [word.lower().removesuffix("s") for word in _WORD.findall(key)]
