@@ -1,0 +1,86 @@
+"""Small repositories for the tests of rendering."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from preflight.argocd.releases import DEFAULT, find_release
+from preflight.render.settings import RenderSettings
+from preflight.render.walk import Walk
+from preflight.sources.network import Network
+from preflight.sources.tree import Tree
+from preflight.sources.working_copy import WorkingCopy
+from tests.harness.cases import REPO_URL
+from tests.servers.content import chart_yaml
+
+PROBE = """\
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ .Chart.Name }}
+data:
+  values: {{ toJson .Values | quote }}
+  release: {{ .Release.Name }}/{{ .Release.Namespace }}/{{ .Chart.Version }}
+  cluster: {{ .Capabilities.KubeVersion.Version }}/{{ .Capabilities.APIVersions.Has "example.com/v1" }}
+"""
+
+
+class Link(NamedTuple):
+    target: str
+
+
+def config_map(name, **data):
+    return f"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\ndata: {json.dumps(data)}\n"
+
+
+def chart(folder="chart", values="colour: grey\n", extra="", version="1.0.0"):
+    return {
+        f"{folder}/Chart.yaml": chart_yaml(folder.rpartition("/")[2], version) + extra,
+        f"{folder}/values.yaml": values,
+        f"{folder}/templates/probe.yaml": PROBE,
+    }
+
+
+def application(name, *sources, **source):
+    """One source as keywords, or several as maps."""
+    whole = [{"repoURL": REPO_URL, "targetRevision": "HEAD"} | item for item in sources or [source]]
+    spec = {"project": "default", "destination": {"name": "in-cluster", "namespace": "shop"}}
+    spec |= {"sources": whole} if sources else {"source": whole[0]}
+    head = f"apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: {name}\n"
+    return f"{head}spec: {json.dumps(spec, indent=2).replace(chr(10), chr(10) + '  ')}\n"
+
+
+def write(folder: Path, files):
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Link):
+            (folder / path).symlink_to(content.target)
+        else:
+            (folder / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def walk(folder: Path, release=DEFAULT, **settings):
+    found = find_release(release)
+    settings = {"network": Network(offline=True), "repo_urls": (REPO_URL,)} | settings
+    copy = WorkingCopy(folder) if (folder / ".git").exists() else None
+    tree = Tree(folder, writable=True, hidden=copy.ignored if copy else ())
+    return Walk(tree, RenderSettings(found, found.default_tracking, **settings), copy)
+
+
+def rendered(folder: Path, files, **settings):
+    """The Applications of a new repository, by name."""
+    return {item.application.name: item for item in walk(write(folder, files), **settings).run().applications}
+
+
+def names(result):
+    return [item.string_at("metadata", "name") for item in result.objects]
+
+
+def values(result):
+    """What the last probe was given."""
+    return json.loads(result.objects[-1].string_at("data", "values"))
+
+
+def place(location):
+    return f"{location.path}:{location.line}"

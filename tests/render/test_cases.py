@@ -1,0 +1,30 @@
+"""Every repository in corpus/cases gives the manifests that the real repo-server gives."""
+
+import pytest
+
+from preflight.render.results import Stage
+from tests.harness.cases import REPO_URL, all_cases
+from tests.harness.repo_server import HELM_FOR
+from tests.harness.tools import program
+from tests.render.estates import walk
+from tests.render.parity import assert_same
+
+pytestmark = pytest.mark.real
+CASES = [case for case in all_cases() if "argocd" in case.expected and (case.folder / "app.yaml").exists()]
+
+
+@pytest.mark.parametrize("release", ["2.12.3", "3.4.3"])
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_same_manifests(case, release, tmp_path, repo_server, helm_on_path):
+    folder = case.copy_to(tmp_path / "repository")
+    walker = walk(folder, release, helm_binaries=(str(program("helm", HELM_FOR[release])),))
+    estate = walker.run([walker.tree.read("app.yaml")])
+    assert estate.applications or estate.application_sets
+    urls = {REPO_URL: repo_server(release).commit(folder)}
+    for result in estate.applications:
+        # What the API server or the controller refuses never reaches the repo-server.
+        if not (result.refusal and result.refusal.stage is Stage.SPEC) and not result.unchecked:
+            real = repo_server(release).render(result.application.node.plain(), urls)
+            assert_same(result, real, varies=case.expected.get("varies"))
+        elif result.application.node.file.path == "app.yaml" and not result.application.generated_by:
+            assert case.expected["kind"] == "fails"
