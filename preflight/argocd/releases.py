@@ -45,7 +45,7 @@ class Feature(Enum):
     SKIP_MARKER = auto()
     JSON_MAY_BE_OCI_MANIFEST = auto()
     JSON_FALLS_BACK_TO_YAML = auto()
-    TEMPLATE_HAS_YAML_AND_SLUGIFY = auto()
+    TEMPLATE_HAS_SLUGIFY = auto()
     SPRIG_3_3 = auto()
     CLUSTERS_HAVE_PROJECT = auto()
     NESTED_SELECTORS_ALWAYS_APPLY = auto()
@@ -79,7 +79,6 @@ class Feature(Enum):
     TEMPLATE_HAS_YAML = auto()
     EMPTY_GIT_FILE_GENERATES = auto()
     EMPTY_GIT_LIST_GENERATES_NOTHING = auto()
-    DUPLICATE_NAMES_ALL_SKIPPED = auto()
     TRACKING_ERROR_NAMES_KEY = auto()
     CLEARS_INSTALLATION_ID = auto()
 
@@ -91,7 +90,7 @@ _SINCE: dict[Feature, Version] = {
     Feature.SKIP_MARKER: (3, 1),
     Feature.JSON_MAY_BE_OCI_MANIFEST: (3, 1),
     Feature.JSON_FALLS_BACK_TO_YAML: (3, 1),
-    Feature.TEMPLATE_HAS_YAML_AND_SLUGIFY: (2, 10),
+    Feature.TEMPLATE_HAS_SLUGIFY: (2, 10),
     Feature.SPRIG_3_3: (2, 13),
     Feature.CLUSTERS_HAVE_PROJECT: (2, 14),
     Feature.NESTED_SELECTORS_ALWAYS_APPLY: (3, 0),
@@ -125,7 +124,6 @@ _SINCE: dict[Feature, Version] = {
     Feature.TEMPLATE_HAS_YAML: (2, 9, 1),
     Feature.EMPTY_GIT_FILE_GENERATES: (2, 10),
     Feature.EMPTY_GIT_LIST_GENERATES_NOTHING: (3, 2),
-    Feature.DUPLICATE_NAMES_ALL_SKIPPED: (3, 2),
     Feature.TRACKING_ERROR_NAMES_KEY: (2, 12),
     Feature.CLEARS_INSTALLATION_ID: (2, 12, 7),
 }

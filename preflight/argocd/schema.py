@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from preflight.argocd import schema_names as names
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.releases import Release
-from preflight.argocd.schema_fields import CHOICES, all_fields, fields, json_type, member_type
+from preflight.argocd.schema_fields import CHOICES, all_fields, fields, json_type, member_type, pattern_of
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Scalar, Sequence, dotted, is_null
 from preflight.model.files import Location
 
@@ -28,11 +29,20 @@ class SchemaProblem(NamedTuple):
     def location(self) -> Location:
         return self.node.location()
 
+    @property
+    def not_a_field(self) -> str:
+        return f"`{self.path[-1]}` is not a field of {dotted(self.path[:-1]) or 'this kind'}"
+
 
 def admit(node: Node, release: Release) -> list[SchemaProblem]:
     """All that is wrong with an Application or ApplicationSet, refusals first."""
     problems = [*check_fields(node, _kind(node), release), *_check_metadata(node)]
     return sorted(problems, key=lambda problem: not problem.refused)
+
+
+def is_template_for_another_tool(problem: SchemaProblem) -> bool:
+    """Whether the refused text has a variable that Terraform or envsubst would fill in first."""
+    return "${" in problem.node.string_at()
 
 
 def stored(node: Mapping, release: Release) -> Mapping:
@@ -53,6 +63,9 @@ def check_fields(
         choices = ", ".join(f'"{choice}"' for choice in CHOICES[type_name])
         error = f'{dotted(path)}: Unsupported value: "{node.plain()}": supported values: {choices}'
         yield SchemaProblem(True, error, node, path)
+    elif (pattern := pattern_of(type_name, release)) and not re.search(pattern, node.string_at()):
+        error = f"""{dotted(path)}: Invalid value: "{node.plain()}": {dotted(path)} in body should match '{pattern}'"""
+        yield SchemaProblem(True, error, node, path, "name a folder below the repository's root")
     elif member := member_type(type_name):
         for step, child in node.children():
             if isinstance(node, Sequence) or not is_null(child):

@@ -57,7 +57,7 @@ _RECORDS = {
     "namespaceMetadata": "labels:{string} annotations:{string}",
     "hydrator": "drySource!:drySource syncSource!:syncSource hydrateTo:hydrateTo",
     "drySource": f"repoURL! path! targetRevision! {_TOOLS.format('@3.3')}",
-    "syncSource": "path! targetBranch! repoURL@3.5",
+    "syncSource": "path!:subfolder targetBranch! repoURL@3.5",
     "hydrateTo": "targetBranch!",
     "setSpec": """generators!:[generator] template!:template templatePatch@2.10 goTemplate:boolean
         goTemplateOptions:[string] applyNestedSelectors:boolean syncPolicy:setSyncPolicy strategy:strategy
@@ -121,6 +121,8 @@ _RECORDS = {
 CHOICES = {"applicationsSync": ("create-only", "create-update", "create-delete", "sync")}
 """Types that are one of a few strings."""
 
+_PATTERNS = {"subfolder": (r"^.{2,}|[^./]$", (3, 2))}
+
 _FIELD = re.compile(r"(\w+)(!)?(?::([^@\s]+))?(?:@([\d.]+))?")
 
 
@@ -144,6 +146,11 @@ def fields(record: str, release: Release) -> dict[str, Field]:
     return {name: field for name, field in all_fields(record).items() if release.version >= field.since}
 
 
+def pattern_of(type_name: str, release: Release) -> str | None:
+    pattern, since = _PATTERNS.get(type_name, (None, ()))
+    return pattern if release.version >= since else None
+
+
 def member_type(type_name: str) -> str | None:
     """The type of the items of a list or the values of a map."""
     return type_name[1:-1] if type_name[0] in "[{" else None
@@ -155,4 +162,4 @@ def json_type(type_name: str) -> str:
         return "array"
     if type_name.startswith("{") or type_name in _RECORDS:
         return "object"
-    return "string" if type_name in CHOICES else type_name
+    return "string" if type_name in CHOICES or type_name in _PATTERNS else type_name

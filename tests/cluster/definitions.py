@@ -10,7 +10,7 @@ import sys
 from ruamel.yaml import YAML
 
 from preflight.argocd.releases import find_release
-from preflight.argocd.schema_fields import CHOICES, fields, json_type, member_type
+from preflight.argocd.schema_fields import CHOICES, fields, json_type, member_type, pattern_of
 
 _FREE_FORM = {"x-kubernetes-preserve-unknown-fields": True}
 
@@ -38,6 +38,8 @@ def _schema(type_name, release):
         return _FREE_FORM | (schema if type_name == "object" else {})
     if type_name == "integer,string":
         return {"x-kubernetes-int-or-string": True}
+    if pattern := pattern_of(type_name, release):
+        return schema | {"pattern": pattern, "minLength": 1}
     if member := member_type(type_name):
         return schema | {"items" if schema["type"] == "array" else "additionalProperties": _schema(member, release)}
     if known := fields(type_name, release):

@@ -7,7 +7,7 @@ import base64
 from preflight.argocd.applicationsets.errors import wrapped
 from preflight.argocd.applicationsets.parameters import Parameters, StringMap, Values, is_unknown, normalized
 from preflight.argocd.applicationsets.scope import Scope
-from preflight.argocd.applicationsets.selectors import requirements
+from preflight.argocd.applicationsets.selectors import requirements, selector_search
 from preflight.argocd.releases import Feature
 from preflight.documents.nodes import Node
 
@@ -38,7 +38,8 @@ def generate_clusters(generator: Node, scope: Scope) -> list[Parameters]:
         return scope.with_values(generator, [Parameters({}, generator, f"{known}: {_SUPPLY}", _NAMES)])
     sets = [Parameters(_secret_values(secret, scope), secret) for secret in matching.values()]
     if wanted:
-        scope.observations.searched(wanted[0].node, bool(sets))
+        labels: list[dict[str, str]] = [_strings(secret, "labels") for secret in secrets]
+        scope.observe_selector(wanted, None if sets else selector_search(wanted, labels, are_clusters=True))
     elif not any(parameters.values["server"] == _LOCAL_SERVER for parameters in sets):
         sets.append(Parameters(_identity("in-cluster", _LOCAL_SERVER, "", scope), generator))
     with wrapped("error appending templated values for cluster"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from preflight.argocd.application import UNKNOWN
+from preflight.argocd.applicationsets.clusters import is_cluster_secret
 from preflight.argocd.applicationsets.errors import GenerationError, wrapped
 from preflight.argocd.applicationsets.observations import Search
 from preflight.argocd.applicationsets.parameters import Parameters, Values, go_text, is_unknown, overridden
@@ -23,7 +24,11 @@ def paired(first: Parameters, second: Parameters, scope: Scope) -> Parameters:
         if values.setdefault(name, text) != text and not is_unknown([text, values[name]]):
             message = f"found duplicate key {name} with different value, a: {brief(values[name])} ,b: {brief(text)}"
             at = second.origin.key_at(name) or second.origin
-            raise GenerationError(f"failed to combine string maps: {message}", at, first.origin)
+            raise GenerationError(
+                f"failed to combine string maps with merging params for the matrix generator: {message}",
+                at,
+                first.origin,
+            )
     return first.joined(second, values)
 
 
@@ -45,7 +50,7 @@ def merged(generator: Node, results: list[list[Parameters]], scope: Scope) -> li
         base_is_known = not any(UNKNOWN in key for key in base)
         for key, parameters in override.items():
             if base_is_known and UNKNOWN not in key and parameters.origin.file is generator.file:
-                _observe(parameters.origin, key in base, scope)
+                _observe(parameters, key, base, scope)
     return list(base.values())
 
 
@@ -93,9 +98,13 @@ def _blurred(base: Values, override: Values) -> Values:
     return values
 
 
-def _observe(entry: Node, matched: bool, scope: Scope) -> None:
-    if matched or entry.start not in scope.observations.overrides:
-        scope.observations.overrides[entry.start] = Search(entry, matched)
+def _observe(override: Parameters, key: str, base: dict[str, Parameters], scope: Scope) -> None:
+    entry, overrides = override.origin, scope.observations.overrides
+    if override.inputs and (key in base or entry.start not in overrides):
+        # Not every cluster need be in the repository, but every element and file is.
+        is_mistake = key not in base and bool(base) and not is_cluster_secret(next(iter(base.values())).origin)
+        advice = f"it has {key[:80]}; the first generator has such as {next(iter(base))[:80]}" if is_mistake else None
+        overrides[entry.start] = Search(entry, key in base, advice)
 
 
 def _as_text(values: Values) -> Values:

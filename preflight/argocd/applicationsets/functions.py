@@ -30,7 +30,8 @@ _SPRIG = """
     wrap wrapWith
 """
 _LATER = {
-    Feature.TEMPLATE_HAS_YAML_AND_SLUGIFY: "slugify toYaml fromYaml fromYamlArray",
+    Feature.TEMPLATE_HAS_SLUGIFY: "slugify",
+    Feature.TEMPLATE_HAS_YAML: "toYaml fromYaml fromYamlArray",
     Feature.SPRIG_3_3: "sha512sum",
 }
 

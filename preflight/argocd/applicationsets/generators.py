@@ -11,7 +11,7 @@ from preflight.argocd.applicationsets.parameters import Parameters, flattened
 from preflight.argocd.applicationsets.partial import names_only_known
 from preflight.argocd.applicationsets.samples import generate_from_samples
 from preflight.argocd.applicationsets.scope import Scope
-from preflight.argocd.applicationsets.selectors import requirements
+from preflight.argocd.applicationsets.selectors import Requirement, requirements, selector_search
 from preflight.argocd.applicationsets.templating import each, filled, templated_strings
 from preflight.argocd.releases import Feature
 from preflight.documents.nodes import KeyPath, Node
@@ -40,14 +40,21 @@ def generate(entry: Node, kind: str, scope: Scope, depth: int = 0, generator: No
         sets = (_matrix if kind == "matrix" else _merge)(generator, scope, depth + 1)
     else:
         sets = _SIMPLE[kind](generator, scope) if kind in _SIMPLE else generate_from_samples(kind, generator, scope)
-    if not wanted or not sets:
-        return sets
-    kept = []
-    for parameters in sets:
-        labels = flattened(parameters.values, string_maps=scope.release.has(Feature.SELECTOR_SEES_STRING_MAPS))
-        if all(one.may_hold(labels) if parameters.missing else one.holds(labels) for one in wanted):
-            kept.append(parameters)
-    scope.observations.searched(wanted[0].node, bool(kept))
+    return _selected(sets, wanted, scope) if wanted and sets else sets
+
+
+def _selected(sets: list[Parameters], wanted: list[Requirement], scope: Scope) -> list[Parameters]:
+    string_maps = scope.release.has(Feature.SELECTOR_SEES_STRING_MAPS)
+    candidates = [flattened(parameters.values, string_maps=string_maps) for parameters in sets]
+    kept = [
+        parameters
+        for parameters, labels in zip(sets, candidates, strict=True)
+        if all(one.may_hold(labels) if parameters.missing else one.holds(labels) for one in wanted)
+    ]
+    # A label that is there, but that this release's selector cannot see, is no switch.
+    is_blind = any(all(one.holds(flattened(p.values, string_maps=True)) for one in wanted) for p in sets if not kept)
+    are_clusters = not is_blind and any(one.key.startswith("metadata.") for one in wanted)
+    scope.observe_selector(wanted, None if kept else selector_search(wanted, candidates, are_clusters=are_clusters))
     return kept
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Sequence
 
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.applicationsets.errors import GenerationError, wrapped
@@ -12,6 +13,7 @@ from preflight.argocd.applicationsets.parameters import Parameters, Segments, Va
 from preflight.argocd.applicationsets.repository import Repository, literal_start
 from preflight.argocd.applicationsets.scope import Scope
 from preflight.argocd.globs import doublestar_match
+from preflight.argocd.releases import Feature
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, is_null
 from preflight.model.errors import PreflightError, Unchecked
@@ -52,7 +54,7 @@ def _files(generator: Node, repository: Repository, scope: Scope) -> list[Parame
             raise GenerationError(f"unable to read files: {path} is a link that leads to no file", item)
         try:
             root = repository.document(path)
-            entries = [root] if isinstance(root, Mapping) or is_null(root) else maps_in(root)
+            entries = _entries(root, scope)
         except DecodeError as error:
             message = f"unable to process file '{path}': unable to parse file: {error}"
             raise GenerationError(message, error.location, item) from None
@@ -63,6 +65,14 @@ def _files(generator: Node, repository: Repository, scope: Scope) -> list[Parame
             values |= _path_values(folder or ".", name, generator, scope)
             sets.append(Parameters(values, entry or item, inputs=(entry,) if entry else ()))
     return sets
+
+
+def _entries(root: Node | None, scope: Scope) -> Sequence[Node | None]:
+    """A file holds one set of parameters or a list of them. None stands for a set that has only the path."""
+    if entries := [root] if isinstance(root, Mapping) else maps_in(root):
+        return entries
+    is_dropped = not is_null(root) and scope.release.has(Feature.EMPTY_GIT_LIST_GENERATES_NOTHING)
+    return [None] if scope.release.has(Feature.EMPTY_GIT_FILE_GENERATES) and not is_dropped else []
 
 
 def _select(items: list[Node], repository: Repository, scope: Scope, *, is_for_files: bool) -> list[tuple[str, Node]]:

@@ -9,6 +9,8 @@ from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Scalar
 from preflight.model.files import Location, SourceFile
 
+_MOST_COMPARISONS = 1_000_000
+
 
 def generated_file(template: Scalar, text: str) -> SourceFile:
     """`text`, which the block `template` gave, as a file whose locations lead into that block."""
@@ -21,8 +23,19 @@ def generated_file(template: Scalar, text: str) -> SourceFile:
     return SourceFile(block.path, text.encode(errors="surrogateescape"), origin=origin)
 
 
+def filled_scalar(template: Scalar, text: str) -> Scalar:
+    """The result in the template's place. A block whose lines have moved gets a file that knows where to."""
+    if template.style != "|" or text.count("\n") == template.text.count("\n"):
+        return Scalar(template.file, template.start, template.end, text, text, template.style or '"')
+    body = generated_file(template, text)
+    file = SourceFile(body.path, b"|\n" + body.data, origin=lambda n: body.at(n - 1) if n > 1 else template.location())
+    return Scalar(file, 0, len(file.text), text, text, "|")
+
+
 def _align(template: list[str], result: list[str]) -> list[int]:
     """For each line of the result, the next template line that starts alike, going round for loops."""
+    if len(template) * len(result) > _MOST_COMPARISONS:
+        return list(range(1, len(result) + 1))
     starts = [line.partition("{{")[0].rstrip() for line in template]
     writes = [bool(re.match(r"\s*\{\{-?\s*(?!(if|else|end|range|with)\b)[^\s-]", line)) for line in template]
     numbers, current = [], -1

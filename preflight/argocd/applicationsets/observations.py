@@ -9,6 +9,7 @@ from preflight.argocd.applicationsets.parameters import Parameters
 from preflight.argocd.applicationsets.repository import Repository
 from preflight.argocd.schema import SchemaProblem
 from preflight.documents.nodes import KeyPath, Node
+from preflight.model.files import Location
 
 
 class Filled(NamedTuple):
@@ -32,6 +33,8 @@ class Search(NamedTuple):
 
     node: Node
     matched: bool
+    advice: str | None
+    """Set if it looks like a mistake that it did not."""
 
 
 class GitSearch(NamedTuple):
@@ -56,15 +59,14 @@ class Observations:
     git_searches: dict[int, dict[str, GitSearch]] = field(default_factory=dict)
     empty_generators: list[Node] = field(default_factory=list)
     """Top-level generators that give no Application."""
-    ignored: dict[int, tuple[Node, str]] = field(default_factory=dict)
-    """Valid fields that the controller passes over, each with the reason."""
+    ignored: dict[tuple[int, str], tuple[Location, str, str]] = field(default_factory=dict)
+    """Valid fields that the controller passes over, each with its place, its name and the reason."""
+    replaced_lists: dict[KeyPath, list[tuple[Node, Node]]] = field(default_factory=dict)
+    """For each Application that loses a list of the template to the patch, the two keys."""
     unknown_fields: dict[KeyPath, SchemaProblem] = field(default_factory=dict)
     """Those in the patch and in nested generators, which the API server does not look into."""
 
-    def searched(self, node: Node, matched: bool) -> None:
-        if matched or node.start not in self.selectors:
-            self.selectors[node.start] = Search(node, matched)
-
     def ignore(self, key: Node | None, reason: str) -> None:
         if key:
-            self.ignored[key.start] = key, reason
+            location = key.location()
+            self.ignored[location.line, key.string_at()] = location, key.string_at(), reason

@@ -33,7 +33,7 @@ def patched(application: Node, template: Scalar, text: str, scope: Scope) -> Nod
     if patch.get("spec", "project") and patch.string_at("spec", "project") != application.string_at("spec", "project"):
         scope.observations.ignore(patch.key_at("spec", "project"), "`templatePatch` cannot change the project")
     with wrapped("error while applying templatePatch"):
-        result = _merge(application, patch, ())
+        result = _merge(application, patch, (), scope)
     return replaced(result, ("spec", "project"), project)
 
 
@@ -76,7 +76,12 @@ def _blurred(application: Node, template: Scalar) -> Node:
     return application
 
 
-def _merge(original: Node | None, patch: Node, path: KeyPath) -> Node:
+def _holds_all(later: Node, earlier: Sequence) -> bool:
+    items = [item.plain() for item in later.items_at()]
+    return all(item.plain() in items for item in earlier.items)
+
+
+def _merge(original: Node | None, patch: Node, path: KeyPath, scope: Scope) -> Node:
     if path == ("metadata", "finalizers") and isinstance(original, Sequence) and isinstance(patch, Sequence):
         items = {item.string_at(): item for item in patch.items + original.items}
         return Sequence(patch.file, patch.start, patch.end, list(items.values()))
@@ -92,7 +97,9 @@ def _merge(original: Node | None, patch: Node, path: KeyPath) -> Node:
         if is_null(value) or name == "$patch":
             entries.pop(name, None)
         else:
-            merged = _merge(earlier, value, (*path, name))
+            merged = _merge(earlier, value, (*path, name), scope)
+            if isinstance(earlier, Sequence) and not _holds_all(merged, earlier):
+                scope.observations.replaced_lists.setdefault((*path, name), []).append((entries[name].key, key))
             entries[name] = Entry(entries[name].key if earlier and merged.file is earlier.file else key, merged)
     place = base or patch
     return Mapping(place.file, place.start, place.end, entries)

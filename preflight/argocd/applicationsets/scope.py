@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from preflight.argocd.applicationsets.observations import Filled, Observations
+from preflight.argocd.applicationsets.observations import Filled, Observations, Search
 from preflight.argocd.applicationsets.parameters import Parameters, StringMap, Values
 from preflight.argocd.applicationsets.repository import Repository
+from preflight.argocd.applicationsets.selectors import Requirement
 from preflight.argocd.applicationsets.templating import Templating, each
 from preflight.argocd.releases import Release
 from preflight.documents.nodes import KeyPath, Mapping, Node
@@ -30,6 +31,14 @@ class Scope:
         texts = self.templating.texts(list(strings), parameters)
         self.observations.filled += [Filled(node, path, parameters, texts[node]) for node, path in strings.items()]
         return texts
+
+    def observe_selector(self, wanted: list[Requirement], search: Search | None) -> None:
+        """`search` is None if the selector matched."""
+        first = wanted[0].node
+        if search is None:
+            self.observations.selectors[first.start] = Search(first, True, None)
+        else:
+            self.observations.selectors.setdefault(first.start, search)
 
     def with_values(self, generator: Node, sets: list[Parameters]) -> list[Parameters]:
         """Each set with the generator's `values`, which are templates over that set."""

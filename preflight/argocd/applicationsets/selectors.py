@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.applicationsets.errors import GenerationError
+from preflight.argocd.applicationsets.observations import Search
 from preflight.argocd.schema_names import check_label_key, check_label_value
 from preflight.documents.nodes import Node
 
@@ -42,6 +44,29 @@ def requirements(selector: Node | None, *, on_labels: bool = False) -> list[Requ
         if complaint := _complaint(requirement, on_labels):
             raise GenerationError(complaint, requirement.node)
     return found
+
+
+def selector_search(wanted: list[Requirement], candidates: list[dict[str, str]], *, are_clusters: bool) -> Search:
+    """For a selector that none of the candidates met. A cluster's label is often a switch that is off."""
+    culprit = next((one for one in wanted if not any(map(one.holds, candidates))), wanted[0])
+    keys = sorted({key for labels in candidates for key in labels})
+    values = sorted({labels[culprit.key] for labels in candidates if culprit.key in labels})
+    near = [key for key in keys if key != culprit.key and _loosely(key) == _loosely(culprit.key) and not values]
+    near += [
+        value for value in values if value not in culprit.values and _loosely(value) in map(_loosely, culprit.values)
+    ]
+    advice = f"did you mean `{near[0]}`?" if near else None
+    if not advice and not are_clusters:
+        advice = (
+            f"`{culprit.key}` is only ever {', '.join(values[:5])}"
+            if values
+            else f"there is no parameter `{culprit.key}`"
+        )
+    return Search(culprit.node, False, advice)
+
+
+def _loosely(text: str) -> str:
+    return re.sub(r"^(metadata\.labels|values)\.|[-_]", "", text.lower())
 
 
 def _complaint(requirement: Requirement, on_labels: bool) -> str | None:

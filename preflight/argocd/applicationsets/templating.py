@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.applicationsets.errors import GenerationError, locate
+from preflight.argocd.applicationsets.lines import filled_scalar
 from preflight.argocd.applicationsets.parameters import Parameters
 from preflight.argocd.applicationsets.partial import substituted, without_unknown
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Scalar, Sequence, is_null
@@ -146,7 +147,7 @@ def filled(node: Node, texts: dict[Node, str]) -> Node:
         }
         return Mapping(node.file, node.start, node.end, entries, node.flow)
     if isinstance(node, Scalar) and node in texts:
-        return Scalar(node.file, node.start, node.end, texts[node], texts[node], node.style or '"')
+        return filled_scalar(node, texts[node])
     return node
 
 

@@ -1,0 +1,70 @@
+"""An ApplicationSet that the API server refuses, or from which the controller generates nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from preflight.argocd.applicationsets.functions import functions
+from preflight.argocd.releases import find_release
+from preflight.documents.nodes import dotted
+from preflight.model.findings import Finding, Severity
+from preflight.render.applicationsets_results import Expansion
+
+_ESCAPE = "if these braces are meant for Helm or another tool, escape them: {{ `{{ ... }}` }}"
+_FIXES = {
+    r'function "(include|tpl|required|lookup)" not defined': rf"`\1` is Helm's; {_ESCAPE}",
+    r'function "(env|expandenv|getHostByName)" not defined': r"the controller has no `\1`: use a parameter",
+    r'function "(\w+)" not defined': rf"with goTemplate, a parameter is written {{{{ .\1 }}}}; {_ESCAPE}",
+    r"undefined variable": _ESCAPE,
+    r"bad character U\+002D": 'reach a key that holds a dash with `index`: {{ index .values "my-key" }}',
+    r"bad character U\+005B": "with goTemplate, path[0] is written {{ index .path.segments 0 }}",
+    r"unexpected (EOF|\{\{(end|else)\}\})": "each string is a template of its own: blocks belong in `templatePatch`",
+    r'no entry for key "(Values|Release|Chart|Capabilities)"': _ESCAPE,
+    r'no entry for key "(.*)"': r'supply `\1`, or read it as optional: {{ dig "\1" "" . }}',
+    r"map\[string\]string": 'read labels, annotations and `values` with {{ index MAP "key" }}',
+    r"error parsing value as string": "put the value in quotes, or set `goTemplate: true` for lists and maps",
+    r"found duplicate key (\S+\.)?path": "set `pathParamPrefix` on one of the two git generators",
+    r"found duplicate key (\S+)": r"rename `\1` in one of the two generators",
+    r"more than two generators": "nest a matrix in the matrix",
+    r"generated no parameters": "name one generator here; matrix and merge can be nested only once",
+    r'Duplicate key was .*"\w+\.[^"]*":null': "with goTemplate, a merge key must be a top-level parameter",
+    r"Duplicate key was": "choose mergeKeys that tell each generator's entries apart",
+    r"struct RawExtension": "the patch cannot merge into this key of `valuesObject`: keep it in only one of the two",
+    r"unrecognized option": "write missingkey=error, missingkey=zero or missingkey=default",
+    r"selector operator": "write In, NotIn, Exists or DoesNotExist",
+    r"ApplicationSet is empty": "give the git generator `directories` or `files`",
+}
+
+
+def check(expansion: Expansion) -> Iterator[Finding]:
+    name = expansion.name
+    refusals = [problem for problem in expansion.problems if problem.refused and expansion.error]
+    for problem in refusals:
+        yield Finding(
+            Severity.ERROR,
+            problem.location,
+            f'The API server refuses ApplicationSet "{name}"',
+            tool_error=problem.error,
+            tool="Kubernetes",
+            fix=problem.suggestion,
+            subject=f"{name} {dotted(problem.path)}",
+        )
+    if (failure := expansion.error) and not refusals:
+        yield Finding(
+            Severity.ERROR,
+            failure.location,
+            f'ApplicationSet "{name}" fails, so none of its Applications is created or updated',
+            related=(failure.node.location("with these parameters"),) if failure.node else (),
+            tool_error=failure.error,
+            tool=f"Argo CD {expansion.settings.release}",
+            fix=_fix(failure.error),
+            subject=name,
+        )
+
+
+def _fix(error: str) -> str | None:
+    undefined = re.search(r'function "(\w+)" not defined', error)
+    if undefined and undefined[1] in functions(find_release()):
+        return f"`{undefined[1]}` needs a later Argo CD"
+    return next((match.expand(fix) for pattern, fix in _FIXES.items() if (match := re.search(pattern, error))), None)

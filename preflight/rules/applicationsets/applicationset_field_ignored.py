@@ -1,0 +1,38 @@
+"""A field of an ApplicationSet that has no effect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from preflight.documents.nodes import dotted
+from preflight.model.findings import Finding, Severity
+from preflight.render.applicationsets_results import Expansion
+
+
+def check(expansion: Expansion) -> Iterator[Finding]:
+    name, observations = expansion.name, expansion.observations
+    dropped = [(problem, "kubectl refuses it, and a sync drops it") for problem in expansion.problems]
+    unread = [(problem, "the controller passes over it") for problem in observations.unknown_fields.values()]
+    for problem, effect in dropped + unread:
+        if not problem.refused:
+            message = f"{problem.not_a_field}: {effect}"
+            subject = f"{name} {dotted(problem.path)}"
+            yield Finding(Severity.WARNING, problem.location, message, fix=problem.suggestion, subject=subject)
+    for location, field, reason in observations.ignored.values():
+        yield Finding(Severity.WARNING, location, f"`{field}` has no effect: {reason}", subject=f"{name} {field}")
+    yield from _replaced_lists(expansion)
+
+
+def _replaced_lists(expansion: Expansion) -> Iterator[Finding]:
+    """A list that only some Applications lose is a default, and one that all of them lose is a mistake."""
+    for path, replacements in expansion.observations.replaced_lists.items():
+        if len(replacements) == len(expansion.observations.parameters):
+            written, replacing = replacements[0]
+            yield Finding(
+                Severity.WARNING,
+                replacing.location(),
+                f"The patch replaces the template's {dotted(path)} in every Application: lists are not merged",
+                related=(written.location("this list is lost"),),
+                fix="repeat the template's entries in the patch, or remove them",
+                subject=f"{expansion.name} {dotted(path)}",
+            )

@@ -1,0 +1,48 @@
+"""Builds ApplicationSets and expands them."""
+
+import json
+
+from preflight.argocd.releases import DEFAULT, find_release
+from preflight.documents.stream import readable_documents
+from preflight.model.files import SourceFile
+from preflight.render.applicationsets import expand
+from preflight.render.applicationsets_results import GeneratorContext
+from preflight.render.settings import RenderSettings
+from preflight.sources.tree import Tree
+from tests.harness.cases import REPO_URL
+
+SPEC = {
+    "project": "default",
+    "destination": {"server": "https://kubernetes.default.svc", "namespace": "demo"},
+    "source": {"repoURL": REPO_URL, "path": "chart"},
+}
+
+
+def application_set(name, generators, app="one", shows=(), spec=None, **fields):
+    """`app` ends the name of each Application, and each template in `shows` becomes one of its annotations."""
+    metadata = {"name": f"{name}-{app}", "annotations": {f"shows-{n}": text for n, text in enumerate(shows)}}
+    return {
+        "apiVersion": "argoproj.io/v1alpha1",
+        "kind": "ApplicationSet",
+        "metadata": {"name": name, "namespace": "argocd"},
+        "spec": {"generators": generators, "template": {"metadata": metadata, "spec": SPEC | (spec or {})}, **fields},
+    }
+
+
+def node_of(document):
+    text = document if isinstance(document, str) else json.dumps(document, indent=1)
+    return readable_documents(SourceFile("set.yaml", text.encode()))[0]
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    return folder
+
+
+def expanded(document, folder=None, helm=None, version=DEFAULT, secrets=(), **settings):
+    release = find_release(version)
+    settings = RenderSettings(release, release.default_tracking, **settings)
+    context = GeneratorContext(settings, helm, list(map(node_of, secrets)), lambda url, revision: Tree(folder))
+    return expand(node_of(document), None, context)
