@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from preflight.engine.config import OFF
 from preflight.engine.fingerprints import fingerprint
 from preflight.engine.ignores import apply_ignores
 from preflight.engine.inspect import inspect
@@ -92,15 +91,8 @@ def _check_target(target: Target, options: Options) -> CheckResult:
     else:
         result = inspect(target, settings)
         result = _without_ignored(result, report_unused=not (target.named or options.apps or result.unchecked))
-    findings = fingerprint(_with_configured_severity(result.findings, settings))
+    findings = fingerprint(settings.rated(result.findings))
     return _without_accepted(result._replace(findings=tuple(findings)), settings)
-
-
-def _with_configured_severity(findings: Iterable[Finding], settings: Settings) -> Iterator[Finding]:
-    levels = settings.config.severity or {}
-    for finding in findings:
-        if (level := levels.get(finding.rule, finding.severity)) != OFF:
-            yield finding._replace(severity=Severity(level))
 
 
 def _without_ignored(result: CheckResult, report_unused: bool) -> CheckResult:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.argocd.releases import DEFAULT, Release, Tracking, find_release
-from preflight.engine.config import NAME, Config, parse_config, valid_kube_version
+from preflight.engine.config import NAME, OFF, Config, parse_config, valid_kube_version
 from preflight.engine.options import Options
 from preflight.engine.targets import Target
 from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
+from preflight.model.findings import Finding, Severity
 from preflight.sources.tree import Tree, read_file
 
 if TYPE_CHECKING:
@@ -45,6 +46,13 @@ class Settings(NamedTuple):
         stems = [pattern.rstrip("/").removeprefix("./") for pattern in self.config.exclude]
         stems = [stem.lstrip("/") if "/" in stem else f"**/{stem}" for stem in stems]
         return any(doublestar_match(stem, path) or doublestar_match(f"{stem}/**", path) for stem in stems)
+
+    def rated(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """The findings with the severities of the config."""
+        levels = self.config.severity or {}
+        for finding in findings:
+            if (level := levels.get(finding.rule, finding.severity)) != OFF:
+                yield finding._replace(severity=Severity(level))
 
     def for_rendering(self) -> RenderSettings:
         from preflight.documents.stream import readable_documents

@@ -11,8 +11,7 @@ from preflight.argocd.application import UNKNOWN
 from preflight.argocd.source_types import SourceType, joined
 from preflight.documents.nodes import Node
 from preflight.render.results import DirectoryFile, RenderedApplication, RenderedSource
-from preflight.rules.applications.resemblance import resembles_manifest
-from preflight.rules.values.subject import Reach, Use
+from preflight.rules.values.subject import Reach, Use, is_meant_as_manifest
 
 
 class Uses:
@@ -65,9 +64,9 @@ class Uses:
 def _is_odd(item: DirectoryFile) -> bool:
     decoding = item.decoding
     if decoding.by_markers:
-        return decoding.cause is not None and decoding.cause.missing_kind and not resembles_manifest(item.file)
+        return decoding.cause is not None and decoding.cause.missing_kind
     is_bare = len(decoding.objects) == 1 and decoding.objects[0].get("apiVersion") is None
-    return is_bare and not item.path.endswith(".json") and not resembles_manifest(item.file)
+    return is_bare and not item.path.endswith(".json") and not is_meant_as_manifest(item.file)
 
 
 def _value_file_patterns(rendered: RenderedApplication) -> Iterator[str]:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import codecs
-import re
+import io
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-_LINE_END = re.compile(r"\r\n?|\n")
 # The marks by which both Helm and Argo CD choose an encoding.
 _BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
@@ -46,7 +46,9 @@ class SourceFile:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in _LINE_END.finditer(self.text))]
+        lines = io.StringIO(self.text, newline="").readlines()
+        starts = [0, *accumulate(map(len, lines))]
+        return starts if not lines or lines[-1].endswith(("\n", "\r")) else starts[:-1]
 
     @property
     def line_count(self) -> int:

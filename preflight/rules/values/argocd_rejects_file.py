@@ -5,29 +5,39 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.model.findings import Finding
+from preflight.rules.values.directory_advice import source_location
 from preflight.rules.values.subject import ValuesFile
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:
-    # The rules on Applications report on a file that one of them reads.
-    if values.exposure is None or values.use.readers or values.alone.verdict.ok is not False:
+    if values.exposure is None or values.alone.verdict.ok is not False:
         return
     decoding, is_manifest = values.alone.decoding, values.is_manifest
     if not is_manifest and (values.reading.error or decoding.by_markers):
         return
-    lacks_kind = decoding.cause is not None and decoding.cause.missing_kind
-    if not is_manifest:
-        fix = "keep the file out of directory sources, with directory.exclude"
-    elif lacks_kind:
-        fix = "give this document a `kind` that is a string, and an `apiVersion` with at most one slash"
-    else:
-        fix = None
-    yield Finding(
+    finding = Finding(
         values.exposure,
         values.alone.fault or values.file.at(1),
         "Argo CD rejects this manifest" if is_manifest else "Argo CD fails on this file in a directory source",
         tool_error=values.alone.verdict.error,
         tool=f"Argo CD {values.release}",
-        fix=fix,
+        fix=None if is_manifest else "keep the file out of directory sources, with directory.exclude",
         notes=(f"the error that <nil> hides: {decoding.cause}",) if str(decoding.error).endswith(": <nil>") else (),
     )
+    lacks_kind = decoding.cause is not None and decoding.cause.missing_kind
+    if is_manifest and lacks_kind:
+        finding = _about_kind(finding, values)
+    if not values.use.readers:
+        yield finding
+    elif decoding.by_markers and lacks_kind:
+        # The rules on Applications report every other failure of a source.
+        for reach in values.use.readers:
+            yield finding._replace(related=(source_location(reach),), application=reach.rendered.application.name)
+
+
+def _about_kind(finding: Finding, values: ValuesFile) -> Finding:
+    from preflight.rules.applications.resemblance import misspelt_kind
+
+    if misspelt := misspelt_kind(values.file, finding.line):
+        return finding._replace(location=misspelt, fix="write kind")
+    return finding._replace(fix="give this document a kind that is a string, and an apiVersion with at most one slash")

@@ -5,8 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from preflight.model.files import Edit, Location
-from preflight.rules.applications.resemblance import resembles_manifest
-from preflight.rules.values.subject import Reach, ValuesFile
+from preflight.rules.values.subject import Reach, ValuesFile, is_meant_as_manifest
 
 
 def source_location(reach: Reach, does: str = "reads {} as plain manifests") -> Location:
@@ -31,7 +30,7 @@ def exclusion(reach: Reach) -> tuple[str, tuple[Edit, ...]]:
             item.decoding.objects
             or (item.decoding.cause and item.decoding.by_markers and item.decoding.cause.missing_kind)
         )
-        and not resembles_manifest(item.file)
+        and not is_meant_as_manifest(item.file)
     ]
     paths = harmful if reach.path in harmful else [reach.path]
     advice = f'set  directory.exclude: "{extended_pattern(reach.source, paths)}"  in the Application\'s source'

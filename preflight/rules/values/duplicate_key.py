@@ -8,11 +8,13 @@ from preflight.documents.builder import is_merge_key
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, is_null
 from preflight.documents.scalars import json_key
 from preflight.model.findings import Finding, Severity
-from preflight.rules.values.subject import ValuesFile, named
+from preflight.rules.values.subject import ValuesFile, is_as_written, named
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:
     for path, mapping in values.mappings:
+        if is_as_written(mapping):
+            continue
         seen: dict[str | None, Entry] = {}
         for entry in mapping.written:
             if not isinstance(entry.key, Scalar) or is_merge_key(entry.key):

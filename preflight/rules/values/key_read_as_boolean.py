@@ -11,7 +11,7 @@ from preflight.rules.values.subject import ValuesFile, named
 
 def check(values: ValuesFile) -> Iterator[Finding]:
     for path, mapping in values.mappings:
-        for key, _ in mapping.written:
+        for key, _ in mapping.written if "true" in mapping.entries or "false" in mapping.entries else ():
             if isinstance(key, Scalar) and isinstance(key.value, bool) and key.text not in ("true", "false"):
                 name = named((*path, key.text))
                 yield Finding(

@@ -8,11 +8,13 @@ from preflight.documents.builder import is_merge_key
 from preflight.documents.nodes import Scalar
 from preflight.documents.scalars import json_key
 from preflight.model.findings import Finding, Severity
-from preflight.rules.values.subject import ValuesFile, named
+from preflight.rules.values.subject import ValuesFile, is_as_written, named
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:
     for path, mapping in values.mappings:
+        if is_as_written(mapping):
+            continue
         merges = [entry.key for entry in mapping.written if is_merge_key(entry.key)]
         written = (entry for entry in (mapping.written if merges else ()) if not is_merge_key(entry.key))
         own = {json_key(entry.key.value) or "": entry for entry in written if isinstance(entry.key, Scalar)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from preflight.documents.nodes import KeyPath
+from preflight.documents.nodes import KeyPath, Scalar
 from preflight.documents.scalars import go_number
 from preflight.model.findings import Finding, Severity
 from preflight.rules.values.subject import ValuesFile, named
@@ -33,10 +33,8 @@ _EXACT_IN_FLOAT = 2**53
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:
-    for path, scalar in values.scalars:
-        number, text = scalar.value, scalar.text
-        if isinstance(number, bool) or not isinstance(number, int | float) or scalar.tag:
-            continue
+    for path, scalar, number in _numbers(values):
+        text = scalar.text
         if (printed := go_number(number)) == text:
             continue
         is_secret = "password" in _words(path)
@@ -50,6 +48,16 @@ def check(values: ValuesFile) -> Iterator[Finding]:
             fix="put it in quotes" if is_likely_bug else "put it in quotes if it is meant as text",
             subject=named(path),
         )
+
+
+def _numbers(values: ValuesFile) -> Iterator[tuple[KeyPath, Scalar, float]]:
+    seen: set[int] = set()
+    for path, collection in values.collections:
+        for step, node in collection.children():
+            if type(node) is Scalar and (type(node.value) is int or type(node.value) is float):
+                if not node.tag and id(node) not in seen:
+                    yield (*path, step), node, node.value
+                seen.add(id(node))
 
 
 def _is_a_name(path: KeyPath, number: float, text: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,10 +12,12 @@ from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar, dotted
 from preflight.helm.values import Reading, read_values
 from preflight.model.files import SourceFile
 from preflight.model.findings import Severity
-from preflight.rules.applications.resemblance import resembles_manifest
 
 if TYPE_CHECKING:
     from preflight.render.results import RenderedApplication, RenderedSource
+
+_NAMED_STEPS = 8
+_MANIFEST_KEY = re.compile(r"""\n["']?(apiversion|kind|metadata)["']? *:""", re.IGNORECASE)
 
 
 class Reach(NamedTuple):
@@ -61,7 +63,7 @@ class ValuesFile:
         is_values = self.use.given_to_helm or self.use.is_chart_default or self.use.is_inline
         root = self.reading.values
         has_fields = root is not None and {"apiVersion", "kind"} <= root.entries.keys()
-        return not is_values and (has_fields or resembles_manifest(self.file))
+        return not is_values and (has_fields or is_meant_as_manifest(self.file))
 
     @property
     def exposure(self) -> Severity | None:
@@ -79,30 +81,32 @@ class ValuesFile:
         return f"Helm {self.release.helm_major}"
 
     @cached_property
+    def collections(self) -> list[tuple[KeyPath, Node]]:
+        """Each map and list, where it is written and not again at its aliases. Long paths lose their start."""
+        found: dict[int, tuple[KeyPath, Node]] = {}
+        pending: list[tuple[KeyPath, Node]] = [((), document) for document in reversed(self.reading.documents)]
+        while pending and not self.is_manifest:
+            path, node = pending.pop()
+            if id(node) not in found:
+                found[id(node)] = path, node
+                inner = [(step, child) for step, child in node.children() if type(child) is not Scalar]
+                pending += [((*path[-_NAMED_STEPS:], step), child) for step, child in reversed(inner)]
+        return list(found.values())
+
+    @cached_property
     def mappings(self) -> list[tuple[KeyPath, Mapping]]:
-        return [(path, node) for path, node in self._nodes if isinstance(node, Mapping)]
+        return [(path, node) for path, node in self.collections if isinstance(node, Mapping)]
 
-    @cached_property
-    def scalars(self) -> list[tuple[KeyPath, Scalar]]:
-        return [(path, node) for path, node in self._nodes if isinstance(node, Scalar)]
 
-    @cached_property
-    def _nodes(self) -> list[tuple[KeyPath, Node]]:
-        return [] if self.is_manifest else list(_each_once(self.reading.documents))
+def is_meant_as_manifest(file: SourceFile) -> bool:
+    """Whether two of a manifest's three keys start a line, in any case. Values have `kind` alone, if any."""
+    return len({key.lower() for key in _MANIFEST_KEY.findall(f"\n{file.text}")}) > 1
 
 
 def named(path: KeyPath) -> str:
-    return dotted(path[-8:])[-120:] or "the top level"
+    return dotted(path[-_NAMED_STEPS:])[-120:]
 
 
-def _each_once(documents: tuple[Mapping, ...]) -> Iterator[tuple[KeyPath, Node]]:
-    """An anchored node counts where it is written, and not again at its aliases."""
-    seen: set[int] = set()
-    pending: list[tuple[KeyPath, Node]] = [((), document) for document in reversed(documents)]
-    while pending:
-        path, node = pending.pop()
-        if id(node) not in seen:
-            seen.add(id(node))
-            yield path, node
-            if not isinstance(node, Scalar):
-                pending += reversed([((*path[-15:], step), child) for step, child in node.children()])
+def is_as_written(mapping: Mapping) -> bool:
+    """Whether no entry was replaced or merged in."""
+    return mapping.written == list(mapping.entries.values())

@@ -9,7 +9,6 @@ from preflight.argocd.releases import Feature
 from preflight.fix.markers import fix_markers, marker_places
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import numbered_lines
-from preflight.rules.applications.resemblance import resembles_manifest
 from preflight.rules.values.directory_advice import exclusion, source_location, unused_note
 from preflight.rules.values.subject import ValuesFile
 
@@ -18,9 +17,7 @@ _WHY = "with apiVersion:, kind: and metadata: in the file, even in a comment, it
 
 def check(values: ValuesFile) -> Iterator[Finding]:
     severity = values.exposure
-    if severity is None or not values.alone.decoding.by_markers or values.reading.error:
-        return
-    if resembles_manifest(values.file) if values.use.readers else values.is_manifest:
+    if severity is None or not values.alone.decoding.by_markers or values.reading.error or values.is_manifest:
         return
     *others, last = marker_places(values.file)
     respelling = fix_markers(values.file, values.reading, values.release)
