@@ -1,0 +1,60 @@
+"""One bisection, and when its failure began."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from preflight.bisect.history import Origin
+from preflight.bisect.oracle import Judge
+from preflight.bisect.predicates import command_judge, model_judge
+from preflight.engine.bisection import BisectResult, _by_command, _by_model, bisect_file
+from preflight.engine.options import Options
+from preflight.engine.settings import Settings, settings_for
+from preflight.engine.targets import Target, marked_root
+from preflight.model import limits
+from preflight.model.errors import PreflightError
+from preflight.sources import urls
+from preflight.sources.network import Network
+from preflight.sources.targets import chart_reference, is_remote
+
+
+class HistoryResult(NamedTuple):
+    bisection: BisectResult
+    origin: Origin
+
+
+def bisect_history(name: str, options: Options, command: str | None = None) -> HistoryResult:
+    """`name` is a file in a git repository, or a published chart."""
+    if options.apps:
+        raise PreflightError("--history judges the file alone or with --run, and cannot be used with --app")
+    if name == "-":
+        raise PreflightError("--history needs a file in a git repository, not standard input")
+    return _published(name, options, command) if is_remote(name) else _committed(name, options, command)
+
+
+def _committed(name: str, options: Options, command: str | None) -> HistoryResult:
+    from preflight.bisect.history_git import find_commit
+
+    bisection = bisect_file(name, options, command)
+    settings = settings_for(Target(marked_root(Path(name).absolute().parent) or Path.cwd()), options)
+    return HistoryResult(bisection, find_commit(Path(name), bisection.file, _judge(settings, command), options.progress))
+
+
+def _published(name: str, options: Options, command: str | None) -> HistoryResult:
+    from preflight.bisect.history_published import find_version, published_values
+
+    settings = settings_for(Target(marked_root(Path.cwd()) or Path.cwd()), options)
+    network = Network(options.offline, settings.allowed_hosts, options.progress)
+    chart = chart_reference(name, network)
+    if chart is None:
+        raise PreflightError(f"{urls.redact(name)} is not a published chart; for git, clone it and name the file")
+    file = published_values(chart, network)[0]
+    bisection = _by_model(file, settings) if command is None else _by_command(file, settings, command)
+    return HistoryResult(bisection, find_version(chart, _judge(settings, command), network))
+
+
+def _judge(settings: Settings, command: str | None) -> Judge:
+    if command is None:
+        return model_judge(settings.release, settings.tracking)
+    return command_judge(command, settings.options.timeout or limits.PROCESS_SECONDS)
