@@ -135,8 +135,8 @@ def _apply_overrides(job: Job) -> None:
             if isinstance(override, nodes.Mapping):
                 source.spec = overridden(source.spec, override)
                 source.overrides.append(override)
-            elif override and not nodes.is_null(override):
-                raise SourceError("Invalid JSON Patch", override)
+            else:
+                raise Failed(Stage.SOURCE, f"{prefix}: Invalid JSON Patch", override or file.at(1))
         except DecodeError as error:
             raise Failed(Stage.SOURCE, f"{prefix}: {error}", error.location) from None
         except SourceError as error:

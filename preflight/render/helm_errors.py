@@ -62,7 +62,8 @@ def _in_schema_violation(error: str, job: Job, inputs: HelmInputs, files: Sequen
 
 def _in_template(error: str, chart: Chart) -> Location | None:
     """The innermost of the templates that the error names with a line. A YAML error's line counts in the output."""
-    for source, line in sorted(_TEMPLATE.findall(error)[::-1], key=lambda named: not named[1]):
+    named = _TEMPLATE.findall(error)
+    for source, line in reversed([one for one in named if one[1]] or named):
         if found := chart.find(source):
             return found[1].at(int(line or 1))
     return None

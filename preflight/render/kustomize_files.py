@@ -166,7 +166,10 @@ def _parsed(file: SourceFile) -> Mapping | None:
 def _extended(kustomization: Mapping, extra: Node | None) -> Mapping:
     entries = dict(kustomization.entries)
     for name, entry in extra.entries_at().items() if extra else ():
-        items = [*kustomization.items_at(name), *entry.value.items_at()]
+        written = kustomization.items_at(name)
+        # A component that is there already is not added again. A patch is.
+        there = [item.string_at() for item in written if item.string_at()]
+        items = [*written, *(item for item in entry.value.items_at() if item.string_at() not in there)]
         entries[name] = entry._replace(value=Sequence(entry.value.file, entry.value.start, entry.value.end, items))
     return Mapping(kustomization.file, kustomization.start, kustomization.end, entries)
 

@@ -2,24 +2,55 @@
 
 from __future__ import annotations
 
+import contextlib
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from preflight.argocd.application import Application, is_argocd_kind
 from preflight.argocd.source_types import SourceType, joined
-from preflight.documents.nodes import Mapping, Node
-from preflight.documents.stream import readable_documents
+from preflight.documents.errors import DecodeError
+from preflight.documents.nodes import Mapping, Node, Scalar, node_from
+from preflight.documents.parse import parse_text
+from preflight.documents.stream import readable_documents, split_documents
 from preflight.model.files import SourceFile
 from preflight.render.kustomize_graph import KustomizeGraph
 from preflight.render.results import RenderedApplication
 from preflight.sources.tree import Tree
 
+_TOP_KIND = re.compile(r"""^kind: *["']?(Application(?:Set)?)["']?\s*(?:#.*)?$""", re.MULTILINE)
+_NAME = re.compile(r"""^ {1,4}name: *["']?([a-z0-9](?:[a-z0-9-]{0,60}[a-z0-9])?)["']?\s*$""", re.MULTILINE)
+
 
 class Candidate(NamedTuple):
     path: str
     node: Mapping
+    problem: DecodeError | None = None
+    """Why it is not YAML. `node` is then only a name."""
+
+
+def candidates_in(path: str, file: SourceFile) -> list[Candidate]:
+    found = [Candidate(path, node) for node in argocd_objects(objects_in(file))]
+    if len(_TOP_KIND.findall(file.text)) > len(found):
+        found += _unreadable(path, file)
+    return found
+
+
+def _unreadable(path: str, file: SourceFile) -> Iterator[Candidate]:
+    with contextlib.suppress(DecodeError):
+        for start, text in split_documents(file, file.text):
+            if not (kind := _TOP_KIND.search(text)) or "argoproj.io/" not in text:
+                continue
+            try:
+                parse_text(file, text, start)
+            except DecodeError as error:
+                name = _NAME.search(text)
+                known = {"kind": kind[1], "metadata": {"name": name[1] if name else "unnamed"}}
+                at = Scalar(file, start + kind.start(), start + kind.end(), None, "")
+                node = node_from(known | {"spec": {"project": "default", "destination": {}}}, at)
+                yield Candidate(path, cast(Mapping, node), error)
 
 
 def argocd_objects(objects: Iterable[Node]) -> Iterator[Mapping]:
@@ -39,7 +70,7 @@ def objects_in(file: SourceFile) -> list[Node]:
 class Start(NamedTuple):
     """Objects as they are committed. With a `kustomization`, it is what that folder makes of them that counts."""
 
-    nodes: list[Mapping]
+    candidates: list[Candidate]
     kustomization: str | None = None
 
 
@@ -68,22 +99,24 @@ class Roots:
         reading = {path for paths in readers.values() for path in paths}
         taken = free or [candidate for candidate in self.waiting if candidate.path in reading]
         self._drop({candidate.path for candidate in taken})
-        starts: dict[str | None, list[Mapping]] = {}
-        for path, node in taken:
-            is_changed = not self._graph.changing.isdisjoint(self._graph.above(path))
+        starts: dict[str | None, list[Candidate]] = {}
+        for candidate in taken:
+            path = candidate.path
+            is_changed = not candidate.problem and not self._graph.changing.isdisjoint(self._graph.above(path))
             tops: list[str | None] = list(self._graph.tops(path)) if is_changed else []
             for top in tops or [None]:
-                starts.setdefault(top, []).append(node)
-        return [Start(nodes, top) for top, nodes in starts.items()]
+                starts.setdefault(top, []).append(candidate)
+        return [Start(found, top) for top, found in starts.items()]
 
     def met_in(self, results: Iterable[RenderedApplication]) -> None:
         """Forget the files from which these made their objects."""
-        shown, paths = set(), set()
+        paths = set()
         for result in results:
-            for source in (source for source in result.sources if source.is_local and source.objects):
-                shown |= {item.file.path for item in source.directory_files}
-                paths |= result.inputs if source.type is SourceType.KUSTOMIZE else set()
-        self._drop(paths | {path for path, _ in self.waiting if self.tree.shown(path) in shown})
+            for source in (source for source in result.sources if source.is_local):
+                files = (item for item in source.directory_files if source.objects or item.decoding.error)
+                paths |= {joined(source.folder, item.path) for item in files}
+                paths |= result.inputs if source.objects and source.type is SourceType.KUSTOMIZE else set()
+        self._drop(paths)
 
     def _drop(self, paths: set[str]) -> None:
         self.waiting = [candidate for candidate in self.waiting if candidate.path not in paths]

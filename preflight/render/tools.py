@@ -48,7 +48,7 @@ class Tools:
         self._slots = threading.Semaphore(CORES + 1)
         self._once = Once()
         self._cleanup = contextlib.ExitStack()
-        weakref.finalize(self, self._cleanup.close)
+        self.close = weakref.finalize(self, self._cleanup.close)
 
     def helm(self) -> Program:
         return self._once("helm", self._choose_helm)

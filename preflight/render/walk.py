@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -17,8 +18,8 @@ from preflight.render import discovery
 from preflight.render.application import Renderer
 from preflight.render.applicationsets_results import Expansion, GeneratorContext
 from preflight.render.repositories import Repositories
-from preflight.render.results import RenderedApplication
-from preflight.render.roots import Candidate, Roots, Start, argocd_objects, is_application_set, objects_in
+from preflight.render.results import Failure, RenderedApplication, Stage
+from preflight.render.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set, objects_in
 from preflight.render.selection import Selection
 from preflight.render.settings import RenderSettings
 from preflight.render.tools import CORES
@@ -28,6 +29,7 @@ from preflight.sources.working_copy import WorkingCopy
 
 # Many threads only wait for a server. The tools have a limit of their own.
 _THREADS = CORES + 6
+_TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|\$\{|<%")
 
 
 @dataclass
@@ -65,6 +67,7 @@ class Walk:
                 if isinstance(error, KeyboardInterrupt):
                     processes.stop_all()
                 pool.shutdown(cancel_futures=True)
+                self.renderer.tools.close()
                 raise
 
 
@@ -82,48 +85,62 @@ class _Run:
     def finish(self, named: Sequence[SourceFile]) -> Estate:
         roots = Roots(self.walk.tree, [] if named else self._discover())
         for file in named:
-            if not (found := self._read(file)):
-                self.estate.errors.append(f"{file.path}: holds no Application or ApplicationSet that can be read")
-            self._add(found, None)
-        self.walk.repositories.learn_urls(_as_application(node) for _, node in roots.waiting)
+            if not (found := self._read(file.path, file)):
+                self.estate.errors.append(f"{file.path}: holds no Application or ApplicationSet")
+            self._start_as_written(found, is_named=True)
+        self.walk.repositories.learn_urls(_as_application(candidate.node) for candidate in roots.waiting)
         while self.applications or self.sets or roots.waiting:
             if self.applications:
                 roots.met_in(self._render_generation())
             elif roots.waiting:
-                for start in roots.take():
-                    self._start(start)
+                for candidates, kustomization in roots.take():
+                    if kustomization is None:
+                        self._start_as_written(candidates, is_named=False)
+                    else:
+                        self._start_from_kustomization(kustomization, [candidate.node for candidate in candidates])
             else:
                 # Last, since any Application may render a cluster Secret.
                 self._expand_sets()
         self.estate.notices += [*self.walk.repositories.notices, *self.walk.renderer.tools.notices]
-        if not named:
+        if not named and self.selection.takes_all:
             self._hint_at_root_charts()
         return self.estate
 
     def _discover(self) -> list[Candidate]:
         paths = discovery.application_files(self.walk.tree, self.walk.excluded)
-        return [Candidate(path, node) for path in paths for node in self._read(self.walk.tree.read(path))]
+        return [candidate for path in paths for candidate in self._read(path, self.walk.tree.read(path))]
 
-    def _start(self, start: Start) -> None:
-        if start.kustomization is None:
-            self._add(start.nodes, None)
-            return
-        built = self.walk.renderer.build_kustomization(start.kustomization, start.nodes[0])
-        self._add(argocd_objects(built.objects), None)
-        if problem := built.failure.error if built.failure else built.unchecked:
-            reason = f"the kustomization in {self.walk.tree.shown(start.kustomization)} cannot be built: {problem}"
-            for node in (node for node in start.nodes if self._is_new(node, None)):
-                if is_application_set(node):
-                    self.estate.application_sets.append(Expansion(node, None, self.walk.settings, unchecked=reason))
-                else:
-                    self.estate.applications.append(self.walk.renderer.unchecked(Application(node), reason))
-
-    def _read(self, file: SourceFile) -> list[Mapping]:
+    def _read(self, path: str, file: SourceFile) -> list[Candidate]:
         try:
-            return list(argocd_objects(objects_in(file)))
+            return candidates_in(path, file)
         except PreflightError as error:
             self.estate.errors.append(str(error))
             return []
+
+    def _start_as_written(self, candidates: Iterable[Candidate], is_named: bool) -> None:
+        for _, node, problem in candidates:
+            if problem is None:
+                self._add([node], None)
+            elif not is_named and _TEMPLATE_SYNTAX.search(node.file.text):
+                self._add_unrendered(node, f"{node.file.path}:{problem.location.line} is a template, or is not YAML")
+            else:
+                self._add_unrendered(node, None, Failure(Stage.SPEC, str(problem), problem.location))
+
+    def _start_from_kustomization(self, folder: str, nodes: list[Mapping]) -> None:
+        built = self.walk.renderer.build_kustomization(folder, nodes[0])
+        self._add(argocd_objects(built.objects), None)
+        if problem := built.failure.error if built.failure else built.unchecked:
+            reason = f"the kustomization in {self.walk.tree.shown(folder)} cannot be built: {problem}"
+            for node in (node for node in nodes if self._is_new(node, None)):
+                self._add_unrendered(node, reason)
+
+    def _add_unrendered(self, node: Mapping, reason: str | None, failure: Failure | None = None) -> None:
+        if is_application_set(node):
+            expansion = Expansion(node, None, self.walk.settings, error=failure, unchecked=reason)
+            self.estate.application_sets.append(expansion)
+        else:
+            self.estate.applications.append(self.walk.renderer.unchecked(Application(node), reason))
+            self.estate.applications[-1].refusal = failure
 
     def _add(self, nodes: Iterable[Mapping], parent: Application | None) -> None:
         for node in nodes:

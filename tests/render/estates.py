@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+from preflight.argocd.helm_command import as_yaml
 from preflight.argocd.releases import DEFAULT, find_release
 from preflight.render.settings import RenderSettings
 from preflight.render.walk import Walk
@@ -47,7 +48,7 @@ def application(name, *sources, **source):
     spec = {"project": "default", "destination": {"name": "in-cluster", "namespace": "shop"}}
     spec |= {"sources": whole} if sources else {"source": whole[0]}
     head = f"apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: {name}\n"
-    return f"{head}spec: {json.dumps(spec, indent=2).replace(chr(10), chr(10) + '  ')}\n"
+    return f"{head}spec: {as_yaml(spec).decode().replace(chr(10), chr(10) + '  ')}\n"
 
 
 def write(folder: Path, files):

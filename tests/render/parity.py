@@ -13,7 +13,8 @@ def assert_same(result, real, *, varies=False):
         return
     assert [source.type for source in result.sources if source.type != "Ref"] == real.types
     view = (lambda manifest: manifest["kind"]) if varies else _untracked
-    assert [view(item.plain()) for item in result.objects] == [view(manifest) for manifest in real.manifests]
+    objects, manifests = [view(item.plain()) for item in result.objects], [*map(view, real.manifests)]
+    assert objects == manifests, f"ours: {objects}\nreal: {manifests}"
 
 
 def _untracked(manifest):

@@ -26,7 +26,6 @@ SAME = {
     ),
     "path is a link": (TREE | {"e": Link("d")}, {"path": "e"}, ""),
     "override": (TREE | {"d/.argocd-source-demo.yaml": "directory: {recurse: true}"}, {"path": "d"}, "abc"),
-    "empty override": (TREE | {"d/.argocd-source.yaml": "# nothing\n"}, {"path": "d"}, "a"),
     "windows": ({"d/a.yaml": (A + "---\n" + B).replace("\n", "\r\n").encode("utf-16")}, {"path": "d"}, "ab"),
     "skipped": ({"d/a.yaml": A, "d/b.jsonnet": "// +argocd:skip-file-rendering\n["}, {"path": "d"}, "a"),
     "jsonnet list": ({"d/x.jsonnet": f"[{OBJECT % 'n'} for n in ['a', 'b']] + [null]"}, {"path": "d"}, "ab"),
@@ -68,6 +67,7 @@ FAILING = {
         "multiple application sources defined: Helm,Directory",
         '"directory"',
     ),
+    "empty override": (TREE | {"d/.argocd-source.yaml": "# x\n"}, {"path": "d"}, "Invalid JSON Patch", "# x"),
     "broken override": (
         TREE | {"d/.argocd-source.yaml": "directory:\n  recurse: 'yes'\n"},
         {"path": "d"},

@@ -137,11 +137,10 @@ def test_globs(compare):
 
 
 def test_a_printed_value_leads_to_the_action_that_printed_it(compare):
-    text = "{{- if true }}\nkind: Secret\nmetadata:\n  name: x\n  annotations:\n    {{- toYaml .Values.n | nindent 4 }}\n{{- end }}"
+    text = "{{- if true }}\nkind: Secret\nmetadata:\n  name: x\n  annotations:\n"
+    text += "    {{- toYaml .Values.notes | nindent 4 }}\n{{- end }}"
     error = "contains non-string value in the map"
-    compare(
-        template(text), helm(values="n: {a: b, port: 1}".replace("n:", "'n':", 1)), error, "chart/templates/x.yaml:6"
-    )
+    compare(template(text), helm(values="notes: {a: b, port: 1}"), error, "chart/templates/x.yaml:6")
 
 
 def test_value_file_by_url(compare, server):

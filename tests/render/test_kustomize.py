@@ -22,7 +22,7 @@ spec:
 PATCH = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec: {replicas: 4}\n"
 BASE = {"base/kustomization.yaml": "resources: [web.yaml]\n", "base/web.yaml": DEPLOYMENT}
 COMPONENT = {
-    "parts/x/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: [x.yaml]\n",
+    "parts/x/kustomization.yaml": "kind: Component\nresources: [x.yaml]\n",
     "parts/x/x.yaml": config_map("x"),
 }
 PLUGIN = "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: p}\npath: %s\n"

@@ -1,0 +1,176 @@
+import json
+
+import pytest
+
+from preflight.model import limits
+from preflight.model.results import Status
+from preflight.render import discovery
+from preflight.sources.tree import Tree
+from tests.render.estates import application, chart, config_map, names, place, rendered, walk, write
+
+LEAF = {"leaf/x.yaml": config_map("x")}
+MAKER = chart("maker", values="name: made") | {
+    "maker/templates/app.yaml": application("{{ .Values.name }}", path="leaf")
+}
+
+
+def lineage(estate):
+    parents = (item.application.parent for item in estate.applications)
+    return sorted(
+        (item.application.name, p.name if p else "") for item, p in zip(estate.applications, parents, strict=True)
+    )
+
+
+def test_a_committed_child_is_met_once_below_its_parent(tmp_path):
+    files = {"z/root.yaml": application("root", path="b"), "b/x.yaml": application("middle", path="a")}
+    estate = walk(write(tmp_path, files | LEAF | {"a/x.yaml": application("child", path="leaf")})).run()
+    assert lineage(estate) == [("child", "middle"), ("middle", "root"), ("root", "")]
+
+
+def test_cycles_end(tmp_path):
+    files = {"a/b.yaml": application("b", path="b"), "b/a.yaml": application("a", path="a")}
+    estate = walk(write(tmp_path, files | {"own/self.yaml": application("self", path="own")})).run()
+    assert [name for name, _ in lineage(estate)] == ["a", "b", "self"]
+
+
+def test_the_children_of_a_failing_parent_are_still_checked(tmp_path):
+    files = {"root.yaml": application("root", path="a"), "a/x.yaml": application("child", path="leaf"), "a/y.json": "["}
+    results = rendered(tmp_path, files | LEAF)
+    assert (results["root"].status, results["child"].status) == (Status.FAILS, Status.OK)
+
+
+def test_named_roots_are_the_only_roots(tmp_path):
+    files = {"a.yaml": application("a", path="leaf"), "b.yaml": application("b", path="leaf")}
+    walker = walk(write(tmp_path, files | LEAF))
+    estate = walker.run([walker.tree.read("b.yaml"), walker.tree.read("leaf/x.yaml")])
+    assert lineage(estate) == [("b", "")]
+    assert estate.errors == ["leaf/x.yaml: holds no Application or ApplicationSet"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_discovery_reads_files_as_people_save_them(tmp_path, encoding):
+    text = "# é\n" + application("a", path="leaf").replace("kind: Application", "kind: 'Application' # x")
+    other = application("b", path="leaf").replace("argoproj.io/v1alpha1", "app.k8s.io/v1beta1")
+    files = {"a.yml": f"{text}---\n{other}".replace("\n", "\r\n").encode(encoding)}
+    assert list(rendered(tmp_path, files | LEAF)) == ["a"]
+
+
+def test_an_application_that_is_not_yaml_is_not_passed_over(tmp_path):
+    files = {
+        "a.yaml": application("a", path="leaf").replace("spec:", " spec:"),
+        "b.yaml": "{% if x %}\n" + application("b", path="leaf"),
+    }
+    results = rendered(tmp_path, files | LEAF)
+    assert place(results["a"].failure.location) == "a.yaml:5"
+    assert "is a template" in results["b"].unchecked
+
+
+def test_plugins_are_unchecked(tmp_path):
+    result = rendered(tmp_path, LEAF | {"a.yaml": application("a", path="leaf", plugin={"name": "x"})})["a"]
+    assert "plugins are never run" in result.unchecked
+
+
+def test_too_many_applications(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "APPLICATIONS", 3)
+    estate = walk(write(tmp_path, LEAF | {f"{n}.yaml": application(n, path="leaf") for n in "abcde"})).run()
+    assert len(estate.applications) == 3
+    assert estate.errors == ["more Applications than the limit of 3; the rest are not checked"]
+
+
+def test_a_chart_that_makes_applications_is_named(tmp_path):
+    tree = Tree(write(tmp_path, MAKER | chart("plain")))
+    assert (discovery.application_files(tree), discovery.likely_root_charts(tree)) == ([], ["maker"])
+    assert "renders maker, whose templates make Applications" in walk(tmp_path).run().notices[0]
+
+
+def test_an_applicationset_that_lacks_parameters_is_checked_as_far_as_it_goes(tmp_path):
+    def generated(name, path):
+        template = {
+            "metadata": {"name": name + "-{{name}}"},
+            "spec": json.loads(application("x", path=path).partition("spec:")[2]),
+        }
+        spec = {"generators": [{"clusters": {"selector": {"matchLabels": {"a": "b"}}}}], "template": template}
+        return json.dumps(
+            {"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": name}, "spec": spec}
+        )
+
+    paths = {"a": "leaf", "b": "gone", "c": "{{name}}"}
+    results = rendered(tmp_path, LEAF | {f"{name}.json": generated(name, path) for name, path in paths.items()})
+    assert [result.status for result in results.values()] == [Status.UNCHECKED, Status.FAILS, Status.UNCHECKED]
+
+
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
+class TestThroughTools:
+    def test_helm_and_kustomize(self, tmp_path):
+        files = (
+            MAKER
+            | LEAF
+            | {
+                "root.yaml": application("root", path="k"),
+                "k/kustomization.yaml": "resources: [app.yaml]\nnamePrefix: prod-",
+                "k/app.yaml": application("maker", path="maker"),
+            }
+        )
+        estate = walk(write(tmp_path, files)).run()
+        assert lineage(estate) == [("made", "prod-maker"), ("prod-maker", "root"), ("root", "")]
+        places = [place(item.application.sources[0].get("path").location()) for item in estate.applications]
+        assert places == ["root.yaml:14", "k/app.yaml:14", "maker/templates/app.yaml:14"]
+        assert estate.applications[1].application.sources[0].file.local == tmp_path / "k/app.yaml"
+        assert estate.notices == []
+
+    def test_roots_are_what_their_overlays_make_of_them(self, tmp_path):
+        patch = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec: {source: {path: leaf}}"
+        files = {
+            "base/kustomization.yaml": "resources: [a.yaml]",
+            "base/a.yaml": application("a", path="REPLACED"),
+            "prod/kustomization.yaml": "resources: [../base]\npatches: [{path: patch.yaml}]",
+            "prod/patch.yaml": patch,
+        }
+        estate = walk(write(tmp_path, files | LEAF)).run()
+        assert [names(item) for item in estate.applications] == [["x"]]
+        (tmp_path / "prod/patch.yaml").write_text(patch.replace("name: a", "name: b"))
+        assert "the kustomization in prod cannot be built" in walk(tmp_path).run().applications[0].unchecked
+
+    def test_a_chart_that_renders_itself_anew_stops_at_the_limit(self, tmp_path, monkeypatch):
+        monkeypatch.setattr(limits, "APPLICATION_DEPTH", 4)
+        files = chart() | {
+            "chart/templates/app.yaml": application("{{ .Release.Name }}x", path="chart"),
+            "root.yaml": application("x", path="chart"),
+        }
+        estate = walk(write(tmp_path, files)).run()
+        assert len(estate.applications) == 4
+        assert "nested deeper than the limit of 4" in estate.errors[0]
+
+    @pytest.mark.parametrize(
+        ("changed", "expected"),
+        [
+            ("README.md", []),
+            ("env/a.yaml", ["a"]),
+            ("chart/templates/new.yaml", ["a", "b"]),
+            ("apps/b.yaml", ["b"]),
+            ("leaf/x.yaml", ["made"]),
+            ("maker/values.yaml", ["made"]),
+            ("base/x.yaml", ["k"]),
+        ],
+    )
+    def test_a_change_leaves_out_what_it_cannot_affect(self, tmp_path, changed, expected):
+        files = (
+            MAKER
+            | LEAF
+            | chart()
+            | {
+                "root.yaml": application("root", path="apps"),
+                "apps/a.yaml": application("a", path="chart", helm={"valueFiles": ["../env/*.yaml"]}),
+                "apps/b.yaml": application("b", path="chart"),
+                "apps/k.yaml": application("k", path="k"),
+                "apps/maker.yaml": application("maker", path="maker"),
+                "env/a.yaml": "a: 1",
+                "k/kustomization.yaml": "resources: [../base]",
+                "base/kustomization.yaml": "resources: [x.yaml]",
+                "base/x.yaml": config_map("x"),
+            }
+        )
+        estate = walk(write(tmp_path, files)).run(changed={changed})
+        assert [name for name, _ in lineage(estate)] == sorted([*expected, "maker", "root"])
+        assert estate.left_out == 4 - len(expected)
