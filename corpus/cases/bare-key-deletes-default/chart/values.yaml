@@ -1,0 +1,3 @@
+colour: grey
+limits:
+  cpu: 200m

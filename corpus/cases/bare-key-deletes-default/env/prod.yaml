@@ -1,0 +1,2 @@
+limits:
+  # cpu: 400m

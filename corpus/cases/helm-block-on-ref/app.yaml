@@ -1,0 +1,20 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: demo
+  namespace: argocd
+spec:
+  project: default
+  destination:
+    name: in-cluster
+    namespace: demo
+  sources:
+    - repoURL: https://git.example.com/team/deploy.git
+      targetRevision: HEAD
+      path: chart
+    - repoURL: https://git.example.com/team/deploy.git
+      targetRevision: HEAD
+      ref: values
+      helm:
+        valueFiles:
+          - $values/env/prod.yaml

@@ -1,0 +1,3 @@
+hosts:
+  - name: localhost
+    path: /

@@ -1,0 +1,1 @@
+replicacount: 3

@@ -1,0 +1,18 @@
+"""Tells a mistyped name from a different one."""
+
+from __future__ import annotations
+
+import re
+from difflib import SequenceMatcher
+
+_LONGEST_NAME = 64
+
+
+def is_slip(written: str, known: str) -> bool:
+    """Another case or separator, a plural, or a typing error. Names that differ in a digit are different names."""
+    first, second = (re.sub(r"[-_]", "", name.lower()) for name in (written, known))
+    if first.removesuffix("s") == second.removesuffix("s"):
+        return True
+    if not 4 <= len(first) <= _LONGEST_NAME or abs(len(first) - len(second)) > 1 or re.search(r"\d", first + second):
+        return False
+    return sorted(first) == sorted(second) or SequenceMatcher(None, first, second).ratio() >= 0.85

@@ -1,0 +1,29 @@
+"""An Application that the controller refuses before it reads a source."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from preflight.model.findings import Finding
+from preflight.render.results import RenderedApplication
+from preflight.rules.applications.failures import Fault, fault_of
+from preflight.rules.applications.wording import Diagnosis, diagnose, failed
+
+_DIAGNOSES = {
+    "both name and server": Diagnosis("The destination has both a name and a server", "keep one of the two"),
+    "server missing": Diagnosis("The destination names no cluster", "add  name: in-cluster  or a server"),
+    "targetRevision is required": Diagnosis(
+        "This chart has no version", "add  targetRevision  with the chart's version"
+    ),
+    "repoURL and either": Diagnosis(
+        "This source does not say what to render", "give it a repoURL, and a path (. for the top) or a chart"
+    ),
+    "special characters": Diagnosis("This ref is not a valid name", "use only letters, digits, _ and -, with no $"),
+    "same `ref` key": Diagnosis("Two sources have the same ref", "rename one"),
+}
+
+
+def check(rendered: RenderedApplication) -> Iterator[Finding]:
+    if rendered.refusal and fault_of(rendered) is Fault.SPEC:
+        diagnosis = diagnose(rendered.refusal, _DIAGNOSES) or Diagnosis("Argo CD refuses this Application")
+        yield failed(rendered, rendered.refusal, diagnosis)
