@@ -8,12 +8,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from preflight.model.findings import Finding
+from preflight.model.findings import Finding, Severity
 
 
 def fault(finding: Finding) -> tuple[str, str]:
     """What is wrong, wherever it is."""
     return finding.rule, finding.subject or " ".join(finding.location.text.split())
+
+
+def owner(finding: Finding) -> str | None:
+    """Each failing Application has its own error. A lesser finding is shared, and names any of its Applications."""
+    return finding.application if finding.severity is Severity.ERROR else None
 
 
 def fingerprint(findings: Iterable[Finding]) -> list[Finding]:
@@ -26,7 +31,7 @@ def fingerprint(findings: Iterable[Finding]) -> list[Finding]:
     occurrences: defaultdict[str, Iterator[int]] = defaultdict(count)
     for index, finding in sorted(enumerate(named), key=lambda pair: (pair[1].line, pair[1].location.column)):
         if not finding.fingerprint:
-            identity = json.dumps([*fault(finding), finding.path, finding.application])
+            identity = json.dumps([*fault(finding), finding.path, owner(finding)])
             digests = (_digest(identity, occurrence) for occurrence in occurrences[identity])
             named[index] = finding._replace(fingerprint=next(digest for digest in digests if digest not in taken))
     return named

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
-from preflight.engine.fingerprints import fault, fingerprint
+from preflight.engine.fingerprints import fault, fingerprint, owner
 from preflight.model.files import Location
 from preflight.model.findings import Finding
+from preflight.model.results import CheckResult, Status
 
 IsAdded = Callable[[Location], bool]
 
@@ -22,7 +23,7 @@ class Comparison(NamedTuple):
 def compare(
     before: Iterable[Finding], after: Iterable[Finding], new_names: Mapping[str, str], is_added: IsAdded
 ) -> Comparison:
-    """A finding is old if the base has it, at least as severe, and for the same Application if it names one."""
+    """A finding is old if the base has it, at least as severe, and an error for the same Application."""
     earlier: defaultdict[Hashable, list[Finding]] = defaultdict(list)
     later: defaultdict[Hashable, list[Finding]] = defaultdict(list)
     for finding in before:
@@ -42,18 +43,28 @@ def compare(
     return Comparison([_point_at_change(finding, is_added) for finding in new], old, fingerprint(fixed))
 
 
+def is_masked(finding: Finding, before: CheckResult, after: CheckResult) -> bool:
+    """Whether a finding is gone only because its file or Application no longer gets that far."""
+
+    def stopped(result: CheckResult) -> set[object]:
+        statuses = {one.status for one in result.applications if one.name == finding.application} - {Status.OK}
+        return statuses | {file.helm.ok for file in result.files if file.path == finding.path and not file.helm.ok}
+
+    return bool(stopped(after) - stopped(before))
+
+
 def _compare_alike(before: list[Finding], after: list[Finding], is_added: IsAdded) -> Comparison:
     """Pair off the occurrences of one fault in one file."""
     waiting: defaultdict[str | None, list[Finding]] = defaultdict(list)
     for finding in sorted(before, key=lambda finding: -finding.severity.rank):
-        waiting[finding.application].append(finding)
+        waiting[owner(finding)].append(finding)
     if before and len(after) > 1:
-        after = sorted(after, key=lambda f: (f.application is None, f.severity.rank, bool(_added(f, is_added))))
+        after = sorted(after, key=lambda f: (owner(f) is None, f.severity.rank, bool(_added(f, is_added))))
 
     new, old = [], []
     for finding in after:
-        candidates = waiting[finding.application]
-        if finding.application is None and not candidates:
+        candidates = waiting[owner(finding)]
+        if owner(finding) is None and not candidates:
             candidates = next(filter(None, waiting.values()), [])
         if candidates and candidates[-1].severity.rank <= finding.severity.rank:
             candidates.pop()

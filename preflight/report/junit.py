@@ -22,7 +22,8 @@ def render(result: CheckResult) -> str:
     root = Element("testsuites", totals, name="preflight")
     SubElement(root, "testsuite", totals, name=f"preflight (Argo CD {result.argocd})").extend(cases)
     indent(root)
-    return tostring(root, encoding="us-ascii", xml_declaration=True).decode() + "\n"
+    document: bytes = tostring(root, encoding="us-ascii", xml_declaration=True)
+    return document.decode() + "\n"
 
 
 def _cases(result: CheckResult) -> Iterator[Element]:

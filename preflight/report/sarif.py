@@ -107,7 +107,7 @@ def _fix(finding: Finding) -> Json:
 
 
 def _replacement(edit: Edit) -> Json:
-    region = {}
+    region: Json = {}
     for side, offset in (("start", edit.start), ("end", edit.end)):
         line = edit.file.line_of(offset)
         region |= {f"{side}Line": line, f"{side}Column": offset - edit.file.line_starts[line - 1] + 1}

@@ -29,11 +29,21 @@ class Changes(NamedTuple):
     old_names: dict[str, str]
     """By new name."""
 
+    def below(self, folder: str) -> Changes:
+        """The changes in a folder, relative to it."""
+        prefix = "" if folder == "." else f"{folder}/"
+        inside = {path: path.removeprefix(prefix) for path in self.paths if path.startswith(prefix)}
+        renames = {inside[new]: inside[old] for new, old in self.old_names.items() if new in inside and old in inside}
+        return Changes(frozenset(inside.values()), renames)
+
 
 def find_base(copy: WorkingCopy, ref: str) -> str:
     """The merge base of `ref` and HEAD."""
     if base := copy.merge_base(ref):
         return base
+    if ref == "HEAD" and copy.head is None:
+        # Before the first commit, all is new: git knows the empty tree without storing it.
+        return _git(copy.root, ["hash-object", "-t", "tree", "--stdin"]).strip()
     shallow = _git(copy.root, ["rev-parse", "--is-shallow-repository"]).strip() == "true"
     advice = "; this clone is shallow, so run `git fetch --unshallow` first" if shallow else ""
     if copy.commit_of(ref) is None:
@@ -68,14 +78,19 @@ def export_base(root: Path, base: str, destination: Path, only: Collection[str] 
         store.borrow(root)
         entries = store.entries(base)
         if only is not None:
-            folders = tuple(f"{path}/" if path else "" for path in only)
-            entries = {path: entry for path, entry in entries.items() if f"{path}/".startswith(folders)}
+            entries = {path: entries[path] for path in within(entries, only)}
         place = ["--git-dir", str(store.folder), "--work-tree", str(destination)]
         _git(destination, [*place, "read-tree", "--no-sparse-checkout", base])
-        _git(destination, [*place, "checkout-index", "-z", "--stdin"], names=entries)
+        _git(destination, [*place, "checkout-index", "--force", "-z", "--stdin"], names=entries)
     for path, entry in entries.items():
         if entry.mode == SUBMODULE_MODE and _has_commit(root / path, entry.id):
             export_base(root / path, entry.id, destination / path)
+
+
+def within(paths: Iterable[str], places: Iterable[str]) -> list[str]:
+    """The paths that are, or lie in, one of `places`."""
+    prefixes = tuple(f"{place}/" if place else "" for place in places)
+    return [path for path in paths if f"{path}/".startswith(prefixes)]
 
 
 def added_lines(old: SourceFile, new: SourceFile) -> set[int]:
