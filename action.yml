@@ -1,0 +1,101 @@
+name: preflight for Argo CD
+description: Fails a pull request that would break under Argo CD, on the line that did it
+branding:
+  icon: check-circle
+  color: orange
+
+inputs:
+  paths:
+    description: Folders to check, separated by spaces or line breaks. Quote a name that holds a space.
+    default: "."
+  argocd-version:
+    description: The Argo CD release to model. By default, the one in .preflight.toml, or else the newest verified one.
+    default: ""
+  fail-on:
+    description: The lowest severity that fails the step. One of error, warning and never.
+    default: warning
+  since:
+    description: >-
+      Report only what is new since this commit, branch or tag. `auto` takes the base of the pull request, push or
+      merge group, and `none` reports everything.
+    default: auto
+  arguments:
+    description: Further flags of `preflight check`, such as `--strict --kube-version 1.31.0`.
+    default: ""
+  sarif-file:
+    description: Where to write the SARIF report. By default, in the runner's temporary folder.
+    default: ""
+  comment:
+    description: "Whether to keep one comment on the pull request up to date. Needs `pull-requests: write`."
+    default: "false"
+  token:
+    description: Reads the other private repositories on this GitHub server that Applications name.
+    default: ""
+  github-token:
+    description: Fetches the base of this repository and writes the comment.
+    default: ${{ github.token }}
+  helm-mirror:
+    description: Where Helm's release archives are downloaded from. Their checksums are fixed whatever the mirror.
+    default: https://get.helm.sh
+
+outputs:
+  errors:
+    description: The number of errors reported
+    value: ${{ steps.check.outputs.errors }}
+  warnings:
+    description: The number of warnings reported
+    value: ${{ steps.check.outputs.warnings }}
+  notes:
+    description: The number of notes reported
+    value: ${{ steps.check.outputs.notes }}
+  fixed:
+    description: The number of findings that the change fixed
+    value: ${{ steps.check.outputs.fixed }}
+  unchecked:
+    description: The number of files and Applications that could not be checked
+    value: ${{ steps.check.outputs.unchecked }}
+  sarif-file:
+    description: The path of the SARIF report
+    value: ${{ steps.check.outputs.sarif-file }}
+  json-file:
+    description: The path of the JSON report
+    value: ${{ steps.check.outputs.json-file }}
+  junit-file:
+    description: The path of the JUnit report
+    value: ${{ steps.check.outputs.junit-file }}
+  markdown-file:
+    description: The path of the Markdown report
+    value: ${{ steps.check.outputs.markdown-file }}
+
+runs:
+  using: composite
+  steps:
+    # -I keeps Python from importing modules out of the repository that is being checked.
+    - name: Install preflight
+      shell: bash
+      run: |
+        venv="$RUNNER_TEMP/preflight-venv"
+        for python in python3 "$RUNNER_TOOL_CACHE"/Python/3.*/*/bin/python3; do
+          if "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            "$python" -I -m venv "$venv"
+            exec "$venv/bin/python" -I -m pip install --quiet --no-compile --disable-pip-version-check "$GITHUB_ACTION_PATH"
+          fi
+        done
+        echo "::error title=preflight::Python 3.11 or newer is needed: add actions/setup-python before this step"
+        exit 2
+    - name: Check
+      id: check
+      shell: bash
+      env:
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_ARGOCD_VERSION: ${{ inputs.argocd-version }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_ARGUMENTS: ${{ inputs.arguments }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_HELM_MIRROR: ${{ inputs.helm-mirror }}
+      run: |
+        "$RUNNER_TEMP/preflight-venv/bin/python" -I -m preflight.cli.action

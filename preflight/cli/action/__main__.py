@@ -1,0 +1,5 @@
+import sys
+
+from preflight.cli.action.step import main
+
+sys.exit(main())

@@ -1,0 +1,61 @@
+import pytest
+
+from preflight.cli.action.comment import Comments
+from tests.action.github import NAME, NUMBER, TOKEN
+from tests.report.review_samples import finding, many, result
+from tests.servers.web import Reply
+
+PERSON = {"login": "someone", "type": "User"}
+
+
+@pytest.fixture
+def publish(github):
+    comments = Comments(github.variables["GITHUB_API_URL"], NAME, str(NUMBER), TOKEN)
+    return lambda checked, key="job": comments.publish(checked, key)
+
+
+def test_nothing_to_say_starts_no_comment(github, publish):
+    assert publish(result()) is None
+    assert github.comments == []
+
+
+@pytest.mark.parametrize("earlier", [0, 99, 100, 250])
+def test_one_comment_is_updated_in_place_on_any_page(github, publish, earlier):
+    for _ in range(earlier):
+        github.add_comment("Looks good", PERSON)
+    publish(result(finding()))
+    assert "1 error" in github.comments[-1]["body"]
+    publish(result())
+    assert len(github.comments) == earlier + 1
+    assert "nothing to report" in github.comments[-1]["body"]
+
+
+def test_each_use_of_the_action_has_its_own_comment(github, publish):
+    publish(result(finding()), "one")
+    publish(result(finding()), "other")
+    assert len(github.comments) == 2
+
+
+def test_a_persons_copy_of_the_comment_is_left_alone(github, publish):
+    publish(result(finding()))
+    github.comments[0]["user"] = PERSON
+    publish(many(warning=2))
+    assert ["1 error" in comment["body"] for comment in github.comments] == [True, False]
+
+
+def test_a_long_report_fits(github, publish):
+    assert publish(many(error=2000)) is None
+    assert "did not fit" in github.comments[0]["body"]
+
+
+def test_a_refusal_is_a_notice(github, publish):
+    github.read_only = True
+    assert "pull-requests: write" in publish(result(finding()))
+
+
+@pytest.mark.parametrize("reply", [Reply(502), Reply(200, b"<html>"), Reply(200, b'{"message": "?"}')])
+def test_an_outage_is_a_notice_that_blames_no_permission(github, publish, reply):
+    github.web.intercept = lambda request: reply
+    notice = publish(result(finding()))
+    assert "was not written" in notice
+    assert "pull-requests" not in notice

@@ -1,0 +1,48 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from tests.harness.tools import program
+
+ROOT = Path(__file__).resolve().parents[2]
+ACTION = YAML(typ="safe").load(ROOT / "action.yml")
+WORKFLOWS = sorted(ROOT.glob(".github/workflows/*.y*ml"))
+
+
+def assert_clean(*command, stdin=None):
+    done = subprocess.run(command, cwd=ROOT, input=stdin, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.real
+def test_actionlint_is_clean():
+    # It reads action.yml for the workflow that uses it.
+    assert_clean(program("actionlint"), "-shellcheck", program("shellcheck"), *WORKFLOWS)
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("step", ACTION["runs"]["steps"], ids=lambda step: step["name"])
+def test_shellcheck_is_clean_on_the_scripts_that_actionlint_leaves_out(step):
+    assert_clean(program("shellcheck"), "--shell=bash", "-", stdin=step["run"])
+
+
+def test_zizmor_is_clean():
+    zizmor = Path(sys.executable).with_name("zizmor")
+    assert_clean(zizmor, "--offline", "--strict-collection", ".github", "action.yml", ".pre-commit-hooks.yaml")
+
+
+def test_inputs_reach_the_script_through_env_only():
+    steps = ACTION["runs"]["steps"]
+    assert not any("${{" in step["run"] for step in steps)
+    assert steps[-1]["env"] == {
+        f"INPUT_{name.upper().replace('-', '_')}": f"${{{{ inputs.{name} }}}}" for name in ACTION["inputs"]
+    }
+
+
+def test_the_manual_lists_every_input_and_output():
+    rows = re.findall(r"^\| (`.*?`) \|", (ROOT / "docs/action.md").read_text(), re.MULTILINE)
+    assert {*ACTION["inputs"], *ACTION["outputs"]} <= set(re.findall(r"`(.*?)`", " ".join(rows)))
