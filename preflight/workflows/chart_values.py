@@ -10,7 +10,6 @@ from preflight.documents.nodes import Entry, Mapping, Node, Scalar, node_from
 from preflight.documents.parse import parse_yaml
 from preflight.model.files import Location, SourceFile
 from preflight.workflows.controllers import Controller, Site, text_of, turns_tags_off
-from preflight.workflows.sniff import CHART_NAME
 from preflight.workflows.versions import (
     CHART_HAS_SSO_SWITCH,
     CHART_TEMPLATES_GCS_AND_AZURE,
@@ -32,7 +31,7 @@ _TEMPLATED = [("extraObjects",), ("controller", "extraInitContainers"), ("server
 _TEMPLATED_LATER = [("artifactRepository", "gcs"), ("artifactRepository", "azure")]
 _OWN_KEYS = [
     *(("controller", key) for key in ("workflowDefaults", "workflowNamespaces", "workflowRestrictions")),
-    *(("controller", key) for key in ("podGCDeleteDelayDuration", "podGCGracePeriodSeconds", "initialDelay")),
+    *(("controller", key) for key in ("podGCDeleteDelayDuration", "podGCGracePeriodSeconds")),
     *(("controller", "persistence", key) for key in ("archiveTTL", "connectionPool", "nodeStatusOffLoad")),
     *(("artifactRepository", key) for key in ("s3", "gcs", "azure", "archiveLogs")),
     ("controller", "instanceID", "enabled"),
@@ -55,12 +54,14 @@ class ChartUse(NamedTuple):
         return self.version is not None and self.version < version
 
 
-def looks_like_values(node: Node) -> bool:
-    """Whether a document that nothing ties to the chart has settings that only this chart knows."""
-    # The values of some application charts have a `mainContainer` too, but theirs holds an image.
-    is_other = node.get("kind") or node.get("mainContainer", "image")
-    is_named = CHART_NAME in node.file.path and any(map(node.get, ("controller", "images", "extraObjects")))
-    return not is_other and (is_named or any(node.get(*path) for path in _OWN_KEYS))
+def looks_like_values(node: Node, *, is_named: bool) -> bool:
+    """Whether it has settings that only this chart knows. Less will do under the chart's name."""
+    # Other charts have a `mainContainer` too, with an image in it, and an `initialDelay` that counts seconds.
+    if node.get("mainContainer", "image"):
+        return False
+    if is_named and any(map(node.get, ("controller", "images", "mainContainer", "extraObjects"))):
+        return True
+    return bool(node.string_at("controller", "initialDelay")) or any(node.get(*path) for path in _OWN_KEYS)
 
 
 def controller_from_values(values: Node, chart: ChartUse, site: Site, release: str, *, is_whole: bool) -> Controller:

@@ -104,11 +104,16 @@ class Finder:
                 yield from self._in_chart(metadata, Install(values, ChartUse(), Site((file.path,))))
 
     def in_loose_values(self, document: Node) -> Iterator[Install]:
-        nested = document.get(CHART_NAME)
-        if document.file.path not in self.used and not document.get("kind"):
-            for values in filter(None, (document, nested)):
-                if looks_like_values(values) or (values is nested and values.get("extraObjects")):
-                    yield Install(values, ChartUse(), Site((document.file.path,)))
+        """Values that nothing ties to the chart but their own keys, at the top or under a subchart's name."""
+        path = document.file.path
+        if path in self.used or document.get("kind"):
+            return
+        beside = self._neighbours.document(posixpath.join(posixpath.dirname(path), "Chart.yaml"))
+        named = [] if beside and "workflow" not in beside.string_at("name") else [(path, document)]
+        named += [(key, entry.value) for key, entry in document.entries_at().items() if "workflow" in key.lower()]
+        for name, values in named:
+            if looks_like_values(values, is_named=CHART_NAME in name):
+                yield Install(values, ChartUse(), Site((path,)))
 
     def _in_chart(self, metadata: Node, given: Install) -> Iterator[Install]:
         folder = posixpath.dirname(metadata.file.path)

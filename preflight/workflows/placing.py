@@ -57,17 +57,25 @@ def locate(scalar: Scalar, start: int, end: int, label: str = "") -> Location:
 
 def edits_inside(scalar: Scalar, changes: Iterable[Change], *, in_flow: bool) -> tuple[Edit, ...]:
     """The edits that make all these changes to a string and keep its style, or none at all."""
-    spans, typed = _typed_spans(scalar), []
-    for start, end, text in sorted(set(changes)):
+    spans, ordered, typed = _typed_spans(scalar), sorted(set(changes)), []
+    if ordered and not scalar.style and (in_flow or (ordered[0].start == 0 and ordered[0].replacement[0] == "'")):
+        ordered = _in_double_quotes(scalar.text, ordered)
+    for start, end, text in ordered:
         if start not in spans or end - 1 not in spans or (scalar.style != "|" and "\n" in scalar.text[start:end]):
             return ()
         typed.append(Change(spans[start][0], spans[end - 1][1], _escaped(text, scalar.style)))
-    if typed and not scalar.style and (in_flow or (typed[0].start == spans[0][0] and typed[0].replacement[0] in "'\"")):
-        start = spans[0][0]
-        text = scalar.file.edited(Edit(scalar.file, *change) for change in typed).text
-        text = text[start : len(text) - (len(scalar.file.text) - scalar.end)]
-        typed = [Change(start, scalar.end, '"' + _escaped(text, '"') + '"')]
     return edits_of(scalar.file, typed)
+
+
+def _in_double_quotes(text: str, changes: list[Change]) -> list[Change]:
+    """The changes, and the quotes that a plain string then needs. Each stays small, to fit beside other fixes."""
+    changed = {index for change in changes for index in range(change.start, change.end)}
+    touched = {0, len(text) - 1, *(match.start() for match in re.finditer(r'["\\]', text))} - changed
+    every = sorted([*changes, *(Change(index, index + 1, text[index]) for index in touched)])
+    return [
+        Change(start, end, '"' * (start == 0) + _escaped(new, '"') + '"' * (end == len(text)))
+        for start, end, new in every
+    ]
 
 
 def edits_of(file: SourceFile, changes: list[Change]) -> tuple[Edit, ...]:

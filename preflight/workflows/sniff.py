@@ -33,6 +33,15 @@ def is_workflow_kind(node: Node) -> bool:
     return node.string_at("kind") in KINDS and node.string_at("apiVersion").startswith("argoproj.io/")
 
 
+def workflows_in(node: Node) -> list[Node]:
+    """The object itself, or the Workflows that it submits if it is a Sensor of Argo Events."""
+    if node.string_at("kind") != "Sensor":
+        return [node] if is_workflow_kind(node) else []
+    triggers = node.items_at("spec", "triggers")
+    held = (one.get("template", way, "source", "resource") for one in triggers for way in ("argoWorkflow", "k8s"))
+    return [one for one in held if one and is_workflow_kind(one)]
+
+
 def names_chart(source: Node) -> bool:
     """Whether a source of an Application is the published chart."""
     return (source.string_at("chart") or source.string_at("repoURL")).rstrip("/").rpartition("/")[2] == CHART_NAME and (

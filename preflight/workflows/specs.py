@@ -52,7 +52,7 @@ class Spec:
     site: Site
     application: str | None = None
     is_fragment: bool = False
-    """Whether Kustomize may still add to it."""
+    """Whether Kustomize or a Sensor may still add to it."""
     controllers: list[Controller] = field(default_factory=list)
     """Those that may run it."""
 

@@ -17,7 +17,7 @@ from preflight.workflows.installs import Finder, Install
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.kustomizations import Kustomizations, identity
 from preflight.workflows.neighbours import Neighbours
-from preflight.workflows.sniff import is_workflow_kind
+from preflight.workflows.sniff import is_workflow_kind, workflows_in
 from preflight.workflows.specs import Spec, has_placeholder
 from preflight.workflows.versions import UNKNOWN_VERSION, Span
 from preflight.workflows.written import read_written
@@ -82,9 +82,9 @@ class Survey:
                 yield from (one._replace(site=site.holding(node)) for one in self.finder.in_document(node))
 
     def add_objects(self, placed: Iterable[Placed]) -> None:
-        for node, site, application in placed:
-            if is_workflow_kind(node):
-                is_fragment = application is None and self._kustomizations.may_change(node)
+        for holder, site, application in placed:
+            for node in workflows_in(holder):
+                is_fragment = node is not holder or (application is None and self._kustomizations.may_change(node))
                 self._objects.append(Spec(node, node.string_at("kind"), site, application, is_fragment))
 
     def add_installs(self, installs: Iterable[Install], *, with_objects: bool = True) -> None:

@@ -25,7 +25,7 @@ def expected(case):
 
 def check_folder(folder, version=None):
     tree = Tree(folder, writable=True)
-    files = (tree.read(path) for path in tree.files if path.endswith((".yaml", ".yml")))
+    files = (tree.read(path) for path in tree.files if path.endswith((".yaml", ".yml")) and tree.is_file(path))
     return check_workflows(tree, [file for file in files if is_relevant(file.data)], [], version)[0]
 
 

@@ -23,9 +23,10 @@ def check(inventory: Inventory) -> Iterator[Finding]:
         if clashing := [way for way, slots in merge.outcomes.items() if any(slot.is_invalid for slot in slots)]:
             slots = merge.outcomes[clashing[-1]]
             is_certain = len(clashing) == len(merge.outcomes)
-            for index, slot in enumerate(slots):
-                if slot.is_invalid:
-                    yield _finding(merge, clashing[-1].env_merge, index, slot, is_certain)
+            (index, first), *others = (pair for pair in enumerate(slots) if pair[1].is_invalid)
+            finding = _finding(merge, clashing[-1].env_merge, index, first, is_certain)
+            places = (slot.default.location() for _, slot in others if slot.default)
+            yield finding._replace(other_lines=tuple(one.line for one in places if one.path == finding.path))
 
 
 def _finding(merge: Merge, way: EnvMerge, index: int, slot: Slot, is_certain: bool) -> Finding:

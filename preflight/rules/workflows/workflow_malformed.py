@@ -64,6 +64,8 @@ def _missing_parts(spec: Spec) -> Iterator[tuple[Node, str]]:
             yield template, "a template has no name"
     if not any(map(has_placeholder, spec.named_templates)):
         steps = (step for template in spec.templates for step in template.steps if not step.get("templateRef"))
-        for call in filter(None, (spec.node.get("entrypoint"), *(step.get("template") for step in steps))):
+        # A template that is only used through templateRef works whatever its entrypoint says.
+        entrypoint = spec.node.get("entrypoint") if spec.is_submitted else None
+        for call in filter(None, (entrypoint, *(step.get("template") for step in steps))):
             if (name := call.string_at()) and name not in spec.named_templates and not has_placeholder(name):
                 yield call, f"it has no template named {short(name)}"

@@ -1,0 +1,2 @@
+controller:
+  initialDelay: 30

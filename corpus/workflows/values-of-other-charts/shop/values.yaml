@@ -1,0 +1,4 @@
+mainContainer:
+  env:
+    - name: REGION
+      value: eu-west-1

@@ -1,0 +1,43 @@
+"""The rules as a user meets them: through `preflight check`, with Applications rendered by the real tools."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.harness.cases import REPO_URL
+from tests.workflows.cases import CASES, CORPUS, expected
+
+WITH_APPLICATIONS = [case for case in CASES if any(case.glob("app*.yaml"))]
+
+
+def check(folder, *arguments):
+    command = [Path(sys.executable).with_name("preflight"), "check", "--offline", "--format", "json", *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr
+    findings = json.loads(done.stdout)["findings"]
+    return {(one["path"], one["line"], one["severity"], one["rule"]) for one in findings if "workflow-" in one["rule"]}
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.yaml")}
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("case", WITH_APPLICATIONS, ids=lambda case: case.name)
+def test_findings_and_fixes_land_in_the_written_files(case, tmp_path, helm_on_path):
+    folder = shutil.copytree(case, tmp_path / "repo")
+    assert check(folder, "--repo-url", REPO_URL) == expected(case)
+    fixed = {path.relative_to(case).with_suffix("").as_posix(): path.read_bytes() for path in case.rglob("*.fixed")}
+    for _ in range(2 if fixed else 0):
+        check(folder, "--repo-url", REPO_URL, "--fix")
+        assert contents(folder) == contents(case) | fixed
+
+
+def test_named_files_are_joined(tmp_path):
+    folder = shutil.copytree(CORPUS / "env-unknown-version", tmp_path / "repo")
+    found = check(folder, "values.yaml", "workflow.yaml", "--argo-workflows", "3.4.5")
+    assert found == {("values.yaml", 3, "error", "workflow-env-conflict")}

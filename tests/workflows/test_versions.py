@@ -1,0 +1,58 @@
+import pytest
+
+from preflight.model.errors import PreflightError
+from preflight.workflows.versions import resolve_chart
+from tests.workflows.cases import CORPUS, check_folder, check_text, workflow
+
+
+@pytest.mark.parametrize(
+    ("version", "severities"),
+    [
+        ("3.2.11", []),
+        ("v3.3.0", ["error"]),
+        ("3.4", ["error"]),
+        ("3.5.4", ["error"]),
+        ("3.5", ["warning"]),
+        ("3.5.5", []),
+    ],
+)
+def test_the_flag_settles_an_unknown_version(version, severities):
+    findings = check_folder(CORPUS / "env-unknown-version", version)
+    assert [one.severity for one in findings if one.rule == "workflow-env-conflict"] == severities
+
+
+def test_the_repository_counts_before_the_flag():
+    assert [one.severity for one in check_folder(CORPUS / "env-inline-in-application", "4.0.0")] == ["error"]
+
+
+def test_a_flag_that_is_no_version_is_refused():
+    with pytest.raises(PreflightError, match="--argo-workflows newest: not a version"):
+        check_text(workflow("  templates: []"), "newest")
+
+
+@pytest.mark.parametrize(
+    ("chart", "app"),
+    [("0.22.10", "v3.4.5"), ("0.40.11", "v3.5.4"), ("~0.40.0", "v3.5.5"), ("main", "an unknown version")],
+)
+def test_a_chart_version_gives_the_app_version(chart, app):
+    assert str(resolve_chart(chart)[1]) == app
+
+
+@pytest.mark.parametrize(
+    ("value", "before", "after"),
+    [("30s", [], []), ('"30"', ["error"], []), ("1d", ["error"], ["warning"]), ("30", ["error"], ["error"])],
+)
+def test_the_delete_delay_changes_its_grammar(value, before, after):
+    text = workflow(f"  podGC: {{deleteDelayDuration: {value}}}")
+    assert [[one.severity for one in check_text(text, version)] for version in ("3.5.10", "3.5.11")] == [before, after]
+
+
+def test_a_conflict_points_at_the_values_and_at_the_template():
+    (finding,) = check_folder(CORPUS / "env-inline-in-application")
+    assert "name: REGION" in finding.location.text
+    assert [place.text.strip() for place in finding.related] == ["resource:", "targetRevision: 0.22.11"]
+
+
+def test_the_schema_is_blamed_for_the_object():
+    (finding,) = check_text(workflow("  podGC: {deleteDelayDuration: {duration: 30s}}"), "4.1.2")
+    assert "schema of v3.5.0 to v3.5.10" in finding.notes[0]
