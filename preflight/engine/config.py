@@ -16,7 +16,7 @@ from preflight.rules.registry import all_rules
 NAME = ".preflight.toml"
 FORMAT_VERSION = 1
 OFF = "off"
-_SAMPLED_GENERATORS = ("plugin", "scmProvider", "pullRequest", "clusterDecisionResource", "clusters")
+_SAMPLED_GENERATORS = ("plugin", "scmProvider", "pullRequest", "clusterDecisionResource")
 
 
 class Config(NamedTuple):
