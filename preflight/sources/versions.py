@@ -43,8 +43,10 @@ class _Term(NamedTuple):
                 return numbers[:given] > wanted[:given] if given in (1, 2) else version > self.bound
             case "<=" | "=<":
                 return numbers[: given or 2] <= wanted[: given or 2] if given < 3 else version <= self.bound
+            case "!=" if given == 2:
+                return (numbers[:2], version.prerelease) != (wanted[:2], self.bound.prerelease)
             case "!=":
-                return numbers[:given] != wanted[:given] if given in (1, 2) else version != self.bound
+                return numbers[0] != wanted[0] if given == 1 else version != self.bound
             case "^":
                 return from_bound_within(1 if wanted[0] or given == 1 else 2 if wanted[1] or given == 2 else 3)
             case "" | "=" if given == 3:

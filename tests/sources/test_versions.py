@@ -2,43 +2,19 @@ import json
 import subprocess
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from preflight.sources import versions
 from tests.harness.tools import program
 
-NUMBERS = [
-    "0.0.0",
-    "0.0.3",
-    "0.0.4",
-    "0.1.0",
-    "0.2.3",
-    "0.2.9",
-    "0.3.0",
-    "1.0.0",
-    "1.2.0",
-    "v1.2.3",
-    "1.2.3+b",
-    "1.2.9",
-]
-CANDIDATES = [*NUMBERS, "1.3", "1.10.0", "2.0.0", "1.2.3-rc.2", "1.2.3-rc.10", "1.4.0-alpha", "2.0.0-0"]
+NUMBERS = ["0.0.0", "0.0.3", "0.0.4", "0.1.0", "0.2.3", "0.2.9", "0.3.0", "1.0.0", "1.2.0", "v1.2.3", "1.2.3+b"]
+CANDIDATES = [*NUMBERS, "1.2.9", "1.3", "1.10.0", "2.0.0", "1.2.3-rc.2", "1.2.3-rc.10", "1.4.0-alpha", "2.0.0-0"]
 OPERATORS = ["", "=", "!=", ">", "<", ">=", "=>", "<=", "=<", "~", "~>", "^"]
-BOUNDS = [
-    "*",
-    "0",
-    "0.0",
-    "0.0.0",
-    "0.0.3",
-    "0.2",
-    "0.2.3",
-    "1",
-    "1.x",
-    "1.2",
-    "1.2.*",
-    "v1.2.3",
-    "1.2.3-rc.2",
-    "1.x.x-0",
-]
+BOUNDS = ["*", "0", "0.0", "0.0.0", "0.0.3", "0.2", "0.2.3", "1", "1.x", "1.2", "1.2.*", "v1.2.3"]
+BOUNDS += ["1.2.3-rc.2", "1.2-rc.2", "1.x.x-0"]
 COMPOUND = [">=1.2, <2", ">= 1.2 < 1.3", "1.2 - 1.3", "^0.2 || ^1.3", ">=1.0.0-0 <2.0.0", "*-0", ">1.0,<=1.2.3"]
+COMPOUND += ["*-0, !=1.2"]
 
 
 @pytest.mark.real
@@ -65,3 +41,12 @@ def test_what_is_not_a_range(text):
 
 def test_order():
     assert versions.newest_first(["1.9.0", "latest", "1.10.0-rc.1", "v1.10.0"]) == ["v1.10.0", "1.10.0-rc.1", "1.9.0"]
+
+
+PIECES = [*OPERATORS, *BOUNDS, ".", ",", " ", " - ", "||", "-", "+", "01", "٣", "\n", "9" * 400]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_any_text_selects_some_of_the_candidates_in_order(text):
+    found = versions.matching(text, [*CANDIDATES, text])
+    assert found == [version for version in versions.newest_first([*CANDIDATES, text]) if version in found]
