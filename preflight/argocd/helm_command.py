@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from preflight.argocd.application import Application
 from preflight.argocd.releases import Feature, Release
-from preflight.argocd.spec import SourceError, field, quoted
+from preflight.argocd.spec import SourceError, field
 from preflight.argocd.variables import Variables, substitute
 from preflight.documents.nodes import Node, is_null
+from preflight.documents.scalars import go_quoted
 
 INLINE_FILE = "<temp file with values from source.helm.values/valuesObject>"
 _GENERIC_VERSION = re.compile(r"\s*v?([0-9]+(?:\.[0-9]+)+)")
@@ -44,7 +45,7 @@ def capabilities(source: Node, tool: str, cluster: Capabilities, release: Releas
     if not version or not release.has(Feature.PARSES_KUBE_VERSION):
         return Capabilities(version.replace("+", ""), apis)
     if not (generic := _GENERIC_VERSION.match(version)):
-        message = f"could not parse kubernetes version {version}: could not parse {quoted(version)} as version"
+        message = f"could not parse kubernetes version {version}: could not parse {go_quoted(version)} as version"
         raise SourceError(message, field(source, tool, "kubeVersion"))
     return Capabilities(generic[1], apis)
 

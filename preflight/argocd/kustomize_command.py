@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from preflight.argocd.releases import Feature, Release
-from preflight.argocd.spec import SourceError, field, quoted
+from preflight.argocd.spec import SourceError, field
 from preflight.argocd.variables import Variables, substitute
 from preflight.documents.nodes import Node
+from preflight.documents.scalars import go_quoted
 
 _HARMLESS = re.compile(r"--(enable-helm|load[-_]restrictor|reorder|helm-kube-version|helm-api-versions)(=.*)?")
 
@@ -75,5 +76,5 @@ def _replica_count(replica: Node) -> str:
     node = field(replica, "count")
     count = str(node.plain())
     if not re.fullmatch(r"[+-]?[0-9]{1,18}", count):
-        raise SourceError(f"expected integer value for count. Received: {quoted(count)}", node)
+        raise SourceError(f"expected integer value for count. Received: {go_quoted(count)}", node)
     return f"{replica.string_at('name')}={int(count)}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 
 from preflight.argocd.application import UNKNOWN, Application
@@ -24,11 +23,6 @@ class SourceError(Exception):
     def __init__(self, message: str, node: Node) -> None:
         super().__init__(message)
         self.node = node
-
-
-def quoted(text: str) -> str:
-    """Go's `%q`."""
-    return json.dumps(text, ensure_ascii=False)
 
 
 def field(node: Node, *path: str) -> Node:

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from preflight.argocd.globs import doublestar_match, is_valid_doublestar
 from preflight.argocd.releases import Feature, Release
 from preflight.argocd.source_types import is_link, is_outside, joined
-from preflight.argocd.spec import SourceError, quoted
+from preflight.argocd.spec import SourceError
 from preflight.argocd.variables import Variables, substitute
 from preflight.documents.nodes import Node
+from preflight.documents.scalars import go_quoted
 from preflight.sources.tree import Tree
 
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
@@ -78,7 +79,7 @@ class Resolver:
             if target.tree and self.release.has(Feature.VALUE_FILE_GLOBS) and _GLOB.search(target.path):
                 matches = _matches(target.tree, target.path, entry)
                 if not matches and not ignore_missing:
-                    raise SourceError(f"values file glob {quoted(entry.string_at())} matched no files", entry)
+                    raise SourceError(f"values file glob {go_quoted(entry.string_at())} matched no files", entry)
                 found = [match for match in matches if match not in targets] if matches else [target]
             else:
                 found = [target]
@@ -90,7 +91,9 @@ class Resolver:
 
 def _matches(tree: Tree, pattern: str, entry: Node) -> list[Target]:
     if not is_valid_doublestar(pattern):
-        raise SourceError(f"error expanding glob pattern {quoted(entry.string_at())}: syntax error in pattern", entry)
+        raise SourceError(
+            f"error expanding glob pattern {go_quoted(entry.string_at())}: syntax error in pattern", entry
+        )
     base = glob_folder(pattern)
     files = [path for path, _ in tree.walk(base)] if tree.is_folder(base) else []
     folders = {path[: slash.start()] for path in files for slash in re.finditer("/", path)}

@@ -39,7 +39,7 @@ class Renderer:
 
     def __init__(self, repositories: Repositories) -> None:
         self.repositories, self.settings = repositories, repositories.settings
-        self.tools = Tools(self.settings)
+        self.tools = Tools(self.settings, repositories.answers)
         self._once = Once()
 
     def render(

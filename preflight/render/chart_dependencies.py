@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from preflight.argocd.source_types import is_outside, joined
-from preflight.argocd.spec import quoted
 from preflight.documents.nodes import Node
+from preflight.documents.scalars import go_quoted
 from preflight.documents.stream import readable_documents
 from preflight.helm.chart import Chart, load_chart
 from preflight.helm.locks import is_in_sync, text_at
@@ -66,7 +66,7 @@ def _first_unlocked(chart: Chart, lock: Node) -> Node:
 def _dependency(job: Job, parent: ChartFiles, entry: Node, inputs: set[str]) -> dict[str, SourceFile]:
     name, repository, version = entry.string_at("name"), entry.string_at("repository"), text_at(entry, "version")
     if not version:
-        error = f'Error: dependency {quoted(name)} has an invalid version/constraint format: improper constraint: ""'
+        error = f'Error: dependency {go_quoted(name)} has an invalid version/constraint format: improper constraint: ""'
         raise Failed(Stage.SOURCE, error, entry)
     if not repository:
         if not parent.is_file(f"charts/{name}/Chart.yaml"):
@@ -77,10 +77,8 @@ def _dependency(job: Job, parent: ChartFiles, entry: Node, inputs: set[str]) -> 
     if "://" not in repository:
         error = f"Error: no repository definition for {urls.redact(repository)}. Please add them via 'helm repo add'"
         raise Failed(Stage.SOURCE, error, entry.get("repository") or entry)
-    from preflight.sources.charts import fetch_chart
-
     try:
-        fetched = fetch_chart(repository, name, version, job.settings.network, found_in_repository=True)
+        fetched = job.repositories.fetched_chart(repository, name, version)
     except Refused as refusal:
         raise Failed(Stage.SOURCE, str(refusal), entry.get("version") or entry) from None
     path = f"{_place(name, fetched.version)}.tgz"
@@ -102,7 +100,9 @@ def _from_folder(job: Job, parent: ChartFiles, entry: Node, inputs: set[str]) ->
         raise Failed(Stage.SOURCE, "Error: Chart.yaml file is missing", entry.get("repository") or entry)
     version = text_at(load_chart(files).metadata, "version")
     if not _admits(entry, version):
-        wanted = f"{quoted(name)} (repository {quoted(repository)}, version {quoted(text_at(entry, 'version'))})"
+        wanted = (
+            f"{go_quoted(name)} (repository {go_quoted(repository)}, version {go_quoted(text_at(entry, 'version'))})"
+        )
         error = f"Error: can't get a valid version for 1 subchart(s): {wanted}"
         raise Failed(Stage.SOURCE, error, entry.get("version") or entry)
     return {f"{_place(name, version)}/{path}": file for path, file in files.content.items()}

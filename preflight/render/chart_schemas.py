@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from urllib.parse import urljoin
 
 from preflight.helm.chart import load_chart
 from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile
-from preflight.render.settings import RenderSettings
+from preflight.render.job import Job
 from preflight.sources import urls
 from preflight.sources.tree import Tree
 
@@ -16,21 +17,20 @@ _KEYWORDS = ("$ref", "$dynamicRef", "$recursiveRef", "$schema")
 _BUILT_IN = ("http://json-schema.org/", "https://json-schema.org/")
 
 
-def permit_schema_references(chart: Tree, settings: RenderSettings) -> bool:
+def permit_schema_references(chart: Tree, job: Job) -> bool:
     """Whether the schemas need nothing from outside. Raises Unchecked if they need what may not be fetched."""
     schemas = [member.files.get("values.schema.json") for member in load_chart(chart).family()]
     outside = [(schema, url) for schema in schemas if schema for url in _outside_references(schema)]
     for schema, url in outside:
         if urls.parse(url).scheme not in ("http", "https"):
             raise Unchecked(f"{schema.path} refers to {urls.redact(url)}, which Helm would look for on this machine")
-        settings.network.permit(url, found_in_repository=True)
-        settings.network.announce(url)
+        job.settings.network.permit(url, found_in_repository=True)
+        job.settings.network.announce(url)
+        job.repositories.answers.are_complete = False
     return not outside
 
 
 def _outside_references(schema: SourceFile) -> Iterator[str]:
-    from urllib.parse import urljoin
-
     references: list[str] = []
     identifiers: list[str] = []
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from preflight.argocd import helm_command
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.helm_command import Capabilities, Parameter
+from preflight.argocd.source_types import joined
 from preflight.argocd.spec import field
 from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Mapping, Node, Scalar, is_null
@@ -42,7 +43,8 @@ def plan_helm(job: Job) -> Plan:
     inputs.parameters = helm_command.set_parameters(spec, job.variables, release)
     inputs.value_files = list_value_files(job)
     if not chart.is_file("Chart.yaml"):
-        error = f"error reading helm chart from {job.source.folder or '.'}/Chart.yaml: no such file or directory"
+        path = joined(job.source.folder, "Chart.yaml")
+        error = f"error reading helm chart from {path}: open {path}: no such file or directory"
         raise Failed(Stage.SOURCE, error, spec.key_at("helm") or field(spec, "path"))
     files = passed_files(job, inputs.value_files)
     set_files = file_parameters(job)
@@ -103,7 +105,7 @@ def _objects(
 
     key = [helm.version, chart.digest, *arguments([file.path for file in files])]
     # What a schema fetches is not in the key.
-    is_self_contained = job.once((chart.digest, "schemas"), lambda: permit_schema_references(chart, job.settings))
+    is_self_contained = job.once((chart.digest, "schemas"), lambda: permit_schema_references(chart, job))
     done = job.tools.remembered([*key, *(file.data for file in files)], template) if is_self_contained else template()
     if not done.code:
         return job.decode(helm_output(done.stdout, chart))

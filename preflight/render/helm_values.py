@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.helm_command import Parameter
 from preflight.argocd.releases import Feature
-from preflight.argocd.spec import field, quoted
+from preflight.argocd.spec import field
 from preflight.argocd.value_files import Resolver, Target, glob_folder
 from preflight.argocd.variables import substitute
 from preflight.documents.nodes import Node
+from preflight.documents.scalars import go_quoted
 from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile
-from preflight.render.downloads import download
 from preflight.render.job import Failed, Job
 from preflight.render.results import Stage, ValueFile
 
@@ -47,8 +48,10 @@ def file_parameters(job: Job) -> list[tuple[Parameter, SourceFile]]:
         name, path = node.string_at("name"), field(node, "path")
         job.require_known(name, substitute(path.string_at(), job.variables))
         if "=" in name:
-            raise Unchecked(f"the file parameter {quoted(name)} would make Helm read a file of this machine")
+            raise Unchecked(f"the file parameter {go_quoted(name)} would make Helm read a file of this machine")
         target = _resolver(job).target(path, takes_refs=takes_refs)
+        # The path passes through --set-file, which drops the backslash of an escape.
+        target = target._replace(path=re.sub(r"\\(.)", r"\1", target.path))
         file = _read(job, target) or _fetch_or_fail(job, target, path)
         found[name] = Parameter(node, "--set-file", name, target.path), file
     return list(found.values())
@@ -80,7 +83,7 @@ def _read(job: Job, target: Target) -> SourceFile | None:
 def _fetch_or_fail(job: Job, target: Target, entry: Node) -> SourceFile:
     if target.tree:
         raise _unreadable(target, entry)
-    return download(target.path, job.settings.network, entry)
+    return job.download(target.path, entry)
 
 
 def _unreadable(target: Target, entry: Node) -> Failed:

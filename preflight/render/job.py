@@ -17,6 +17,7 @@ from preflight.render.repositories import Repositories
 from preflight.render.results import Failure, RenderedSource, Stage
 from preflight.render.settings import RenderSettings
 from preflight.render.tools import Tools
+from preflight.sources.errors import Refused
 from preflight.sources.once import Once
 from preflight.sources.tree import Tree
 
@@ -60,6 +61,13 @@ class Job:
     def read(self, tree: Tree, path: str) -> SourceFile:
         self.depends_on(tree, path)
         return edited(tree.read(path), self.edits)
+
+    def download(self, url: str, named_at: nodes.Node) -> SourceFile:
+        """The tools are never given a URL: it is fetched here, by the network rule."""
+        try:
+            return self.repositories.fetched_file(url)
+        except Refused as refusal:
+            raise Failed(Stage.SOURCE, f"Error: {refusal}", named_at) from None
 
     def decode(self, output: SourceFile) -> list[nodes.Mapping]:
         try:

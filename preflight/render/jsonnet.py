@@ -10,10 +10,10 @@ from typing import Any
 
 from preflight.argocd.manifests import as_object
 from preflight.argocd.source_types import is_outside, joined
-from preflight.argocd.spec import quoted
 from preflight.argocd.variables import substitute
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Scalar, is_null, node_from
+from preflight.documents.scalars import go_quoted
 from preflight.model.errors import Unchecked
 from preflight.model.files import Location, SourceFile
 from preflight.render import jsonnet_worker
@@ -24,7 +24,7 @@ _PLACE = re.compile(r"(?:^|\s)([^\s:]+):\(?(\d+):\d+")
 
 
 def evaluate_file(job: Job, path: str, file: SourceFile) -> list[Mapping]:
-    name = quoted(posixpath.basename(path))
+    name = go_quoted(posixpath.basename(path))
     request = {
         "root": str(job.tree.root),
         "hidden": sorted(job.tree.hidden),

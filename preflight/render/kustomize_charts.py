@@ -62,6 +62,6 @@ def _add_chart(bundle: Bundle, folder: Place, home: str, entry: Node) -> None:
             raise Failed(Stage.SOURCE, str(refusal), entry.get("version") or entry) from None
     else:
         return
-    permit_schema_references(chart, job.settings)
+    permit_schema_references(chart, job)
     for path, file in chart.content.items():
         bundle.add(joined(bundle.path_of(place), path), file)

@@ -20,7 +20,6 @@ from preflight.documents.parse import parse_yaml
 from preflight.model import limits
 from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile
-from preflight.render.downloads import download
 from preflight.render.job import Failed, Job
 from preflight.render.results import Stage
 from preflight.render.roots import objects_in
@@ -129,7 +128,7 @@ class Bundle:
             place = self.locate(Place(tree, ""), base.folder, node)
             self._take(place, reference, user)
             return "./" + posixpath.relpath(self.path_of(place), self.path_of(folder))
-        file = download(target, self.job.settings.network, node)
+        file = self.job.download(target, node)
         path = f".{cache.key(target)}/{posixpath.basename(urls.parse(target).path).strip('.') or 'file'}"
         self.add(f"{self.path_of(folder)}/{path}", file)
         if user:

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.argocd.application import UNKNOWN, Application
 from preflight.argocd.source_types import joined, out_of_bounds_link
 from preflight.argocd.value_files import glob_folder
 from preflight.model.errors import Unchecked
+from preflight.model.files import SourceFile
+from preflight.render.answers import Answers
 from preflight.render.settings import RenderSettings
-from preflight.sources import urls
+from preflight.sources import cache, urls
+from preflight.sources.errors import Refused
+from preflight.sources.network import Network
 from preflight.sources.once import Once
 from preflight.sources.tree import Tree
 from preflight.sources.working_copy import WorkingCopy
+
+if TYPE_CHECKING:
+    from preflight.sources.charts import FetchedChart
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,40}")
 _NO_COMMIT = "0" * 40
@@ -31,6 +38,7 @@ class Repositories:
     def __init__(self, tree: Tree, settings: RenderSettings, working_copy: WorkingCopy | None) -> None:
         self.tree, self.settings, self.working_copy = tree, settings, working_copy
         self.notices: dict[str, None] = {}
+        self.answers = Answers()
         self._guessed: list[str] = []
         self._once = Once()
 
@@ -61,12 +69,25 @@ class Repositories:
         """Raises Refused if there is no such revision, and Unchecked if the repository cannot be asked."""
         if self.is_checked_tree(url, revision):
             return Revision(self.tree, (self.working_copy and self.working_copy.head) or _NO_COMMIT)
-        return self._once((url, revision), lambda: self._fetch(url, revision))
+        return self.fetched_revision(url, revision)
 
-    def chart(self, url: str, name: str, version: str) -> Revision:
+    def fetched_revision(self, url: str, revision: str) -> Revision:
+        question = ("fetched_revision", url, revision)
+        return self.answers.note(question, lambda: self._once(question, lambda: self._fetch(url, revision)), _commit)
+
+    def fetched_chart(self, url: str, name: str, version: str) -> FetchedChart:
         from preflight.sources.charts import fetch_chart
 
-        chart = fetch_chart(url, name, version, self.settings.network, found_in_repository=True)
+        fetch = partial(fetch_chart, url, name, version, self.settings.network, found_in_repository=True)
+        return self.answers.note(("fetched_chart", url, name, version), fetch)
+
+    def fetched_file(self, url: str) -> SourceFile:
+        """Raises Refused if the server has no such file."""
+        fetch = partial(self.settings.network.once, ("file", url), lambda: _download(url, self.settings.network))
+        return self.answers.note(("fetched_file", url), fetch, lambda file: cache.key(file.data))
+
+    def chart(self, url: str, name: str, version: str) -> Revision:
+        chart = self.fetched_chart(url, name, version)
         address = urls.redact(url if "://" in url else f"oci://{url}").rstrip("/")
         shown = f"{address}/{name}@{chart.version}"
         return Revision(self._once(shown, lambda: Tree(chart.folder, shown_as=shown)), chart.version)
@@ -121,3 +142,27 @@ def _places(application: Application) -> Iterator[tuple[str, str]]:
 
 def _last_name(url: str) -> str:
     return urls.normalise(url).rpartition("/")[2]
+
+
+def _commit(revision: Revision) -> str:
+    return revision.name
+
+
+def _download(url: str, network: Network) -> SourceFile:
+    from preflight.sources.credentials import Access
+    from preflight.sources.http import BadStatus, Client
+
+    network.permit_cached(url, found_in_repository=True)
+    data = cache.read_blob("files", cache.key(url)) if network.offline else None
+    if data is None:
+        client = Client(url, network, True, Access())
+        client.announce(url)
+        try:
+            with client.open(url) as response:
+                data = client.read(response)
+        except BadStatus as answer:
+            if answer.status != 404:
+                raise
+            raise Refused(f"failed to fetch {urls.redact(url)} : 404 Not Found") from None
+        cache.write_blob("files", cache.key(url), data)
+    return SourceFile(urls.redact(url), data)

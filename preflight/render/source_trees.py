@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from preflight.argocd.application import Application
 from preflight.argocd.releases import Feature
-from preflight.argocd.spec import SourceError, field, quoted, ref_sources
+from preflight.argocd.spec import SourceError, field, ref_sources
 from preflight.argocd.value_files import ref_name
 from preflight.documents.nodes import Node
+from preflight.documents.scalars import go_quoted
 from preflight.model.errors import Unchecked
 from preflight.render.chart_files import link_file
 from preflight.render.job import Failed, require_known
@@ -61,15 +62,15 @@ def open_refs(
         require_known(application, url, wanted)
         first, first_wanted = first_use.setdefault(_as_argocd_compares(url), (name, wanted))
         if wanted != first_wanted:
-            both = f"{name} references {quoted(wanted)} while {first} references {quoted(first_wanted)}"
+            both = f"{name} references {go_quoted(wanted)} while {first} references {go_quoted(first_wanted)}"
             error = f"cannot reference multiple revisions for the same repository ({both})"
             raise SourceError(error, field(target, "targetRevision"))
         revision = open_source(repositories, target, inputs)
         if _as_argocd_compares(url) == _as_argocd_compares(source.string_at("repoURL")) and revision.name != own.name:
-            both = (
-                f"{name} references {quoted(wanted)} which resolves to {quoted(revision.name)} while the application "
+            both = f"{name} references {go_quoted(wanted)} which resolves to {go_quoted(revision.name)} while the application "
+            both += (
+                f"references {go_quoted(source.string_at('targetRevision'))} which resolves to {go_quoted(own.name)}"
             )
-            both += f"references {quoted(source.string_at('targetRevision'))} which resolves to {quoted(own.name)}"
             error = f"cannot reference a different revision of the same repository ({both})"
             raise SourceError(error, field(target, "targetRevision"))
         trees[name] = revision.tree
@@ -78,9 +79,11 @@ def open_refs(
 
 def _referenced(name: str, available: dict[str, Node], entry: Node) -> Node:
     if not available:
-        raise SourceError(f"source referenced {quoted(name)}, but no source has a 'ref' field defined", entry)
+        raise SourceError(f"source referenced {go_quoted(name)}, but no source has a 'ref' field defined", entry)
     if name not in available:
-        error = f"source referenced {quoted(name)}, which is not one of the available sources ({', '.join(available)})"
+        error = (
+            f"source referenced {go_quoted(name)}, which is not one of the available sources ({', '.join(available)})"
+        )
         raise SourceError(error, entry)
     if available[name].string_at("chart"):
         error = "source has a 'chart' field defined, but Helm charts are not yet not supported for 'ref' sources"

@@ -14,13 +14,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from preflight.model.errors import Unchecked
+from preflight.render.answers import Answers
 from preflight.render.settings import RenderSettings
 from preflight.sources import cache, processes
 from preflight.sources.once import Once
 from preflight.sources.processes import Finished
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# Many threads only wait for a server. The tools have a limit of their own.
+THREADS = CORES + 6
 _ERROR_END = 1000
+# Another exit code is a crash, such as for want of memory, and may not happen again.
+_VERDICTS = (0, 1)
 _INSTALL = {
     "helm": "https://helm.sh/docs/intro/install/",
     "kustomize": "https://kubectl.docs.kubernetes.io/installation/kustomize/",
@@ -41,8 +46,8 @@ class Program(NamedTuple):
 class Tools:
     """Safe to share between threads."""
 
-    def __init__(self, settings: RenderSettings) -> None:
-        self.settings = settings
+    def __init__(self, settings: RenderSettings, answers: Answers) -> None:
+        self.settings, self.answers = settings, answers
         self.notices: dict[str, None] = {}
         # One more than the cores, so that none idles while Python reads a result.
         self._slots = threading.Semaphore(CORES + 1)
@@ -51,10 +56,13 @@ class Tools:
         self.close = weakref.finalize(self, self._cleanup.close)
 
     def helm(self) -> Program:
-        return self._once("helm", self._choose_helm)
+        return self.answers.note(("helm",), lambda: self._once("helm", self._choose_helm))
 
     def kustomize(self) -> Program:
-        return self._once("kustomize", lambda: self._program(self._on_path("kustomize")))
+        def find() -> Program:
+            return self._program(self._on_path("kustomize"))
+
+        return self.answers.note(("kustomize",), lambda: self._once("kustomize", find))
 
     def new_folder(self) -> Path:
         """An empty folder beside all other such folders. It lasts as long as this object, at most."""
@@ -69,9 +77,14 @@ class Tools:
             shutil.rmtree(folder, ignore_errors=True)
 
     def run(self, command: Sequence[str], folder: Path | None = None, stdin: bytes = b"") -> Finished:
-        with self._slots:
-            seconds = self.settings.process_seconds
-            done = processes.run(command, cwd=folder, env=self._environment(), stdin=stdin, seconds=seconds)
+        done = None
+        try:
+            with self._slots:
+                seconds = self.settings.process_seconds
+                done = processes.run(command, cwd=folder, env=self._environment(), stdin=stdin, seconds=seconds)
+        finally:
+            if done is None or done.code not in _VERDICTS:
+                self.answers.are_complete = False
         if done.code < 0:
             raise Unchecked(f"{Path(command[0]).name} was killed by signal {-done.code}")
         return done
@@ -82,8 +95,7 @@ class Tools:
         if stored := cache.read_blob("renders", name):
             return Finished(0, stored[1:], b"") if stored.startswith(b"+") else Finished(1, b"", stored[1:])
         done = compute()
-        # Another exit code is a crash, such as for want of memory, and may not happen again.
-        if done.code in (0, 1):
+        if done.code in _VERDICTS:
             cache.write_blob("renders", name, b"-" + done.stderr if done.code else b"+" + done.stdout)
         return done
 
@@ -97,6 +109,9 @@ class Tools:
             **{name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ},
             **dict.fromkeys(("HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG"), nowhere),
             "KUBECONFIG": f"{nowhere}/none",
+            # These programs are short-lived, and spend a fifth of their time collecting garbage.
+            "GOGC": "400",
+            "GOMEMLIMIT": "400MiB",
             "TMPDIR": str(self._workspace()),
         }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -15,6 +15,7 @@ from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.render import discovery
+from preflight.render.answers import Answers
 from preflight.render.application import Renderer
 from preflight.render.applicationsets_results import Expansion, GeneratorContext
 from preflight.render.repositories import Repositories
@@ -22,13 +23,11 @@ from preflight.render.results import Failure, RenderedApplication, Stage
 from preflight.render.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set, objects_in
 from preflight.render.selection import Selection
 from preflight.render.settings import RenderSettings
-from preflight.render.tools import CORES
+from preflight.render.tools import THREADS
 from preflight.sources import cache, processes
 from preflight.sources.tree import Tree
 from preflight.sources.working_copy import WorkingCopy
 
-# Many threads only wait for a server. The tools have a limit of their own.
-_THREADS = CORES + 6
 _TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|\$\{|<%")
 
 
@@ -40,6 +39,7 @@ class Estate:
     errors: list[str] = field(default_factory=list)
     left_out: int = 0
     """How many Applications the change cannot affect."""
+    answers: Answers = field(default_factory=Answers)
 
 
 class Walk:
@@ -58,23 +58,38 @@ class Walk:
         self.repositories.learn_urls([application])
         return self.renderer.render(application)
 
-    def run(self, roots: Sequence[SourceFile] = (), changed: Collection[str] | None = None) -> Estate:
-        """With no `roots`, start from what is committed. With `changed`, leave out what those paths cannot affect."""
-        with ThreadPoolExecutor(_THREADS) as pool:
-            try:
-                return _Run(self, pool, Selection(self.tree, changed)).finish(roots)
-            except BaseException as error:
-                if isinstance(error, KeyboardInterrupt):
-                    processes.stop_all()
-                pool.shutdown(cancel_futures=True)
-                self.renderer.tools.close()
-                raise
+    def run(
+        self,
+        roots: Sequence[SourceFile] = (),
+        changed: Collection[str] | None = None,
+        on_rendered: Callable[[RenderedApplication], object] = lambda result: None,
+    ) -> Estate:
+        """With no `roots`, start from what is committed. With `changed`, leave out what those paths cannot affect.
+
+        `on_rendered` gets each Application in this thread, while the tools work on the next ones.
+        """
+        pool = ThreadPoolExecutor(THREADS)
+        try:
+            return _Run(self, pool, Selection(self.tree, changed), on_rendered).finish(roots)
+        except KeyboardInterrupt:
+            processes.stop_all()
+            self.renderer.tools.close()
+            raise
+        finally:
+            # A thread may be waiting for a silent server.
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 class _Run:
-    def __init__(self, walk: Walk, pool: ThreadPoolExecutor, selection: Selection) -> None:
-        self.walk, self.pool, self.selection = walk, pool, selection
-        self.estate = Estate()
+    def __init__(
+        self,
+        walk: Walk,
+        pool: ThreadPoolExecutor,
+        selection: Selection,
+        on_rendered: Callable[[RenderedApplication], object],
+    ) -> None:
+        self.walk, self.pool, self.selection, self.on_rendered = walk, pool, selection, on_rendered
+        self.estate = Estate(answers=walk.repositories.answers)
         self.seen: set[str] = set()
         self.applications: list[Application] = []
         self.sets: list[tuple[Mapping, Application | None]] = []
@@ -139,8 +154,10 @@ class _Run:
             expansion = Expansion(node, None, self.walk.settings, error=failure, unchecked=reason)
             self.estate.application_sets.append(expansion)
         else:
-            self.estate.applications.append(self.walk.renderer.unchecked(Application(node), reason))
-            self.estate.applications[-1].refusal = failure
+            result = self.walk.renderer.unchecked(Application(node), reason)
+            result.refusal = failure
+            self.estate.applications.append(result)
+            self.on_rendered(result)
 
     def _add(self, nodes: Iterable[Mapping], parent: Application | None) -> None:
         for node in nodes:
@@ -187,6 +204,7 @@ class _Run:
             results.append(result)
             self._add(argocd_objects(result.objects), result.application)
             self.rendered_secrets += filter(is_cluster_secret, result.objects)
+            self.on_rendered(result)
         self.estate.applications += results
         return results
 
@@ -211,6 +229,9 @@ class _Run:
         for expansion in self.pool.map(lambda item: expand(item[0], item[1], context), sets):
             self.estate.application_sets.append(expansion)
             self.selection.note_expansion(expansion)
+            if expansion.unchecked and not expansion.applications and expansion.node.is_true("spec", "goTemplate"):
+                # Helm may have run out of time.
+                self.estate.answers.are_complete = False
             for application in expansion.applications:
                 self._add_application(application)
 
