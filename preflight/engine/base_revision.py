@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -59,9 +59,9 @@ class BaseRevision:
         """The shown paths of renamed files, by the old one."""
         return {self._now.shown(old): self._now.shown(new) for new, old in self._old_names.items()}
 
-    def both_versions(self) -> Iterator[SourceFile]:
-        """The changed files that can be read."""
-        return filter(None, (_read(tree, path) for tree in (self._now, self._then) for path in self.changed))
+    def both_versions(self, paths: Iterable[str]) -> Iterator[SourceFile]:
+        """Those of these files that can be read, before and after."""
+        return filter(None, (_read(tree, path) for path in paths for tree in (self._now, self._then)))
 
     def path_of(self, file: SourceFile) -> str | None:
         """Where a file of either side lies, if it is the user's."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from preflight.engine import narrowing
@@ -18,7 +19,7 @@ from preflight.model.errors import PreflightError
 from preflight.model.findings import Finding
 from preflight.model.results import CheckResult
 from preflight.sources import cache
-from preflight.sources.changes import find_base
+from preflight.sources.changes import find_base, within
 from preflight.sources.working_copy import WorkingCopy
 
 
@@ -33,19 +34,21 @@ def inspect_since(target: Target, options: Options) -> CheckResult:
     if copy is None:
         raise PreflightError("--since compares a git checkout with one of its commits, and the target is in none")
     settings = settings_for(target, options)
-    with cache.scratch() as folder:
+    with cache.scratch() as folder, ThreadPoolExecutor(1) as pool:
+        # Both this and git's comparison go through the whole repository.
+        alone = pool.submit(lambda: target.tree is not None and narrowing.charts_stand_alone(target.tree, settings))
         revision = BaseRevision(target, copy, find_base(copy, options.since or ""), folder)
-        head, base, notices = _sides(_Side(target, settings), revision)
+        head, base, notices = _sides(_Side(target, settings), revision, alone.result())
         result = _Change(head, base, revision).result()
     return result._replace(notices=(*notices, *result.notices))
 
 
-def _sides(head: _Side, revision: BaseRevision) -> tuple[_Side, _Side, list[str]]:
+def _sides(head: _Side, revision: BaseRevision, charts_stand_alone: bool) -> tuple[_Side, _Side, list[str]]:
     tree, options = head.target.tree, head.settings.options
-    charts = narrowing.touched_charts(tree, head.settings, revision.changed) if tree and not options.config else None
+    charts = narrowing.touched_charts(tree, revision.changed) if tree and charts_stand_alone else None
     if tree and charts is not None:
         part = revision.export(charts)
-        if not narrowing.reach_further(revision.both_versions()):
+        if not narrowing.reach_further(revision.both_versions(within(revision.changed, charts))):
             narrow = head.target._replace(tree=narrowing.narrowed(tree, charts))
             return head._replace(target=narrow), head._replace(target=part), []
 

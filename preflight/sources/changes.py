@@ -87,6 +87,12 @@ def export_base(root: Path, base: str, destination: Path, only: Collection[str] 
             export_base(root / path, entry.id, destination / path)
 
 
+def tracked_files(folder: Path) -> dict[str, bool]:
+    """Whether each path in the index is a regular file, as a link or a submodule is not. Far quicker than a walk."""
+    rows = (row.partition("\t") for row in _names(_git(folder, ["ls-files", "-z", "--stage"])))
+    return {path: facts.startswith("100") for facts, _, path in rows}
+
+
 def within(paths: Iterable[str], places: Iterable[str]) -> list[str]:
     """The paths that are, or lie in, one of `places`."""
     prefixes = tuple(f"{place}/" if place else "" for place in places)

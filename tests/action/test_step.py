@@ -1,0 +1,157 @@
+"""The Action's program, given what a runner would give it."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from tests.action.commands import commands
+from tests.action.github import NAME, TOKEN
+from tests.action.samples import BROKEN, THIRD_MARKER, TWO_MARKERS, application, chart
+from tests.servers.content import GitRepository
+
+NEW, OLD = "charts/new/values.yaml", "charts/old/values.yaml"
+
+
+class Step(NamedTuple):
+    code: int
+    log: str
+    outputs: dict[str, str]
+    summary: str
+
+    @property
+    def annotated(self):
+        found = (command.properties for command in commands(self.log))
+        return [f"{properties['file']}:{properties['line']}" for properties in found if "file" in properties]
+
+
+@pytest.fixture
+def step(github, tmp_path):
+    github.repository.commit(chart("charts/new") | chart("charts/old", BROKEN))
+
+    def run(**inputs):
+        files = {name: tmp_path / name for name in ("GITHUB_EVENT_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+        for name, path in files.items():
+            path.write_text(json.dumps(github.event) if name == "GITHUB_EVENT_PATH" else "")
+        inputs = {"github_token": TOKEN, "helm_mirror": github.web.url} | inputs
+        variables = {f"INPUT_{name.upper()}": value for name, value in inputs.items()} | files | github.variables
+        variables |= {"GITHUB_EVENT_NAME": github.event_name, "GITHUB_SHA": github.sha, "RUNNER_TEMP": tmp_path}
+        command = [sys.executable, "-I", "-m", "preflight.cli.action"]
+        done = subprocess.run(command, cwd=github.workspace, env=os.environ | variables, capture_output=True, text=True)
+        assert "Traceback" not in done.stderr, done.stderr
+        outputs = re.findall(r"(.+)<<(\w+)\n(.*)\n\2\n", files["GITHUB_OUTPUT"].read_text())
+        summary = files["GITHUB_STEP_SUMMARY"].read_text()
+        return Step(done.returncode, done.stdout + done.stderr, {name: value for name, _, value in outputs}, summary)
+
+    return run
+
+
+@pytest.mark.parametrize("checkout_head", [False, True])
+def test_a_pull_request_is_not_blamed_for_what_main_got_meanwhile(github, step, checkout_head):
+    github.pull_request({NEW: BROKEN}, meanwhile=chart("charts/later", BROKEN), checkout_head=checkout_head)
+    done = step()
+    assert (done.code, done.annotated) == (1, [f"{NEW}:5"])
+    assert TOKEN not in done.log + (github.workspace / ".git/config").read_text()
+
+
+def test_the_outputs_count_and_name_the_reports(github, step):
+    github.pull_request({NEW: BROKEN, OLD: TWO_MARKERS})
+    done = step(fail_on="error", sarif_file="out/a b.sarif", paths="charts/new\n'charts/old'", argocd_version="2.12.3")
+    counts = {name: value for name, value in done.outputs.items() if not name.endswith("-file")}
+    assert (done.code, counts) == (0, {"errors": "0", "warnings": "1", "notes": "0", "fixed": "1", "unchecked": "0"})
+    assert done.outputs["sarif-file"] == "out/a b.sarif"
+    for name in ("sarif", "json", "junit", "markdown"):
+        assert NEW in (github.workspace / done.outputs[f"{name}-file"]).read_text()
+    assert done.summary == Path(done.outputs["markdown-file"]).read_text()
+    assert "Argo CD 2.12.3" in done.summary
+
+
+def test_a_fork_gets_its_verdict_without_the_comment(github, step):
+    github.read_only = True
+    github.pull_request({OLD: TWO_MARKERS})
+    done = step(comment="true")
+    assert (done.code, [command.name for command in commands(done.log)]) == (0, ["notice"])
+
+
+def test_a_push_is_compared_with_the_commit_before_all_of_it(github, step):
+    before = github.repository.git("rev-parse", "HEAD")
+    for files in ({NEW: BROKEN}, {}, {}, {}):
+        after = github.repository.commit(files)
+    github.start("push", after, before=before, ref="refs/heads/main")
+    assert step(comment="true").annotated == [f"{NEW}:5"]
+
+
+@pytest.mark.parametrize("before", ["0" * 40, "1" * 40], ids=["new-branch", "forced"])
+def test_a_push_with_no_commit_before_it_is_compared_with_the_default_branch(github, step, before):
+    github.repository.git("switch", "--create", "change")
+    github.start("push", github.repository.commit({NEW: BROKEN}), before=before, ref="refs/heads/change")
+    assert step().annotated == [f"{NEW}:5"]
+
+
+def test_a_merge_group_is_compared_with_its_base(github, step):
+    group = {"base_sha": github.repository.git("rev-parse", "HEAD"), "base_ref": "refs/heads/main"}
+    github.start("merge_group", github.repository.commit({NEW: BROKEN}), merge_group=group)
+    assert step().annotated == [f"{NEW}:5"]
+
+
+@pytest.mark.parametrize(
+    ("event", "since", "reported"),
+    [("schedule", "auto", 2), ("push", "auto", 2), ("push", "none", 2), ("schedule", "v1", 1), ("push", "HEAD~2", 1)],
+)
+def test_other_bases(github, step, event, since, reported):
+    github.repository.git("tag", "v1")
+    github.repository.commit({NEW: BROKEN})
+    github.start(event, github.repository.commit({}), before="0" * 40, ref="refs/heads/main")
+    assert len(step(since=since).annotated) == reported
+
+
+def test_a_source_on_the_base_branch_is_read_from_the_checkout(github, step):
+    own = application("addons", "addons", url=f"{github.web.url}/{NAME}.git", revision="release")
+    github.repository.commit({"app.yaml": own, "addons/values.yaml": TWO_MARKERS})
+    github.pull_request({"addons/values.yaml": THIRD_MARKER + TWO_MARKERS})
+    github.event["pull_request"]["base"]["ref"] = "release"
+    done = step()
+    assert (done.outputs["errors"], done.annotated) == ("1", ["addons/values.yaml:1"])
+
+
+def test_the_token_reads_another_private_repository(github, step):
+    GitRepository(github.web.folder / "team/private").commit({"addons/values.yaml": BROKEN})
+    github.tokens["team/private"] = "other-token"
+    github.pull_request({"app.yaml": application("addons", "addons", url=f"{github.web.url}/team/private")})
+    allow = f"--allow-host {github.web.host}"
+    assert step(arguments=allow).outputs["unchecked"] == "1"
+    assert step(arguments=f"{allow} --strict").code == 1
+    done = step(arguments=allow, token="other-token")
+    assert (done.outputs["errors"], [place.partition(":")[0] for place in done.annotated]) == ("1", ["app.yaml"])
+
+
+@pytest.mark.parametrize(
+    ("inputs", "cause"),
+    [
+        ({"fail_on": "always"}, "the input fail-on is 'always'"),
+        ({"paths": "'charts"}, "the input paths"),
+        ({"paths": "absent"}, "absent: No such file"),
+        ({"arguments": "--nothing"}, "--nothing"),
+        ({"argocd_version": "2.1"}, "unknown Argo CD release '2.1'"),
+        ({"since": "absent"}, "cannot fetch the base absent"),
+        ({"github_token": "expired"}, "cannot fetch the base"),
+        ({"sarif_file": "charts"}, "charts: cannot write the report"),
+    ],
+)
+def test_what_stops_the_step_is_one_annotation(github, step, inputs, cause):
+    github.pull_request({})
+    done = step(**inputs)
+    [error] = commands(done.log)
+    assert (done.code, error.name) == (2, "error")
+    assert cause in error.message
+
+
+def test_the_bases_checkout_of_pull_request_target_does_not_pass_for_the_pull_request(github, step):
+    sha = github.repository.git("rev-parse", "HEAD")
+    github.start("pull_request_target", sha, pull_request={"head": {"sha": "1" * 40}, "base": {"sha": sha}})
+    assert "run on `pull_request`" in step().log
