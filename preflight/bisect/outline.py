@@ -14,6 +14,7 @@ _LEAD = re.compile(r"[ \t]*(?:-(?:[ \t]+|$))*")
 _ANCHOR_OR_ALIAS = re.compile(r"(?<![^\s\[{,])([&*])([\w-]+)")
 _KEY = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'#\[{][^#]*?)[ \t]*:(?=\s|$)""")
 _OPENS_SOMETHING = re.compile(r"\s*((?:[&!]\S*\s*)*(?:[|>][-+\d]*|[\[{])?)\s*(?:#.*)?")
+_CLOSERS = re.compile(r"[\]}][\]}, ]*")
 _ANCHOR = re.compile(r"\s*&[\w-]+")
 
 
@@ -55,6 +56,8 @@ class Outline:
             shape = "x" + content[-1:] * (content.endswith(("'", '"')) and line in self._needed_by)
         elif content.startswith("#"):
             shape = "#"
+        elif closers := _CLOSERS.match(content):
+            shape = closers[0]
         else:
             shape = (f"x{line}: " if key else "") + _blank_value(content[key.end() :] if key else content)
         return f"{lead}{shape.rstrip()}{f' # {content}' if keep_as_comment else ''}{ending}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from preflight.engine.uses import Uses
 from preflight.helm.values import Reading
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
-from preflight.model.findings import Finding
+from preflight.model.findings import Finding, Severity
 from preflight.model.results import ApplicationResult, Status
 from preflight.render.results import RenderedApplication
 from preflight.render.tools import CORES
@@ -44,6 +44,23 @@ class Deployment:
                 yield from findings
         for expansion in self.estate.application_sets:
             yield from run_rules("applicationsets", expansion)
+
+    def unexplained_failures(self, findings: Iterable[Finding]) -> list[Finding]:
+        """An error for each failing Application that has none, so that a gap between rules cannot let one pass."""
+        explained = {finding.application for finding in findings if finding.severity is Severity.ERROR}
+        return [
+            Finding(
+                Severity.ERROR,
+                failure.location,
+                "Argo CD cannot render this Application",
+                application=rendered.application.name,
+                tool_error=failure.error,
+                tool=f"Argo CD {rendered.settings.release}",
+                rule="render-fails",
+            )
+            for rendered in self.estate.applications
+            if (failure := rendered.failure) and rendered.application.name not in explained
+        ]
 
     def results(self) -> Iterator[ApplicationResult]:
         for rendered in self.estate.applications:
@@ -77,8 +94,7 @@ class Deployment:
 
     def concerns_workflows(self) -> bool:
         return any(
-            any(map(sniff.names_chart, rendered.application.sources))
-            or any(map(sniff.is_workflow_kind, rendered.objects))
+            any(map(sniff.names_chart, rendered.application.sources)) or any(map(sniff.workflows_in, rendered.objects))
             for rendered in self.estate.applications
         )
 

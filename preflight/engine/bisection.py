@@ -58,6 +58,10 @@ def bisect_file(name: str, options: Options, command: str | None = None) -> Bise
     if options.apps:
         return _through_application(name, options)
     settings = settings_for(Target(marked_root(Path(name).absolute().parent) or Path.cwd()), options)
+    return bisect_source(file, settings, command)
+
+
+def bisect_source(file: SourceFile, settings: Settings, command: str | None = None) -> BisectResult:
     return _by_model(file, settings) if command is None else _by_command(file, settings, command)
 
 

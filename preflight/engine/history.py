@@ -8,7 +8,7 @@ from typing import NamedTuple
 from preflight.bisect.history import Origin
 from preflight.bisect.oracle import Judge
 from preflight.bisect.predicates import command_judge, model_judge
-from preflight.engine.bisection import BisectResult, _by_command, _by_model, bisect_file
+from preflight.engine.bisection import BisectResult, bisect_file, bisect_source
 from preflight.engine.options import Options
 from preflight.engine.settings import Settings, settings_for
 from preflight.engine.targets import Target, marked_root
@@ -50,7 +50,7 @@ def _published(name: str, options: Options, command: str | None) -> HistoryResul
     if chart is None:
         raise PreflightError(f"{urls.redact(name)} is not a published chart; for git, clone it and name the file")
     file = published_values(chart, network)[0]
-    bisection = _by_model(file, settings) if command is None else _by_command(file, settings, command)
+    bisection = bisect_source(file, settings, command)
     return HistoryResult(bisection, find_version(chart, _judge(settings, command), network))
 
 

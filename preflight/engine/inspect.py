@@ -41,12 +41,14 @@ class Inspection:
         if target.tree:
             self._check_tree(target.tree)
         self._check_workflows()
+        if self.deployment:
+            self._findings += self.deployment.unexplained_failures(self._findings)
 
     @property
     def result(self) -> CheckResult:
         return CheckResult(
             str(self._settings.release),
-            tuple(_merged(self._findings)),
+            tuple(_merged(self._not_excluded())),
             tuple(self._files),
             tuple(self.deployment.results()) if self.deployment else (),
             notices=tuple(dict.fromkeys(self._notices)),
@@ -82,12 +84,13 @@ class Inspection:
         uses = self.deployment.uses if self.deployment else None
         by_name = values.values_paths(tree, discovery.paths_below(tree, tree.scope))
         for path in sorted({*by_name, *(uses.suspects if uses else ())}):
-            if self._settings.is_excluded(path) or any(file.path == tree.shown(path) for file in self._target.named):
+            if any(file.path == tree.shown(path) for file in self._target.named):
                 continue
             use = values.use_by_place(tree, path)
             use = uses.of(path, use) if uses else use
             is_asked_for = not self._settings.options.apps and self._is_changed(path)
-            if is_asked_for or use.reaches or use.given_to_helm:
+            is_wanted = (is_asked_for or use.reaches) and not self._settings.is_excluded(path)
+            if is_wanted or use.readers or use.given_to_helm:
                 self._check_values(tree.shown(path), partial(tree.read, path), use)
 
     def _check_values(self, shown: str, read: Callable[[], SourceFile], use: Use) -> None:
@@ -121,6 +124,19 @@ class Inspection:
 
     def _yaml_files(self, tree: Tree) -> Iterator[SourceFile]:
         return (file for _, file in discovery.manifests(tree, tree.scope, self._settings.is_excluded))
+
+    def _not_excluded(self) -> list[Finding]:
+        """`exclude` never hides why an Application fails."""
+        tree, settings = self._target.tree, self._settings
+        if tree is None or not settings.config.exclude:
+            return self._findings
+        paths = {tree.shown(path): path for path in tree.files}
+        return [
+            finding
+            for finding in self._findings
+            if (finding.application and finding.severity is Severity.ERROR)
+            or not (finding.path in paths and settings.is_excluded(paths[finding.path]))
+        ]
 
     def _is_changed(self, path: str) -> bool:
         return self._changed is None or path in self._changed or self._is_link(path)

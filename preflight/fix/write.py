@@ -21,10 +21,10 @@ def write_edits(edits: Iterable[Edit]) -> list[str]:
         try:
             if before.local is None:
                 errors.append(f"{before.path}: --fix writes only to local files; --diff shows the edit")
-            elif before.local.read_bytes() != before.data:
-                errors.append(f"{before.path}: changed while it was being checked, so it was left alone")
-            else:
+            elif (present := before.local.read_bytes()) == before.data:
                 replace_file(before.local.resolve(), after.data)
+            elif present != after.data:  # It is equal where two links lead to one file.
+                errors.append(f"{before.path}: changed while it was being checked, so it was left alone")
         except OSError as error:
             errors.append(f"{before.path}: {error.strerror}")
         except PreflightError as error:

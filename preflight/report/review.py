@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from preflight.model.files import Location, SourceFile
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult, Status
-from preflight.sources.working_copy import WorkingCopy
 
 
 def worst_first(result: CheckResult) -> list[Finding]:
@@ -28,6 +27,8 @@ def places(finding: Finding) -> list[Location]:
 
 def repository_path(file: SourceFile) -> str:
     """A file's path from the root of its git repository, by which a forge knows it, whatever the target was."""
+    from preflight.sources.working_copy import WorkingCopy
+
     if file.local and (copy := WorkingCopy.find(file.local)):
         return file.local.resolve().relative_to(copy.root).as_posix()
     return file.path
