@@ -114,7 +114,7 @@ def _with_final_newline(text: str) -> str:
     line, taken = text[start:].encode(errors="surrogateescape"), 0
     while len(line) - taken >= _BUFFER_BYTES:
         taken += _BUFFER_BYTES - line.startswith(b"\r", taken + _BUFFER_BYTES - 1)
-    return text[:start] if taken == len(line) else text + "\n"
+    return text[:start] if taken == len(line) and not line.startswith(b"---") else text + "\n"
 
 
 def _after_blank_rest_of_line(text: str, position: int) -> int | None:

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,7 +30,7 @@ HELM_FOR = {"2.12.3": "3.15.1", "3.1.9": "3.18.5", "3.3.6": "3.19.0", "3.4.3": "
 
 _SERVICE = "/repository.RepoServerService/"
 _SECONDS = 180
-_NOT_A_VERDICT = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.RESOURCE_EXHAUSTED)
+_NOT_A_VERDICT = (grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.RESOURCE_EXHAUSTED)
 # An error can quote a whole file, and gRPC carries errors as metadata.
 _CHANNEL_OPTIONS = [
     ("grpc.max_receive_message_length", 2**28),
@@ -74,21 +75,22 @@ class RepoServer:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self.scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="argocd-")))
-            self.address = self._start(stack)
-            self._channel = stack.enter_context(grpc.insecure_channel(self.address, _CHANNEL_OPTIONS))
-            grpc.channel_ready_future(self._channel).result(timeout=_SECONDS)
+            self._environment = stack.enter_context(no_network()) | self._variables()
+            redis_port = free_port()
+            self.redis_address = f"{LOOPBACK}:{redis_port}"
+            redis = [program("redis-server"), "--bind", LOOPBACK, "--port", redis_port, "--save", ""]
+            stack.enter_context(running(redis, self.scratch))
+            self._port, self._process = free_port(), stack.enter_context(ExitStack())
+            self.address = f"{LOOPBACK}:{self._port}"
+            self._start()
             self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def _start(self, stack: ExitStack) -> str:
-        redis_port, port = free_port(), free_port()
-        self.redis_address = f"{LOOPBACK}:{redis_port}"
-        redis = [program("redis-server"), "--bind", LOOPBACK, "--port", redis_port, "--save", ""]
-        stack.enter_context(running(redis, self.scratch))
-        environment = stack.enter_context(no_network()) | {
+    def _variables(self) -> dict[str, str]:
+        return {
             "ARGOCD_BINARY_NAME": "argocd-repo-server",
             "ARGOCD_GPG_ENABLED": "false",
             "ARGOCD_ASK_PASS_SOCK": str(self.scratch / "askpass.sock"),
@@ -97,11 +99,24 @@ class RepoServer:
             "TMPDIR": str(self.scratch),
             "PATH": os.pathsep.join([str(self.helm.parent), str(program("kustomize").parent), os.defpath]),
         }
+
+    def _start(self) -> None:
         server = [program("argocd", self.version), "--disable-tls", "--loglevel=error", f"--redis={self.redis_address}"]
-        server += [f"--address={LOOPBACK}", f"--port={port}"]
+        server += [f"--address={LOOPBACK}", f"--port={self._port}"]
         server += [f"--metrics-address={LOOPBACK}", f"--metrics-port={free_port()}"]
-        stack.enter_context(running(server, self.scratch, environment))
-        return f"{LOOPBACK}:{port}"
+        self._process.enter_context(running(server, self.scratch, self._environment))
+        self._channel = self._process.enter_context(grpc.insecure_channel(self.address, _CHANNEL_OPTIONS))
+        grpc.channel_ready_future(self._channel).result(timeout=_SECONDS)
+
+    def _restart(self) -> str:
+        """A panic ends the repo-server, which is a verdict too. Gives the panic's message."""
+        self._process.close()
+        log = self.scratch / "argocd.log"
+        panic = re.search(r"^panic: (.*)", log.read_text(errors="replace"), re.MULTILINE)
+        assert panic, "the repo-server is gone, but it did not panic"
+        log.unlink()
+        self._start()
+        return panic[1]
 
     def commit(self, folder: Path) -> str:
         """The URL of a new repository whose one commit, on `main`, holds the files of `folder`."""
@@ -132,22 +147,39 @@ class RepoServer:
         }
         generate = self._method(self._channel.unary_unary, "GenerateManifest", protocol.Request)
         requests = (protocol.make_request(shared | _source_fields(source)) for source in sources)
-        return self._collect(generate(request, timeout=_SECONDS) for request in requests)
+        return self._collect(generate(request, timeout=_SECONDS) for request in requests) or Rendering(self._restart())
 
     def read_files(self, files: Iterable[tuple[str, bytes]], cluster: Cluster | None = None) -> list[Rendering]:
-        """The verdict on each (name, content), alone in a directory source of the Application `app`.
+        """The verdict on each (name, content), alone in a directory source of the Application `app`."""
+        return self.read_folders((({name: content}, None) for name, content in files), cluster)
+
+    def read_folders(
+        self, folders: Iterable[tuple[Mapping[str, bytes], Any]], cluster: Cluster | None = None
+    ) -> list[Rendering]:
+        """The verdict on each (files, `directory` block) as the source of the Application `app`.
 
         The files are uploaded as `argocd app diff --local` does it, which runs the same code and spares git.
         """
-        fields = {"appName": "app", "namespace": "default"} | _source_fields({"repoURL": "", "path": "."})
-        request = protocol.make_request(self._settings(cluster or Cluster()) | fields)
-        generate = self._method(self._channel.stream_unary, "GenerateManifestWithFiles", protocol.Upload)
+        shared = self._settings(cluster or Cluster()) | {"appName": "app", "namespace": "default"}
 
-        def read(file: tuple[str, bytes]) -> Rendering:
-            return self._collect(generate(iter(parts), timeout=_SECONDS) for parts in [_upload(request, *file)])
+        def read(folder: tuple[Mapping[str, bytes], Any]) -> Rendering | None:
+            files, directory = folder
+            generate = self._method(self._channel.stream_unary, "GenerateManifestWithFiles", protocol.Upload)
+            request = protocol.make_request(
+                shared | _source_fields({"repoURL": "", "path": ".", "directory": directory})
+            )
+            return self._collect(generate(iter(parts), timeout=_SECONDS) for parts in [_upload(request, files)])
 
+        renderings, waiting = [], iter(folders)
         with ThreadPoolExecutor(4) as pool:
-            return list(pool.map(read, files))
+            while batch := list(islice(waiting, 40)):
+                answers = list(pool.map(read, batch))
+                if not all(answers):
+                    self._restart()
+                # One at a time, to learn which of them it was.
+                pairs = zip(answers, batch, strict=True)
+                renderings += [answer or read(folder) or Rendering(self._restart()) for answer, folder in pairs]
+        return renderings
 
     def _settings(self, cluster: Cluster) -> dict[str, Any]:
         return {
@@ -166,7 +198,8 @@ class RepoServer:
     def _method(arity: Callable[..., Any], name: str, sent: Any) -> Any:
         return arity(_SERVICE + name, sent.SerializeToString, protocol.Response.FromString)
 
-    def _collect(self, responses: Iterable[Any]) -> Rendering:
+    def _collect(self, responses: Iterable[Any]) -> Rendering | None:
+        """None if the server has gone."""
         rendering = Rendering()
         try:
             for response in responses:
@@ -174,6 +207,8 @@ class RepoServer:
                 rendering.types += [response.sourceType] if response.sourceType else []
                 rendering.commands += map(self._without_scratch, response.commands)
         except grpc.RpcError as error:
+            if error.code() == grpc.StatusCode.UNAVAILABLE:
+                return None
             if error.code() in _NOT_A_VERDICT:
                 raise
             return Rendering(self._without_scratch(error.details()))
@@ -204,12 +239,13 @@ def _ref_entry(source: Mapping[str, Any]) -> dict[str, Any]:
     return {"key": f"${source['ref']}", "value": target}
 
 
-def _upload(request: Any, name: str, content: bytes) -> list[Any]:
+def _upload(request: Any, files: Mapping[str, bytes]) -> list[Any]:
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w:gz", compresslevel=1) as archive:
-        member = tarfile.TarInfo(name)
-        member.size = len(content)
-        archive.addfile(member, io.BytesIO(content))
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
     packed = buffer.getvalue()
     metadata = {"checksum": hashlib.sha256(packed).hexdigest(), "size": len(packed)}
     return [
