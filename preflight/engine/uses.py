@@ -42,7 +42,7 @@ class Uses:
         self._deploys_from_here |= source.is_local
         entries = source.helm.value_files if source.helm else []
         given = [entry.path for entry in entries if entry.file and entry.tree is rendered.tree]
-        if source.is_local and source.type is SourceType.HELM:
+        if source.is_local and source.helm and source.helm.chart.is_file("values.yaml"):
             given.append(joined(source.folder, "values.yaml"))
         for path in given:
             self._given[path][id(rendered)] = rendered
