@@ -8,9 +8,13 @@ from difflib import SequenceMatcher
 _LONGEST_NAME = 64
 
 
+def letters(name: str) -> str:
+    return re.sub(r"[-_.]", "", name.lower())
+
+
 def is_slip(written: str, known: str) -> bool:
     """Another case or separator, a plural, or a typing error. Names that differ in a digit are different names."""
-    first, second = (re.sub(r"[-_]", "", name.lower()) for name in (written, known))
+    first, second = letters(written), letters(known)
     if first.removesuffix("s") == second.removesuffix("s"):
         return True
     if not 4 <= len(first) <= _LONGEST_NAME or abs(len(first) - len(second)) > 1 or re.search(r"\d", first + second):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from preflight.documents.nodes import Entry, Mapping, Node, is_null
 from preflight.helm.chart import Chart
-from preflight.helm.spelling import is_slip
+from preflight.helm.spelling import is_slip, letters
 from preflight.helm.templates import ValuePath
 from preflight.helm.usage import leading_paths, usage_of
 
@@ -21,6 +22,8 @@ class Unread(NamedTuple):
     """A key that the chart reads and the user has not set. Empty for "the top level"."""
     in_subchart: bool = False
     """Whether `meant` is the same key below a subchart's name."""
+    is_aimed: bool = False
+    """Whether it was written for this chart: it is below one of the chart's keys, or resembles one."""
 
 
 def unread_keys(chart: Chart, values: Mapping, helm_major: int, also_read: set[ValuePath]) -> Iterator[Unread]:
@@ -91,7 +94,10 @@ class _Scope:
             guesses = [] if path in self.usage.known else [*self._respelt(path), *self._moved(path, entry.value)]
             meant = next((m for m in guesses if self._is_unset(m) and not self._is_dead(m)), None)
             if meant or certain:
-                yield Unread(path, entry, meant)
+                yield Unread(path, entry, meant, is_aimed=len(path) > 1 or self._resembles_known(path[0]))
+
+    def _resembles_known(self, name: str) -> bool:
+        return bool(get_close_matches(name[:64], [path[0] for path in self.usage.known_by_parent.get((), ())], 1, 0.7))
 
     def _is_dead(self, path: ValuePath) -> bool:
         return path[0] not in self.subcharts and self._is_never_read(path)
@@ -109,8 +115,8 @@ class _Scope:
 
     def _respelt(self, path: ValuePath) -> Iterator[ValuePath]:
         parent, name = path[:-1], path[-1]
-        if "." in name and (split := (*parent, *name.split("."))) in self.usage.known:
-            yield split
+        # The same words, divided otherwise: `image.tag` or `imageTag` as one key.
+        yield from (other for other in self.usage.known_by_letters.get(letters("".join(path)), ()) if other != path)
         siblings = [*self.usage.known_by_parent.get(parent, ()), *([] if parent else zip(self.subcharts))]
         yield from (sibling for sibling in siblings if sibling != path and _is_alike(name, sibling[-1]))
 

@@ -9,10 +9,13 @@ from typing import TypeVar
 
 from preflight.documents.nodes import Mapping, Node
 from preflight.helm.chart import Chart
+from preflight.helm.spelling import letters
 from preflight.helm.templates import ValuePath, actions, templates_of, value_paths
 
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r'"([^"\n]*)"')
+# `if .Values.ingress` asks whether the map is empty, and reads none of its keys.
+_ONLY_A_TEST = re.compile(r"^-?\s?(?:else )?if(?:[ ()]+(?:and|or|not|\$?\.Values(?:\.\w+)+))+[ )-]*$", re.MULTILINE)
 _DEEPEST_KNOWN = 6
 _Key = TypeVar("_Key")
 
@@ -27,8 +30,8 @@ class Usage:
         others = (file for path, file in chart.files.items() if not path.startswith(("templates/", "charts/")))
         held = (action.text for file in others if b".Values" in file.data for action in actions(file.text))
         self._text = "\n".join([*(template.text for template in reached), *held])
-        self.reads = value_paths(self._text) | set(self._read_by_helm())
-        self.leading = leading_paths(self.reads)
+        self.reads = value_paths(_ONLY_A_TEST.sub("", self._text)) | set(self._read_by_helm())
+        self.leading = leading_paths(self.reads | value_paths(self._text))
         self.reads |= {("tags",), ("exports",)}
 
     @cached_property
@@ -47,6 +50,10 @@ class Usage:
     @cached_property
     def known_by_parent(self) -> dict[ValuePath, list[ValuePath]]:
         return _grouped((path[:-1], path) for path in self.known)
+
+    @cached_property
+    def known_by_letters(self) -> dict[str, list[ValuePath]]:
+        return _grouped((letters("".join(path)), path) for path in self.known)
 
     def _read_by_helm(self) -> Iterator[ValuePath]:
         yield ("global",)

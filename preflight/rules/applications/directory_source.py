@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from preflight.argocd.directory import is_selected
 from preflight.argocd.source_types import joined
@@ -16,6 +17,8 @@ from preflight.render.results import RenderedApplication, RenderedSource, Source
 from preflight.rules.applications.helm_source import moved_to_source
 from preflight.rules.values.subject import is_meant_as_manifest
 from preflight.sources.tree import Tree
+
+_ENOUGH_FILES = 50
 
 
 @dataclass
@@ -42,6 +45,13 @@ class DirectorySource:
     @cached_property
     def chart_folders(self) -> list[str]:
         return [posixpath.dirname(path) for path in self.paths if posixpath.basename(path) == "Chart.yaml"]
+
+    @cached_property
+    def unreached_manifests(self) -> list[str]:
+        """Those that `recurse` would add, less the files of charts."""
+        charts = tuple(f"{folder}/" for folder in self.chart_folders)
+        deeper = (path for path in self.paths if "/" in path and not path.startswith(charts) and self.selects(path))
+        return [] if self.recurses else list(islice(filter(self.holds_manifest, deeper), _ENOUGH_FILES))
 
     def pattern(self, name: str) -> str:
         return self.source.spec.string_at("directory", name)

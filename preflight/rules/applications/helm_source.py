@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from preflight.argocd.application import UNKNOWN
+from preflight.argocd.application import UNKNOWN, Application
 from preflight.argocd.spec import field
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node
 from preflight.helm.chart import Chart, load_chart
@@ -119,6 +119,11 @@ def helm_sources(rendered: RenderedApplication) -> Iterator[HelmSource]:
 def working_helm_sources(rendered: RenderedApplication) -> Iterator[HelmSource]:
     """Those that Helm rendered."""
     return (helm for helm in helm_sources(rendered) if not helm.source.failure and not helm.source.unchecked)
+
+
+def is_written_once(application: Application) -> bool:
+    """Whether its text serves only this Application, as that of a chart's or a generator's template does not."""
+    return not application.generated_by and not application.node.file.origin
 
 
 def source_location(source: RenderedSource, label: str = "") -> Location:

@@ -70,17 +70,16 @@ def _by_name(directory: DirectorySource) -> Iterator[Finding]:
 
 def _in_subfolders(directory: DirectorySource) -> Iterator[Finding]:
     source = directory.source
-    if directory.recurses or source.failure or directory.pattern("include") or directory.chart_folders:
+    if source.failure or directory.pattern("include") or "" in directory.chart_folders:
         return
-    deeper = (path for path in directory.paths if "/" in path and directory.selects(path))
-    if first := next(filter(directory.holds_manifest, deeper), None):
-        folders = some_of(path.partition("/")[0] + "/" for path in (first, *deeper))
+    if deeper := [path for path in directory.unreached_manifests if not path.startswith("templates/")]:
+        folders = some_of(path.partition("/")[0] + "/" for path in deeper)
         is_meant = source.objects or source.written.string_at("ref")
         yield Finding(
             Severity.NOTE if is_meant else Severity.WARNING,
             source_location(source),
             f"Argo CD does not look into {folders}" + ("" if source.objects else ", so this source renders nothing"),
-            related=(directory.read(first).at(1, "not deployed"),),
+            related=(directory.read(deeper[0]).at(1, "not deployed"),),
             fix="add  directory.recurse: true, or point path at the folder that is meant",
             subject="recurse",
         )

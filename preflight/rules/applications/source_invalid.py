@@ -77,7 +77,7 @@ def _missing_path(source: RenderedSource) -> Diagnosis:
     moved = [folder for folder in folders if f"/{folder.lower()}".endswith(f"/{name}")]
     siblings = {posixpath.basename(f): f for f in folders if posixpath.dirname(f.lower()) == parent}
     similar = [siblings[close] for close in get_close_matches(name, siblings, 1, 0.8)]
-    similar = similar or get_close_matches(path, moved, 1, 0.5)
+    similar = similar or get_close_matches(path, moved, 1, 0.75)
     return Diagnosis(
         message, f"write {similar[0]}, if that is meant" if similar else "correct the path, or add the folder"
     )

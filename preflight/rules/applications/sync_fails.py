@@ -52,9 +52,8 @@ def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
     else:
         return
     related = (source_location(source),)
-    yield Finding(
-        Severity.ERROR, key_location(item, ("kind",)), message, related=related, fix=fix, subject=object_name(item)
-    )
+    at = key_location(item, ("kind",)) if has_version else item.location()
+    yield Finding(Severity.ERROR, at, message, related=related, fix=fix, subject=object_name(item))
 
 
 def _not_strings(helm: HelmSource | None, item: Mapping) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ from preflight.helm.spelling import is_slip
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication, RenderedSource, ValueFile
 from preflight.rules.applications.failures import Fault, failing_source
-from preflight.rules.applications.helm_source import key_location
+from preflight.rules.applications.helm_source import is_written_once, key_location
 from preflight.rules.applications.wording import Diagnosis, argocd, diagnose, failed
 from preflight.sources.tree import Tree
 
@@ -52,12 +52,10 @@ def _listed(source: RenderedSource) -> list[ValueFile]:
 
 def _ignored(rendered: RenderedApplication, source: RenderedSource) -> Iterator[Finding]:
     """An optional file is the purpose of ignoreMissingValueFiles. One that exists under another path is not."""
-    application = rendered.application
-    written_once = not application.generated_by and not application.node.file.origin
     for listed in _listed(source):
         if listed.tree and not listed.file and not listed.passed:
             cause = _Entry(rendered, source, listed.entry, listed).cause(guess=False)
-            is_alone = written_once and not any(one.passed for one in _listed(source))
+            is_alone = is_written_once(rendered.application) and not any(one.passed for one in _listed(source))
             yield Finding(
                 Severity.WARNING if cause or is_alone else Severity.NOTE,
                 listed.entry.location(),

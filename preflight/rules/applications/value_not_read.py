@@ -15,10 +15,11 @@ from preflight.helm.unread import Unread, unread_keys
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication
-from preflight.rules.applications.helm_source import HelmSource, working_helm_sources
+from preflight.rules.applications.helm_source import HelmSource, is_written_once, working_helm_sources
 from preflight.rules.applications.parameter_syntax import name_problem
 from preflight.rules.applications.wording import lines_beside, some_of
 
+_FEW = 3
 _ANCHOR = re.compile(r"[:-]\s+&[\w-]+\s")
 
 
@@ -72,10 +73,6 @@ def _misplaced(found: Unread) -> Finding:
 
 
 def _dead(helm: HelmSource, unread: list[Unread]) -> Iterator[Finding]:
-    """A file or a generator may serve many charts. What is written in one Application serves only this one."""
-    application = helm.rendered.application
-    written_once = not application.generated_by and not application.node.file.origin
-
     def path_of(found: Unread) -> str:
         return found.entry.key.location().path
 
@@ -83,13 +80,22 @@ def _dead(helm: HelmSource, unread: list[Unread]) -> Iterator[Finding]:
         in_file = list(group)
         first, *others = (found.entry.key.location() for found in in_file)
         yield Finding(
-            Severity.WARNING if written_once and path == application.node.file.path else Severity.NOTE,
+            Severity.WARNING if _is_a_mistake(helm, path, in_file) else Severity.NOTE,
             first,
             f"No template of the chart {helm.chart.name} reads {some_of(dotted(found.path) for found in in_file)}",
             other_lines=lines_beside(first, others),
             fix="look the key up in the chart's values.yaml, or remove it",
             subject=helm.chart.name,
         )
+
+
+def _is_a_mistake(helm: HelmSource, path: str, unread: list[Unread]) -> bool:
+    """A file or a template may serve many charts, and one with many such keys is an old copy of the defaults."""
+    application = helm.rendered.application
+    if not is_written_once(application) or len(unread) > _FEW:
+        return False
+    is_in_chart = path in (file.path for file in helm.chart.files.values())
+    return path == application.node.file.path or is_in_chart or all(found.is_aimed for found in unread)
 
 
 @lru_cache(maxsize=128)

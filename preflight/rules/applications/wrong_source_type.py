@@ -83,7 +83,8 @@ def _wrong_folder(directory: DirectorySource) -> Finding | None:
     read = [file for file in source.directory_files if is_helm_template(file.file)]
     charts = [chart for chart in directory.chart_folders if chart]
     entered = [chart for chart in charts if any(file.path.startswith(f"{chart}/templates/") for file in read)]
-    if chart := next(iter(entered or ([] if source.objects or directory.pattern("include") else charts)), None):
+    has_other_purpose = source.objects or directory.pattern("include") or directory.unreached_manifests
+    if chart := next(iter(entered or ([] if has_other_purpose else charts)), None):
         message = f"Argo CD runs Helm only for a Chart.yaml right in the path, so the chart in {chart}/ is not rendered"
         return Finding(
             Severity.WARNING, at, message, fix=f"point path at {joined(source.folder, chart)}", subject="path"
