@@ -67,10 +67,7 @@ def open_refs(
             raise SourceError(error, field(target, "targetRevision"))
         revision = open_source(repositories, target, inputs)
         if _as_argocd_compares(url) == _as_argocd_compares(source.string_at("repoURL")) and revision.name != own.name:
-            both = f"{name} references {go_quoted(wanted)} which resolves to {go_quoted(revision.name)} while the application "
-            both += (
-                f"references {go_quoted(source.string_at('targetRevision'))} which resolves to {go_quoted(own.name)}"
-            )
+            both = f"{name} {_resolution(target, revision)} while the application {_resolution(source, own)}"
             error = f"cannot reference a different revision of the same repository ({both})"
             raise SourceError(error, field(target, "targetRevision"))
         trees[name] = revision.tree
@@ -89,6 +86,10 @@ def _referenced(name: str, available: dict[str, Node], entry: Node) -> Node:
         error = "source has a 'chart' field defined, but Helm charts are not yet not supported for 'ref' sources"
         raise SourceError(error, field(available[name], "ref"))
     return available[name]
+
+
+def _resolution(source: Node, revision: Revision) -> str:
+    return f"references {go_quoted(source.string_at('targetRevision'))} which resolves to {go_quoted(revision.name)}"
 
 
 def _as_argocd_compares(url: str) -> str:

@@ -1,0 +1,34 @@
+"""Two public GitOps repositories. Neither commits a root Application."""
+
+from typing import NamedTuple
+
+from preflight.model.files import SourceFile
+from tests.render.estates import application, walk
+
+
+class Public(NamedTuple):
+    name: str
+    commit: str
+    source: dict
+
+    @property
+    def url(self):
+        return f"https://github.com/{self.name}"
+
+    @property
+    def root(self):
+        return application("root", repoURL=self.url, **self.source)
+
+    def walk(self, folder):
+        return walk(folder, repo_urls=(self.url,))
+
+    def render(self, folder, root=None):
+        return self.walk(folder).run([SourceFile("root.yaml", root or self.root.encode())])
+
+
+GOVUK = Public(
+    "alphagov/govuk-helm-charts",
+    "6aa2976855200d4d6339e6f086c3113286d752ef",
+    {"path": "charts/app-config", "helm": {"valueFiles": ["values-integration.yaml"]}},
+)
+EXAMPLES = Public("argoproj/argocd-example-apps", "0d521c6e049889134f3122eb32d7ed342f43ca0d", {"path": "apps"})

@@ -1,0 +1,82 @@
+"""What rendering costs beside Helm itself, what the cache saves, and how the cost grows."""
+
+import json
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from benchmarks.gitops import GOVUK
+from preflight.argocd import helm_command
+from preflight.render.tools import CORES
+from tests.harness.cases import REPO_URL
+from tests.render.estates import application, chart, config_map, write
+
+pytestmark = pytest.mark.usefixtures("helm_on_path")
+
+
+def bare_calls(estate, folder, scratch):
+    """The `helm template` call of each Helm source, as someone would type it in the checkout."""
+    calls = []
+    for result in (result for result in estate.applications if result.status == "ok"):
+        for source in (source for source in result.sources if source.helm):
+            inline = scratch / f"{len(calls)}.yaml"
+            inline.write_bytes(helm_command.inline_values(source.spec))
+            files = [*(str(folder / item.path) for item in source.helm.value_files if item.passed), str(inline)]
+            settings, inputs = result.settings, source.helm
+            namespace = helm_command.release_namespace(result.application, source.spec, settings.release)
+            cluster = helm_command.Capabilities(settings.kube_version, ())
+            given = (inputs.release_name, namespace, cluster, inputs.parameters, files, settings.release)
+            calls.append((["helm", *helm_command.template_arguments(source.spec, *given)], folder / source.folder))
+    return calls
+
+
+def test_govuk(race, public_repo, tmp_path):
+    folder = public_repo(GOVUK.name, GOVUK.commit)
+    calls = bare_calls(GOVUK.render(folder), folder, tmp_path)
+    root = write(tmp_path, {"root.yaml": GOVUK.root}) / "root.yaml"
+    check = ["preflight", "check", folder, "--app", root, "--repo-url", GOVUK.url, "--offline", "--format", "json"]
+
+    def bare():
+        with ThreadPoolExecutor(CORES) as pool:
+            list(pool.map(lambda call: subprocess.run(call[0], cwd=call[1], check=True, capture_output=True), calls))
+
+    def again():
+        return subprocess.run(
+            check, capture_output=True, env=os.environ | {"PREFLIGHT_CACHE_DIR": f"{tmp_path}/c"}
+        ).stdout
+
+    first = again()
+    assert sum(item["status"] == "ok" for item in json.loads(first)["applications"]) == len(calls) == 68
+    assert again() == first
+    costs = race(3, bare=bare, cold=check, second=again)
+    assert costs["cold"].seconds <= 1.3 * costs["bare"].seconds
+    assert costs["second"].seconds <= costs["cold"].seconds / 5
+
+
+@pytest.mark.parametrize("kind", ["chart", "manifests"])
+def test_a_thousand_generated_applications(race, tmp_path, kind):
+    def check(count):
+        source = {"path": "chart", "helm": {"valueFiles": ["../teams/{{name}}/values.yaml"]}}
+        spec = json.loads(
+            application("x", **(source if kind == "chart" else {"path": "teams/{{name}}"})).partition("spec:")[2]
+        )
+        generator = {"list": {"elements": [{"name": f"team-{n}"} for n in range(count)]}}
+        generating = {"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": "teams"}}
+        generating["spec"] = {"generators": [generator], "template": {"metadata": {"name": "{{name}}"}, "spec": spec}}
+        files = chart() | {"teams.json": json.dumps(generating, indent=1)}
+        for n in range(count):
+            files |= (
+                {f"teams/team-{n}/values.yaml": f"colour: c{n}\n"}
+                if kind == "chart"
+                else {f"teams/team-{n}/map.yaml": config_map(f"c{n}")}
+            )
+        return ["preflight", "check", write(tmp_path / str(count), files), "--repo-url", REPO_URL, "--offline"]
+
+    hundred, thousand = check(100), check(1000)
+    listed = json.loads(subprocess.run([*hundred, "--format", "json"], capture_output=True).stdout)["applications"]
+    assert [item["status"] for item in listed] == ["ok"] * 100
+    costs = race(1, hundred=hundred, thousand=thousand)
+    assert costs["thousand"].seconds <= 12 * costs["hundred"].seconds
+    assert costs["thousand"].megabytes < 500
