@@ -43,9 +43,9 @@ def is_unused(values: ValuesFile) -> bool:
 
 def wiring(reach: Reach) -> str:
     path = posixpath.join(reach.source.folder, reach.path)
-    return f"give the chart's source  helm.valueFiles: [\"$values/{path}\"], and this repository's source  ref: values"
+    return f'give the chart  valueFiles: ["$values/{path}"]  and this repository  ref: values'
 
 
 def unused_note(values: ValuesFile, reach: Reach) -> tuple[str, ...]:
-    note = f"no Helm source uses this file, so these values reach no chart. To use them, {wiring(reach)}"
+    note = f"no Helm source uses this file, so these values reach no chart. To use them,\n{wiring(reach)}"
     return (note,) if is_unused(values) else ()

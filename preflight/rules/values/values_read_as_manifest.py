@@ -12,7 +12,7 @@ from preflight.model.words import numbered_lines
 from preflight.rules.values.directory_advice import exclusion, source_location, unused_note
 from preflight.rules.values.subject import ValuesFile
 
-_WHY = "with apiVersion:, kind: and metadata: in the file, even in a comment, it counts as a manifest"
+_WHY = "with these three words, even in comments, a file counts as a manifest"
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:
@@ -42,7 +42,7 @@ def check(values: ValuesFile) -> Iterator[Finding]:
         yield finding._replace(
             related=(source_location(reach),),
             application=reach.rendered.application.name,
-            fix=f"{advice}, or {respelling.advice}" if respelling else advice,
+            fix=f"{advice},\nor {respelling.advice}" if respelling else advice,
             edits=edits or finding.edits,
             notes=unused_note(values, reach),
         )
