@@ -14,6 +14,7 @@ from preflight.argocd.schema_fields import CHOICES, all_fields, fields, json_typ
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Scalar, Sequence, dotted, is_null
 from preflight.model.files import Location
 
+_ANNOTATION_BYTES = 262_144
 _SCALAR_TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string"}
 
 
@@ -136,6 +137,11 @@ def _check_metadata(node: Node) -> Iterator[SchemaProblem]:
         yield from _check_text(entry.value, names.check_label_value, "labels")
     for entry in metadata.entries_at("annotations").values():
         yield from _check_text(entry.key, lambda key: names.check_label_key(key.lower()), "annotations")
+    annotations = metadata.entries_at("annotations")
+    size = sum(len((name + entry.value.string_at()).encode(errors="replace")) for name, entry in annotations.items())
+    if size > _ANNOTATION_BYTES:
+        error = f"metadata.annotations: Too long: may not be more than {_ANNOTATION_BYTES} bytes"
+        yield SchemaProblem(True, error, metadata.key_at("annotations") or metadata, ("metadata", "annotations"))
     for finalizer in metadata.items_at("finalizers"):
         yield from _check_text(finalizer, names.check_label_key, "finalizers")
 

@@ -110,6 +110,8 @@ class _Batch:
             raise Unchecked(
                 f"Helm could not evaluate its Go templates: {error.splitlines()[0] if error else 'no output'}"
             )
+        if lacking := re.search(r'parse error.*function "(\w+)" not defined', error):
+            raise Unchecked(f"its Go templates call {lacking[1]}, which needs a later Helm than the one on PATH")
         # A parse error may name a second place, where a block began; an execution error names the innermost last.
         number, line = map(int, places[-1 if job_line else 0])
         if job_line:

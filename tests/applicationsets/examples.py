@@ -199,6 +199,9 @@ _GO = {
     "merge-values": ([merge(["server"], {"clusters": {"values": {"a": "1", "b": "1"}}},
                             {"clusters": labelled(env="dev") | {"values": {"b": "2"}}})], "{{ .nameNormalized }}",
                      [*_ALL, "{{ typeOf .values }}"]),
+    "merge-into-list": ([merge(["name"], listed({"name": "dev", "values": {"b": 1}}),
+                               {"clusters": {"values": {"a": "1"}}})], "x", [*_ALL, "{{ typeOf .values }}"]),
+    "project": ([git("files", "root.yaml")], "x", [], {"project": '{{ "default" }}'}),
     "merge-deep": ([merge(["k"], listed({"k": 1, "m": {"a": 1}, "e": "x", "l": [1], "z": 1}),
                           listed({"k": 1, "m": {"b": 2}, "e": "", "l": [], "z": None}))], "x", _ALL),
     "merge-nested-key": ([merge(["path.basename"], git("directories", "*"), _AB)],),
@@ -211,7 +214,7 @@ _GO = {
 _PATCHES = {
     "branches": 'spec:\n{{- if eq .env "prod" }}\n  syncPolicy: {automated: {prune: true}}\n{{- end }}\n  info: []',
     "empty": "{{ if false }}a{{ end }}",
-    "null-spec": "spec:\n{{ if false }}a{{ end }}",
+    "emptied": "spec:\n  source:\n{{ if false }}a{{ end }}",
     "project": "spec: {project: other}",
     "lists": "metadata: {finalizers: [a.b/c], labels: {x: z}}\nspec: {source: {helm: {valueFiles: [b]}}}",
     "deletes": "spec: {source: {helm: null}, destination: {namespace: null}}",
@@ -226,6 +229,13 @@ _PATCHES = {
     "broken": "spec:\n  a: b\n c: d",
     "text": "words",
 }
+
+
+_LOCAL = {"name": "in-cluster", "values": {"b": "2"}}
+PANICS = [
+    application_set("option", [_AB], "{{ .app }}", goTemplate=True, goTemplateOptions=["missingkey=fail"]),
+    application_set("maps", [merge(["name"], {"clusters": {"values": {"a": "1"}}}, listed(_LOCAL))], goTemplate=True),
+]
 
 
 def examples():

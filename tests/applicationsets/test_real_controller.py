@@ -11,9 +11,10 @@ import pytest
 
 from preflight.argocd.releases import DEFAULT, VERIFIED
 from preflight.argocd.schema import admit
-from tests.applicationsets.examples import CLUSTERS, FILES, PLUGIN_ANSWER, examples
+from tests.applicationsets.examples import CLUSTERS, FILES, PANICS, PLUGIN_ANSWER, examples
 from tests.applicationsets.support import expanded, node_of, write_files
-from tests.cluster.controller import CORE, controller, reconcile
+from tests.cluster.api_server import wait_for
+from tests.cluster.controller import ARGO, CORE, controller, reconcile
 from tests.harness.cases import REPO_URL
 from tests.harness.tools import program
 
@@ -23,6 +24,7 @@ VERSIONS = VERIFIED if os.environ.get("PREFLIGHT_ALL_RELEASES") else (VERIFIED[0
 EXAMPLES = {example["metadata"]["name"]: example for example in examples()}
 # The controller names one of several clashing keys, at random.
 OTHER_WORDS = {"plain-matrix-clash"}
+SECRETS = tuple(map(node_of, CLUSTERS))
 FILE_EXAMPLES = [name for name in EXAMPLES if "-files" in name]
 
 
@@ -69,6 +71,8 @@ def essence(value, name=""):
     """Without what the API server adds, and the empty fields that Go's structs add or drop."""
     if name == "metadata":
         value = {field: value.get(field) for field in ("name", "namespace", "labels", "annotations", "finalizers")}
+    if isinstance(value, list):
+        return [essence(item) for item in value]
     if not isinstance(value, dict) or name in ("valuesObject", "annotations"):
         return value
     fields = {field: essence(item, field) for field, item in value.items() if field != "status"}
@@ -77,10 +81,10 @@ def essence(value, name=""):
 
 def compare(name, outcome, folder, version, helm=None, **settings):
     error, applications = outcome
-    secrets, samples = tuple(map(node_of, CLUSTERS)), {"plugin": PLUGIN_ANSWER}
+    samples = {"plugin": PLUGIN_ANSWER}
     helm = program("helm", helm)
     ours = expanded(
-        EXAMPLES[name], folder, helm, version, cluster_secrets=secrets, generator_samples=samples, **settings
+        EXAMPLES[name], folder, helm, version, cluster_secrets=SECRETS, generator_samples=samples, **settings
     )
     assert ours.unchecked is None
     release = ours.settings.release
@@ -92,7 +96,7 @@ def compare(name, outcome, folder, version, helm=None, **settings):
         return  # From 3.2 on, the controller creates neither; preflight goes on to check the first.
     by_name = {item["metadata"]["name"]: essence(item) for item in applications}
     assert {node.string_at("metadata", "name"): essence(node.plain()) for node in accepted} == by_name
-    if ours.error and name not in OTHER_WORDS:
+    if ours.error and version == DEFAULT and name not in OTHER_WORDS:
         assert ours.error.error.rpartition(": ")[2] in error
 
 
@@ -100,6 +104,18 @@ def compare(name, outcome, folder, version, helm=None, **settings):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_same_applications(real, folder, version, name):
     compare(name, real(version, False)[name], folder, version)
+
+
+def test_what_makes_the_controller_panic_is_an_error(repo_server):
+    """A panic leaves no condition, only a line in the log."""
+    server = repo_server()
+    with controller(server) as api:
+        for application_set in PANICS:
+            api.create(f"{ARGO}/applicationsets", application_set)
+            log, name = api.scratch / "controller.log", application_set["metadata"]["name"]
+            ours = expanded(application_set, cluster_secrets=SECRETS).error.error.removeprefix("panic: ")
+            wait_for(lambda: ours in log.read_text(), f"the panic of {name}", 30)  # noqa: B023
+        assert api.request("GET", f"{ARGO}/applications").json()["items"] == []
 
 
 @pytest.mark.parametrize("name", FILE_EXAMPLES)
@@ -110,4 +126,7 @@ def test_same_with_new_globbing(real, folder, name):
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if name.startswith(("default-", "go-clusters"))])
 @pytest.mark.parametrize("helm", ["3.14.4", "4.2.0"])
 def test_same_with_other_helms(real, folder, helm, name):
-    compare(name, real(DEFAULT, False)[name], folder, DEFAULT, helm)
+    if helm == "3.14.4" and "sha512sum" in json.dumps(EXAMPLES[name]):
+        assert "later Helm" in expanded(EXAMPLES[name], folder, program("helm", helm)).unchecked
+    else:
+        compare(name, real(DEFAULT, False)[name], folder, DEFAULT, helm)

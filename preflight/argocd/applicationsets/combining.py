@@ -8,7 +8,14 @@ from preflight.argocd.application import UNKNOWN
 from preflight.argocd.applicationsets.clusters import is_cluster_secret
 from preflight.argocd.applicationsets.errors import GenerationError, wrapped
 from preflight.argocd.applicationsets.observations import Search
-from preflight.argocd.applicationsets.parameters import Parameters, Values, go_text, is_unknown, overridden
+from preflight.argocd.applicationsets.parameters import (
+    MapTypesClash,
+    Parameters,
+    Values,
+    go_text,
+    is_unknown,
+    overridden,
+)
 from preflight.argocd.applicationsets.scope import Scope
 from preflight.argocd.releases import Feature
 from preflight.documents.errors import brief
@@ -18,7 +25,7 @@ from preflight.documents.nodes import Node
 def paired(first: Parameters, second: Parameters, scope: Scope) -> Parameters:
     """One cell of a matrix."""
     if scope.templating.is_go:
-        return first.joined(second, overridden(second.values, first.values))
+        return _deeply_merged(second, first)
     values = _as_text(first.values)
     for name, text in _as_text(second.values).items():
         if values.setdefault(name, text) != text and not is_unknown([text, values[name]]):
@@ -75,9 +82,16 @@ def _by_key(sets: list[Parameters], generator: Node) -> dict[str, Parameters]:
 
 def _overridden(base: Parameters, override: Parameters, scope: Scope) -> Parameters:
     if scope.templating.is_go:
-        return override.joined(base, overridden(base.values, override.values))
+        return _deeply_merged(base, override)
     values = base.values | override.values
     return override.joined(base, values if scope.release.has(Feature.MERGE_KEEPS_TYPES) else _as_text(values))
+
+
+def _deeply_merged(weak: Parameters, strong: Parameters) -> Parameters:
+    try:
+        return strong.joined(weak, overridden(weak.values, strong.values))
+    except MapTypesClash as clash:
+        raise GenerationError(str(clash), strong.origin.key_at("values") or strong.origin, weak.origin) from None
 
 
 def _perhaps_overridden(base: Parameters, override: Parameters) -> Parameters:

@@ -63,6 +63,8 @@ class Observations:
     """Valid fields that the controller passes over, each with its place, its name and the reason."""
     replaced_lists: dict[KeyPath, list[tuple[Node, Node]]] = field(default_factory=dict)
     """For each Application that loses a list of the template to the patch, the two keys."""
+    emptied: dict[KeyPath, tuple[Node, Node]] = field(default_factory=dict)
+    """Keys of the template that a key of the patch deletes by having nothing under it."""
     unknown_fields: dict[KeyPath, SchemaProblem] = field(default_factory=dict)
     """Those in the patch and in nested generators, which the API server does not look into."""
 

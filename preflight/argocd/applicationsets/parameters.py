@@ -22,6 +22,10 @@ class StringMap(dict[str, str]):
         return f"StringMap({super().__repr__()})"
 
 
+class MapTypesClash(Exception):
+    """Go cannot merge a map of any values into a map of strings."""
+
+
 class Segments(list[str]):
     """The parts of a path, as Go's `[]string`."""
 
@@ -90,13 +94,16 @@ def flattened(values: Values, *, string_maps: bool = False) -> dict[str, str]:
 
 
 def overridden(base: Values, override: Values) -> Values:
-    """A deep merge in which `override` wins."""
+    """A deep merge in which `override` wins. Raises `MapTypesClash`."""
+    if isinstance(base, StringMap) and override and not isinstance(override, StringMap):
+        raise MapTypesClash(
+            "panic: reflect.Value.SetMapIndex: value of type interface {} is not assignable to type string"
+        )
     merged = dict(base)
     for name, value in override.items():
         both_maps = isinstance(value, dict) and isinstance(base.get(name), dict)
         merged[name] = overridden(base[name], value) if both_maps else value
-    stays_strings = isinstance(base, StringMap) and all(isinstance(value, str) for value in merged.values())
-    return StringMap(merged) if stays_strings else merged
+    return StringMap(merged) if isinstance(base, StringMap) else merged
 
 
 def go_text(value: Any) -> str:

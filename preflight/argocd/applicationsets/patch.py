@@ -34,6 +34,10 @@ def patched(application: Node, template: Scalar, text: str, scope: Scope) -> Nod
         scope.observations.ignore(patch.key_at("spec", "project"), "`templatePatch` cannot change the project")
     with wrapped("error while applying templatePatch"):
         result = _merge(application, patch, (), scope)
+    # Go's struct always has these two. If the patch deletes them, that is where the Application breaks.
+    for path in (("spec",), ("spec", "destination")):
+        if result.get(*path) is None:
+            result = replaced(result, path, node_from({}, patch.key_at(*path) or patch.key_at("spec") or patch))
     return replaced(result, ("spec", "project"), project)
 
 
@@ -95,6 +99,8 @@ def _merge(original: Node | None, patch: Node, path: KeyPath, scope: Scope) -> N
         if "valuesObject" in path and type(earlier) is type(value) and not isinstance(value, Scalar):
             raise GenerationError(f'unable to find api field in struct RawExtension for the json field "{name}"', key)
         if is_null(value) or name == "$patch":
+            if earlier and value.end == value.start:
+                scope.observations.emptied[*path, name] = entries[name].key, key
             entries.pop(name, None)
         else:
             merged = _merge(earlier, value, (*path, name), scope)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 
 from preflight.argocd.applicationsets.parameters import Parameters, Values, flattened
@@ -50,6 +51,7 @@ def _from_sample(kind: str, generator: Node, sample: Values, lacking: frozenset[
 def _values(kind: str, generator: Node, sample: Values, scope: Scope) -> Values:
     # Only a plugin's answer keeps its types: the others give a pull request's number, say, as a string.
     keeps_types = scope.templating.is_go and kind == "plugin"
+    sample = json.loads(json.dumps(sample, default=str))  # TOML has dates, and JSON none.
     values: Values = dict(sample if keeps_types else flattened(sample))
     if scope.templating.is_go:
         values |= {name: value for name, value in sample.items() if isinstance(value, list | dict)}

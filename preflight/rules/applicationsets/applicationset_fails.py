@@ -14,7 +14,7 @@ from preflight.render.applicationsets_results import Expansion
 _ESCAPE = "if these braces are meant for Helm or another tool, escape them: {{ `{{ ... }}` }}"
 _FIXES = {
     r'function "(include|tpl|required|lookup)" not defined': rf"`\1` is Helm's; {_ESCAPE}",
-    r'function "(env|expandenv|getHostByName)" not defined': r"the controller has no `\1`: use a parameter",
+    r'function "(env|expandenv|getHostByName)" not defined': r"there is no `\1`; a parameter is {{ .\1 }}",
     r'function "(\w+)" not defined': rf"with goTemplate, a parameter is written {{{{ .\1 }}}}; {_ESCAPE}",
     r"undefined variable": _ESCAPE,
     r"bad character U\+002D": 'reach a key that holds a dash with `index`: {{ index .values "my-key" }}',
@@ -31,6 +31,7 @@ _FIXES = {
     r'Duplicate key was .*"\w+\.[^"]*":null': "with goTemplate, a merge key must be a top-level parameter",
     r"Duplicate key was": "choose mergeKeys that tell each generator's entries apart",
     r"struct RawExtension": "the patch cannot merge into this key of `valuesObject`: keep it in only one of the two",
+    r"SetMapIndex": "an element's or a file's map cannot be merged into a generator's `values` or labels: rename it",
     r"unrecognized option": "write missingkey=error, missingkey=zero or missingkey=default",
     r"selector operator": "write In, NotIn, Exists or DoesNotExist",
     r"ApplicationSet is empty": "give the git generator `directories` or `files`",

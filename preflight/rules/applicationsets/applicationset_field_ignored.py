@@ -20,19 +20,3 @@ def check(expansion: Expansion) -> Iterator[Finding]:
             yield Finding(Severity.WARNING, problem.location, message, fix=problem.suggestion, subject=subject)
     for location, field, reason in observations.ignored.values():
         yield Finding(Severity.WARNING, location, f"`{field}` has no effect: {reason}", subject=f"{name} {field}")
-    yield from _replaced_lists(expansion)
-
-
-def _replaced_lists(expansion: Expansion) -> Iterator[Finding]:
-    """A list that only some Applications lose is a default, and one that all of them lose is a mistake."""
-    for path, replacements in expansion.observations.replaced_lists.items():
-        if len(replacements) == len(expansion.observations.parameters):
-            written, replacing = replacements[0]
-            yield Finding(
-                Severity.WARNING,
-                replacing.location(),
-                f"The patch replaces the template's {dotted(path)} in every Application: lists are not merged",
-                related=(written.location("this list is lost"),),
-                fix="repeat the template's entries in the patch, or remove them",
-                subject=f"{expansion.name} {dotted(path)}",
-            )

@@ -9,8 +9,8 @@ from preflight.argocd.applicationsets.observations import GitSearch
 from preflight.argocd.applicationsets.repository import Repository
 from preflight.argocd.globs import doublestar_match
 from preflight.model.findings import Finding, Severity
+from preflight.model.words import listed
 from preflight.render.applicationsets_results import Expansion
-from preflight.rules.applications.wording import some_of
 
 Remark = tuple[Severity, str, str | None]
 _MOST_EXAMINED = 50  # A matrix can make thousands of patterns of one line.
@@ -37,14 +37,14 @@ def _surprise(search: GitSearch, expansion: Expansion) -> Remark | None:
     expected = repository.files_by_doublestar(pattern.removeprefix(":(glob)"))
     if missed := sorted(set(expected) - set(search.matches)):
         reason = "git knows no braces" if "{" in pattern else "`**/` stands for at least one folder"
-        return Severity.WARNING, f"{pattern} misses {some_of(missed)}: {reason}", "list each pattern on its own"
+        return Severity.WARNING, f"{pattern} misses {listed(missed)}: {reason}", "list each pattern on its own"
     used = {node.file.path for parameters in expansion.observations.parameters for node in parameters.inputs}
     deeper = [path for path in sorted(set(search.matches) - set(expected)) if repository.tree.shown(path) in used]
     if deeper and "**" not in pattern and not search.item.is_true("exclude"):
         # With no match at the written depth, the owner must know that it reaches further.
         severity = Severity.WARNING if expected else Severity.NOTE
         fix = "exclude them, or write the path as :(glob)" + pattern
-        return severity, f"{pattern} also matches {some_of(deeper)}: in `files`, `*` crosses slashes", fix
+        return severity, f"{pattern} also matches {listed(deeper)}: in `files`, `*` crosses slashes", fix
     return None
 
 
@@ -55,13 +55,13 @@ def _directory_surprise(pattern: str, search: GitSearch) -> Remark | None:
         return Severity.WARNING, f"{pattern} matches no folder, not even {found[0]}", f"write {cleaned}"
     missed = sorted(set(repository.directories(pattern, doublestar_match)) - set(search.matches))
     if "{" in pattern and missed:
-        return Severity.WARNING, f"{pattern} misses {some_of(missed)}: it knows no braces", "list each path on its own"
+        return Severity.WARNING, f"{pattern} misses {listed(missed)}: it knows no braces", "list each path on its own"
     if pattern.endswith("**"):
         # Folders below a match are usually its own parts, such as a chart's templates.
         groups = {path for path in search.matches if not _holds_files(path, repository)}
         missed = [path for path in missed if posixpath.dirname(path) in groups and not search.item.is_true("exclude")]
     if "**" in pattern and missed:
-        message = f"{pattern} misses {some_of(missed)}: in `directories`, `**` is one level, like `*`"
+        message = f"{pattern} misses {listed(missed)}: in `directories`, `**` is one level, like `*`"
         return Severity.WARNING, message, "list a pattern for each depth"
     return None
 
