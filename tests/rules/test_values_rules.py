@@ -25,6 +25,9 @@ CASES = [
     ("a: &a {b: 1}\nc:\n  b: 1\n  <<: *a\n", None),
     ("a:\n  on: 1\n", "warning key-read-as-boolean 2"),
     ("a:\n  'on': 1\n  true: 2\n  b: on\n", None),
+    ("a:\n\xa0\xa0b: 1\n", "warning invisible-in-key 2"),
+    ("a: 1\nb\u200b: 1\n", "warning invisible-in-key 2"),
+    ("a\xa0b: 1\xa0\n", None),
     ("image:\n  tag: 1.10\n", "warning number-changes 2"),
     ("image:\n  tag: 20240101\n", "warning number-changes 2"),
     ("build: 1234e56\n", "warning number-changes 1"),
@@ -113,3 +116,16 @@ def test_a_broken_manifest_is_never_hidden_by_respelling(tmp_path):
 def test_a_named_manifest_gets_no_rule_on_values(tmp_path, release, field):
     path = lay_out(tmp_path, {"a.yaml": f"{CONFIG_MAP}  {field}:\n    port: 90\n---\n{CONFIG_MAP}"}) / "a.yaml"
     assert found(path, "--argocd", release) == [f"error argocd-rejects-file {path}:6"]
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("```yaml\na: 1\n```\n", "Markdown fence"),
+        ("a:\n  b: 1\n  c:\xa0x\n  d: 1\n", "U+00A0"),
+        ("a:\n\tb: 1\n", "not tabs"),
+        ("a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> main\n", "merge conflict"),
+    ],
+)
+def test_a_syntax_error_comes_with_advice_on_its_likely_cause(tmp_path, text, advice):
+    assert advice in report(lay_out(tmp_path, {"values.yaml": text}))["findings"][0]["fix"]

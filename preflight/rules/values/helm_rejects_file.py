@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from preflight.documents.errors import DecodeError
 from preflight.model.findings import Finding, Severity
+from preflight.rules.values.invisible_in_key import INVISIBLE
 from preflight.rules.values.subject import ValuesFile
 
 _TEMPLATE = re.compile(r"\{\{|\{%")
@@ -33,14 +35,13 @@ def check(values: ValuesFile) -> Iterator[Finding]:
     if error is None or values.is_manifest or use.is_inline:
         return
     is_template = _TEMPLATE.search(error.location.text) and not (use.is_named or use.is_chart_default)
-    fix = next((fix for words, fix in _FIXES.items() if words in str(error)), None)
     finding = Finding(
         Severity.ERROR,
         error.location,
         f"{values.helm} cannot read this values file",
         tool_error=str(error),
         tool=values.helm,
-        fix=fix if values.file.encoding == "utf-8" else _FIXES["UTF-"],
+        fix=_fix(error),
         subject=re.sub(r"line \d+: ", "", str(error)),
     )
     for rendered in use.given_to_helm:
@@ -49,3 +50,15 @@ def check(values: ValuesFile) -> Iterator[Finding]:
         yield finding._replace(severity=Severity.NOTE, notes=("it seems to be a template for another tool",))
     elif not use.given_to_helm:
         yield finding
+
+
+def _fix(error: DecodeError) -> str | None:
+    file, line = error.location.file, error.location.line
+    if error.location.text.startswith("```"):
+        return "remove the Markdown fence"
+    if error.location.text.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+        return "resolve the merge conflict"
+    for near in (line, max(1, line - 1)):
+        if character := INVISIBLE.search(file.line_text(near)):
+            return f"line {near} has the invisible character U+{ord(character[0]):04X}, which is no space to YAML"
+    return next((fix for words, fix in _FIXES.items() if words in str(error)), None)
