@@ -69,7 +69,9 @@ class _Search:
         try:
             return SourceFile(place.path, self.history.read(*place) or b"")
         except Unchecked as error:
-            raise Unchecked(f"{error} at {place.commit[:12]}; a partial clone needs `git fetch --refetch`") from error
+            raise Unchecked(
+                f"{error} at {place.commit[:12]}; if it is a partial clone, clone without --filter"
+            ) from error
 
     def outcome(self, place: _Place) -> Hashable:
         key = self.history.blob(*place), posixpath.basename(place.path)

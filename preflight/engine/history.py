@@ -38,7 +38,9 @@ def _committed(name: str, options: Options, command: str | None) -> HistoryResul
 
     bisection = bisect_file(name, options, command)
     settings = settings_for(Target(marked_root(Path(name).absolute().parent) or Path.cwd()), options)
-    return HistoryResult(bisection, find_commit(Path(name), bisection.file, _judge(settings, command), options.progress))
+    return HistoryResult(
+        bisection, find_commit(Path(name), bisection.file, _judge(settings, command), options.progress)
+    )
 
 
 def _published(name: str, options: Options, command: str | None) -> HistoryResult:

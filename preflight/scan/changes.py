@@ -14,8 +14,9 @@ class Change(NamedTuple):
     """The releases on which the verdict changed."""
 
     def row(self) -> dict[str, object]:
-        fields = ("source", "ref", "path", "name", "version", "commit", "digest", "lines")
-        return {field: getattr(self.chart, field) for field in fields} | {"argocd": self.argocd}
+        fields = ("source", "ref", "path", "name", "version", "commit", "digest")
+        row = {field: getattr(self.chart, field) for field in fields}
+        return row | {"lines": list(self.chart.lines), "argocd": self.argocd}
 
 
 class Changes(NamedTuple):

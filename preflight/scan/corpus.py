@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections import Counter
 from fnmatch import fnmatchcase
@@ -12,6 +13,7 @@ from preflight.model.errors import PreflightError
 from preflight.model.words import did_you_mean
 from preflight.scan.records import SourceId
 from preflight.sources import urls
+from preflight.sources.targets import split_ref
 from preflight.sources.tree import read_file
 
 _KINDS = {"url": str, "ref": str, "charts": list, "paths": list, "releases": int}
@@ -83,7 +85,17 @@ def _source(table: dict[str, Any], where: str, base: Path) -> Source:
     if not urls.parse(url).scheme:
         raise PreflightError(f"{where}: {urls.redact(url)!r} is not a URL" if url else f"{where}: url is missing")
     charts, paths = tuple(table.get("charts", ())), tuple(table.get("paths", ()))
-    return Source(url, table.get("ref") or None, charts, paths, table["releases"], base)
+    url, ref = _split(url)
+    if ref and table.get("ref"):
+        raise PreflightError(f"{where}: the url ends in a ref, and ref gives another")
+    return Source(url, ref or table.get("ref") or None, charts, paths, table["releases"], base)
+
+
+def _split(url: str) -> tuple[str, str]:
+    """`URL@REF` and `oci://HOST/CHART:TAG`, as `check` takes them."""
+    if tagged := re.fullmatch(r"(oci://.+/[^/:@]+):([^/@]+)", url):
+        return tagged[1], tagged[2]
+    return (url, "") if "://" not in url and urls.parse(url).scheme == "file" else split_ref(url)
 
 
 def _refuse_unknown_keys(table: dict[str, Any], known: list[str], where: str) -> None:

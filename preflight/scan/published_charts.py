@@ -15,7 +15,7 @@ from preflight.scan.records import Chart
 from preflight.sources import archives, versions
 from preflight.sources.chart_repository import ChartRepository
 from preflight.sources.charts import Publisher, new_publisher
-from preflight.sources.errors import Refused, Stalled
+from preflight.sources.errors import Stalled
 from preflight.sources.registry import split_reference
 from preflight.sources.targets import fetch_archive
 
@@ -36,10 +36,8 @@ def list_registry(source: Source, services: Services) -> Listing:
     """With `charts`, the URL is the path above them."""
     url, names = source.url.rstrip("/"), sorted(source.charts)
     if not names:
-        url, name, tag = split_reference(url)
+        url, name, _ = split_reference(url)
         names = [name]
-        if tag:
-            raise Refused(f'{source.id.url}: write the version as ref = "{tag}"')
     downloads = _Downloads(source, new_publisher(url, services.network, found_in_repository=False), services)
     planned = services.hosts.call(url, lambda: downloads.plan(names))
     if planned and all(chart.error for chart in planned):
@@ -94,8 +92,8 @@ class _Downloads:
 
     def _versions(self, name: str) -> list[str]:
         published, wanted = self._publisher.versions(name), self._source.ref
-        if wanted in published:
-            return [str(wanted)]
+        if wanted and (wanted in published or wanted.startswith("sha256:")):
+            return [wanted]
         found = versions.matching(wanted or "*", published) or ([] if wanted else versions.newest_first(published))
         return list(dict.fromkeys(found))[: self._source.releases]
 

@@ -84,4 +84,6 @@ def extended(runs: list[Run], results: Results, changes: Changes, time: datetime
     """A run that says nothing new on the same day adds no point."""
     run = Run(time, totals_of(results), *([change.row() for change in kind] for kind in changes))
     is_repeat = runs and (runs[-1].time.date(), runs[-1].totals) == (time.date(), run.totals)
-    return runs if is_repeat and not (run.broken or run.fixed) else [*runs, run]
+    # A run that died just before it stored its results has recorded its changes already.
+    is_known = runs and (run.broken, run.fixed) in (([], []), (runs[-1].broken, runs[-1].fixed))
+    return runs if is_repeat and is_known else [*runs, run]

@@ -95,7 +95,9 @@ def test_merges(repository, on_main):
     together = "kind" in on_main
     release(repository, "1.0.0", GOOD + FILLER)
     repository.git("switch", "--create", "topic")
-    topic = repository.commit({FILE: GOOD + FILLER + "# apiVersion: v1\n# metadata:\n" + "# kind: A\n" * (not together)})
+    topic = repository.commit(
+        {FILE: GOOD + FILLER + "# apiVersion: v1\n# metadata:\n" + "# kind: A\n" * (not together)}
+    )
     repository.git("switch", "main")
     release(repository, "1.1.0", on_main + GOOD + FILLER)
     repository.git("merge", "topic")

@@ -52,6 +52,7 @@ def test_choosing_charts(scanner, repository):
         ({"paths": ["charts/*"]}, ["a", "ab", "c"]),
         ({"charts": ["a?", "c"]}, ["ab", "c"]),
         ({"paths": ["./charts/*/"], "ref": "v1"}, ["a", "ab"]),
+        ({"url": f"{repository.url}@v1"}, ["a/charts/sub", "a", "ab"]),
     ]:
         scanner.cover({"url": "web/charts.git", **keys}).run()
         assert list(scanner.charts) == names
@@ -110,6 +111,8 @@ def test_a_registry_and_an_archive(scanner, tmp_path):
         scanner.cover(f"oci://{host}/team/a", several, package(tmp_path, "c", "1.0.0", BAD).as_uri()).run()
         assert scanner.verdicts == {"a": False, "b": True, "c": False, "gone": None}
         assert "/blobs/" not in scanner.run().err
+        scanner.cover(f"oci://{host}/team/a:1.0.0").run()
+        assert scanner.verdicts == {"a": True}
 
 
 def test_git_over_http_without_the_suffix_and_no_credentials_kept(scanner, repository, web):
@@ -169,3 +172,16 @@ def test_the_bundled_corpus():
     urls = [source.url for source in read_corpus(bundled_corpus())]
     assert len(urls) >= 40
     assert {url.partition(":")[0] for url in urls} == {"https", "oci"}
+
+
+@pytest.mark.shared
+def test_public_charts_get_the_verdicts_of_the_real_programs(scanner, repository, shared):
+    recorded = [json.loads(line) for line in (shared / "verdicts/real-values.jsonl").read_text().splitlines()]
+    repository.commit({row["file"]: (shared / row["file"]).read_bytes().decode() for row in recorded})
+    scanner.cover(repository.url).run("--argocd=2.12.3", "--argocd=3.4.3")
+
+    def verdicts(row):
+        return {release: verdict["ok"] for release, verdict in row["argocd"].items()}
+
+    assert {row["path"]: verdicts(row) for row in scanner.rows} == {row["file"]: verdicts(row) for row in recorded}
+    assert all(row["lines"] and row["fix"] for row in scanner.rows if not row["argocd"]["3.4.3"]["ok"])

@@ -1,0 +1,51 @@
+"""version-1/ is what the first release wrote. It must open for ever, so never write it again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from preflight.scan.stored import read_results, write_results
+from preflight.scan.trend import read_trend, write_trend
+
+VERSION_1 = Path(__file__).with_name("version-1")
+
+
+@pytest.fixture
+def stored(scanner):
+    shutil.copytree(VERSION_1, scanner.out)
+    return scanner.cover("file:///nonexistent/published", {"url": "file:///nonexistent/charts.git", "ref": "main"})
+
+
+def test_version_1_opens_whole(tmp_path):
+    write_results(tmp_path, read_results(VERSION_1))
+    write_trend(tmp_path, read_trend(VERSION_1))
+    for name in ("results.json", "trend.json"):
+        assert json.loads((tmp_path / name).read_text()) == json.loads((VERSION_1 / name).read_text())
+
+
+def test_a_run_goes_on_from_version_1(stored):
+    before = stored.rows
+    finished = stored.run()
+    assert (finished.code, finished.names("fixed")) == (0, [])
+    assert [row | {"error": None} for row in stored.rows] == [row | {"stale": True, "error": None} for row in before]
+    assert len(list(stored.out.glob("chart/*.html"))) == 3
+    assert len(read_trend(stored.out)) == 3
+
+
+@pytest.mark.parametrize("name", ["results.json", "trend.json"])
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text.replace('"version": 1', '"version": 2', 1), "format version 2"),
+        (lambda text: text[:-200], "damaged"),
+        (lambda text: "[]", "damaged"),
+        (lambda text: text.replace('"charts"', '"other"'), "'charts' is missing"),
+    ],
+)
+def test_what_cannot_be_read_is_left_alone(stored, name, damage, message):
+    text = damage((stored.out / name).read_text())
+    (stored.out / name).write_text(text)
+    finished = stored.run()
+    assert (finished.code, message in finished.err, (stored.out / name).read_text()) == (2, True, text)
