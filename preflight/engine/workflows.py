@@ -47,5 +47,6 @@ def _distinct(findings: Iterable[Finding]) -> Iterable[Finding]:
 
 
 def _without_foreign_edits(finding: Finding, own_paths: Collection[str]) -> Finding:
-    is_own = all(edit.file.local or edit.file.path in own_paths for edit in finding.edits)
+    # A finding's edits are all in one file.
+    is_own = all(edit.file.local or edit.file.path in own_paths for edit in finding.edits[:1])
     return finding if is_own else finding._replace(edits=())

@@ -11,7 +11,10 @@ from preflight.documents.parse import parse_yaml
 from preflight.model.files import Location, SourceFile
 from preflight.workflows.controllers import Controller, Site, text_of, turns_tags_off
 from preflight.workflows.versions import (
+    CHART_ALWAYS_HAS_ARTIFACTS,
+    CHART_DROPS_RUNTIME_EXECUTOR,
     CHART_HAS_SSO_SWITCH,
+    CHART_PASSES_SINCE,
     CHART_TEMPLATES_GCS_AND_AZURE,
     UNKNOWN_VERSION,
     Span,
@@ -22,13 +25,18 @@ from preflight.workflows.versions import (
 _COPIED_FROM_CONTROLLER = (
     *("workflowDefaults", "persistence", "synchronization", "workflowRestrictions", "links", "columns"),
     *("retentionPolicy", "resourceRateLimit", "kubeConfig", "failedPodRestart", "podGCGracePeriodSeconds"),
+    *("initialDelay", "podGCDeleteDelayDuration"),
 )
+_UNQUOTED = ("initialDelay", "podGCDeleteDelayDuration", "metricsTTL")
 _CONTAINER_KEYS = {
     "mainContainer": ("env", "envFrom", "resources", "securityContext"),
     "executor": ("env", "args", "resources", "securityContext"),
 }
 _TEMPLATED = [("extraObjects",), ("controller", "extraInitContainers"), ("server", "extraInitContainers")]
-_TEMPLATED_LATER = [("artifactRepository", "gcs"), ("artifactRepository", "azure")]
+_TEMPLATED_LATER = [
+    *(("artifactRepository", key) for key in ("gcs", "azure")),
+    *(("artifactRepository", "s3", key) for key in ("bucket", "endpoint", "region")),
+]
 _OWN_KEYS = [
     *(("controller", key) for key in ("workflowDefaults", "workflowNamespaces", "workflowRestrictions")),
     *(("controller", key) for key in ("podGCDeleteDelayDuration", "podGCGracePeriodSeconds")),
@@ -52,6 +60,9 @@ class ChartUse(NamedTuple):
 
     def is_before(self, version: Version) -> bool:
         return self.version is not None and self.version < version
+
+    def passes(self, *path: str) -> bool:
+        return not any(self.is_before(Version.of(CHART_PASSES_SINCE.get(key, "0.0.0"))) for key in path)
 
 
 def looks_like_values(node: Node, *, is_named: bool) -> bool:
@@ -92,23 +103,9 @@ def _dropped(values: Node) -> Iterator[tuple[str, Node]]:
 
 def _config(values: Node, chart: ChartUse, release: str) -> Mapping:
     config = Mapping(values.file, values.start, values.end, {})
-    for key in _COPIED_FROM_CONTROLLER:
-        _copy(values, ("controller", key), config, key)
-    for container, keys in _CONTAINER_KEYS.items():
-        for key in keys:
-            _copy(values, (container, key), config, container, key)
-    for key in ("initialDelay", "podGCDeleteDelayDuration"):
-        _copy(values, ("controller", key), config, key, unquoted=True)
-    for key in ("metricsConfig", "telemetryConfig"):
-        if values.is_true("controller", key, "enabled"):
-            _copy(values, ("controller", key, "metricsTTL"), config, key, "metricsTTL", unquoted=True)
-    if values.is_true("server", "sso", "enabled") or chart.is_before(CHART_HAS_SSO_SWITCH):
-        _copy(values, ("server", "sso", "sessionExpiry"), config, "sso", "sessionExpiry")
-    for path in (("artifactRepository", "s3", "keyFormat"), *_TEMPLATED_LATER):
-        if path not in _TEMPLATED_LATER or chart.is_before(CHART_TEMPLATES_GCS_AND_AZURE):
-            _copy(values, path, config, *path)
-    for key in values.entries_at("customArtifactRepository"):
-        _copy(values, ("customArtifactRepository", key), config, "artifactRepository", key)
+    for source, target in _passed_on(values, chart):
+        if chart.passes(*source):
+            _copy(values, source, config, *target, unquoted=source[-1] in _UNQUOTED)
     if values.is_true("controller", "instanceID", "enabled"):
         switch = values.entries_at("controller", "instanceID").get("useReleaseName")
         if switch and switch.value.is_true():
@@ -116,6 +113,26 @@ def _config(values: Node, chart: ChartUse, release: str) -> Mapping:
         else:
             _copy(values, ("controller", "instanceID", "explicitID"), config, "instanceID")
     return config
+
+
+def _passed_on(values: Node, chart: ChartUse) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
+    """Paths in the values, each with its path in the config."""
+    prefixed: list[tuple[str, ...]] = [("controller", key) for key in _COPIED_FROM_CONTROLLER]
+    if chart.is_before(CHART_DROPS_RUNTIME_EXECUTOR):
+        prefixed.append(("controller", "containerRuntimeExecutor"))
+    for key in ("metricsConfig", "telemetryConfig"):
+        if values.is_true("controller", key, "enabled"):
+            prefixed.append(("controller", key, "metricsTTL"))
+    if values.is_true("server", "sso", "enabled") or chart.is_before(CHART_HAS_SSO_SWITCH):
+        prefixed.append(("server", "sso", "sessionExpiry"))
+    same: list[tuple[str, ...]] = [(name, key) for name, keys in _CONTAINER_KEYS.items() for key in keys]
+    if values.is_true("useDefaultArtifactRepo") or not chart.is_before(CHART_ALWAYS_HAS_ARTIFACTS):
+        same.append(("artifactRepository", "s3", "keyFormat"))
+        same += _TEMPLATED_LATER if chart.is_before(CHART_TEMPLATES_GCS_AND_AZURE) else []
+    yield from ((path, path[1:]) for path in prefixed)
+    yield from ((path, path) for path in same)
+    for key in values.entries_at("customArtifactRepository"):
+        yield ("customArtifactRepository", key), ("artifactRepository", key)
 
 
 def _copy(values: Node, source: tuple[str, ...], config: Mapping, *target: str, unquoted: bool = False) -> None:

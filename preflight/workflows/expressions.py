@@ -94,7 +94,7 @@ class Reader:
 
     def __init__(self, text: str, roots: Collection[str], declared: Declared) -> None:
         self.tokens = [token for token in tokenise(text) if token.kind is not Kind.SPACE]
-        self._roots, self._declared = roots, declared
+        self._source, self._roots, self._declared = text, roots, declared
         self._locals = {self.token(i + 1).text for i, token in enumerate(self.tokens) if token.text == "let"}
         self._closing = _closing_brackets(self.tokens)
 
@@ -177,7 +177,7 @@ class Reader:
         return self.token(index + 1).text == "("
 
     def _text(self, first: int, last: int) -> str:
-        return "".join(token.text for token in self.tokens[first : last + 1])
+        return self._source[self.tokens[first].start : self.tokens[last].end]
 
 
 def _closing_brackets(tokens: list[Token]) -> dict[int, int]:

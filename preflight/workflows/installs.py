@@ -119,7 +119,9 @@ class Finder:
         folder = posixpath.dirname(metadata.file.path)
         listed = self._neighbours.document(posixpath.join(folder, "requirements.yaml")) or metadata
         declared = [one for one in listed.items_at("dependencies") if one.string_at("name") == CHART_NAME]
-        vendored = self._neighbours.document(posixpath.join(folder, "charts", CHART_NAME, "Chart.yaml"))
+        urls = (one.string_at("repository") for one in declared)
+        place = next((url.removeprefix("file://") for url in urls if url.startswith("file://")), f"charts/{CHART_NAME}")
+        vendored = self._neighbours.document(posixpath.join(folder, place, "Chart.yaml"))
         is_itself = not declared and not vendored and self._is_the_chart(metadata)
         if not (declared or vendored or is_itself):
             return
@@ -195,7 +197,11 @@ def _chart_use(version: Node | None) -> ChartUse:
 
 def _own_version(metadata: Node) -> ChartUse:
     use, app = _chart_use(metadata.get("version")), metadata.get("appVersion")
-    return use._replace(app_versions=span_of_tag(text_of(app)), written_at=app.location()) if app else use
+    if app is None:
+        return use
+    # A fork has version numbers of its own.
+    versions = span_of_tag(text_of(app))
+    return ChartUse(use.version if use.app_versions == versions else None, versions, app.location())
 
 
 def _is_bitnami(node: Node, *path: str) -> bool:

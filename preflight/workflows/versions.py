@@ -105,7 +105,27 @@ KEYS_GONE_WHEN_STRICT = frozenset(
     | {"executorImage", "executorImagePullPolicy", "executorResources"}
 )
 CHART_TEMPLATES_GCS_AND_AZURE = Version(0, 26, 6)
+CHART_ALWAYS_HAS_ARTIFACTS = Version(0, 26, 0)
 CHART_HAS_SSO_SWITCH = Version(0, 29, 0)
+CHART_DROPS_RUNTIME_EXECUTOR = Version(0, 18, 0)
+CHART_PASSES_SINCE = {
+    "initialDelay": "0.5.2",
+    "resourceRateLimit": "0.9.0",
+    "mainContainer": "0.16.3",
+    "metricsTTL": "0.18.0",
+    "azure": "0.19.4",
+    "customArtifactRepository": "0.20.7",
+    "retentionPolicy": "0.20.11",
+    "kubeConfig": "0.22.3",
+    "envFrom": "0.22.6",
+    "podGCDeleteDelayDuration": "0.22.7",
+    "podGCGracePeriodSeconds": "0.22.7",
+    "columns": "0.29.2",
+    "args": "0.32.1",
+    "synchronization": "0.45.23",
+    "failedPodRestart": "1.0.3",
+}
+"""The first chart that puts a key of its values into the controller's config."""
 
 
 @cache
