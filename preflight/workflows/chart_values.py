@@ -65,10 +65,15 @@ class ChartUse(NamedTuple):
         return not any(self.is_before(Version.of(CHART_PASSES_SINCE.get(key, "0.0.0"))) for key in path)
 
 
+def is_bitnami_values(node: Node) -> bool:
+    """Bitnami's chart of the same name takes other values."""
+    return node.get("global", "imageRegistry") is not None
+
+
 def looks_like_values(node: Node, *, is_named: bool) -> bool:
     """Whether it has settings that only this chart knows. Less will do under the chart's name."""
     # Other charts have a `mainContainer` too, with an image in it, and an `initialDelay` that counts seconds.
-    if node.get("mainContainer", "image"):
+    if node.get("mainContainer", "image") or is_bitnami_values(node):
         return False
     if is_named and any(map(node.get, ("controller", "images", "mainContainer", "extraObjects"))):
         return True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from preflight.workflows.placing import Embedded
 from preflight.workflows.versions import Span, covering, span_of_tag
 
 _USUAL_NAME = re.compile(r"workflow-controller-configmap(-\w{10})?$")
+_OWN_SETTING = re.compile(r"^workflowDefaults:", re.MULTILINE)
 _IMAGE = re.compile(r"(?:^|[/-])workflow-controller(?::([^@/]*))?(?:@.*)?$")
 _INSTALL_URL = re.compile(r"argoproj/argo-workflows\b.*?[/=](v\d+\.\d+\.\d+)")
 
@@ -44,6 +46,11 @@ def controllers_in(objects: Sequence[Placed]) -> list[Controller]:
     processes = [process for placed in objects for process in _processes(placed)]
     names = {process.option("--configmap") for process in processes}
     config_maps = [placed for placed in objects if _is_config_map(placed.node, names)]
+    in_use = {_folder(one) for one in config_maps if one.node.string_at("metadata", "name") in names}
+    # Beside a ConfigMap that a Deployment names, one that merely has the usual name is left over.
+    config_maps = [
+        one for one in config_maps if one.node.string_at("metadata", "name") in names or _folder(one) not in in_use
+    ]
     # The upstream manifests ship an empty ConfigMap, for a patch to fill.
     config_maps = [placed for placed in config_maps if placed.node.entries_at("data")] or config_maps
     controllers, paired = [], set()
@@ -60,9 +67,21 @@ def controllers_in(objects: Sequence[Placed]) -> list[Controller]:
     return controllers + [_controller(process.site, [process]) for process in alone]
 
 
+def missing_config_maps(objects: Sequence[Placed]) -> set[str]:
+    """The names that controllers are given and that no ConfigMap here has."""
+    names = {process.option("--configmap") for placed in objects for process in _processes(placed)}
+    present = {one.node.string_at("metadata", "name") for one in objects if one.node.string_at("kind") == "ConfigMap"}
+    return {name for name in names - present if name}
+
+
+def _folder(placed: Placed) -> str:
+    return posixpath.dirname(placed.node.file.path)
+
+
 def _is_config_map(node: Node, names: set[str | None]) -> bool:
     name = node.string_at("metadata", "name")
-    return node.string_at("kind") == "ConfigMap" and (name in names or bool(_USUAL_NAME.search(name)))
+    is_known = name in names or _USUAL_NAME.search(name) or _OWN_SETTING.search(node.string_at("data", "config"))
+    return node.string_at("kind") == "ConfigMap" and bool(is_known or node.get("data", "workflowDefaults"))
 
 
 def _controller(site: Site, runs: list[_Process]) -> Controller:

@@ -14,7 +14,7 @@ from preflight.helm.merge import EMPTY, user_values
 from preflight.helm.strvals import SetError, assign, parse_set
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
-from preflight.workflows.chart_values import ChartUse, controller_from_values, looks_like_values
+from preflight.workflows.chart_values import ChartUse, controller_from_values, is_bitnami_values, looks_like_values
 from preflight.workflows.controllers import Controller, Site, text_of
 from preflight.workflows.neighbours import Neighbours
 from preflight.workflows.placing import Embedded
@@ -143,7 +143,7 @@ class Finder:
         folder = posixpath.dirname(metadata.file.path)
         defaults = self._neighbours.document(posixpath.join(folder, "values.yaml"))
         has_template = self._neighbours.read(posixpath.join(folder, _TEMPLATE_OF_CHART))
-        is_like = has_template or (defaults and not defaults.get("global", "imageRegistry"))
+        is_like = has_template or (defaults and not is_bitnami_values(defaults))
         return metadata.string_at("name") == CHART_NAME and bool(is_like)
 
     def _locked(self, folder: str, dependency: Node) -> ChartUse:

@@ -16,6 +16,7 @@ from preflight.workflows.specs import INSTANCE_LABEL
 _NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _PATH = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, _NAMES))})$")
 _PATCH_KEYS = ("patches", "patchesStrategicMerge", "patchesJson6902")
+_DEEPEST = 100
 _INPUT_KEYS = ("resources", "bases", "components", *_PATCH_KEYS)
 
 
@@ -28,17 +29,17 @@ class Kustomizations:
         self._neighbours, self._objects = neighbours, objects
         self._inputs: dict[str, list[str]] = {}
 
-    def inputs(self, folder: str) -> list[str]:
+    def inputs(self, folder: str, depth: int = 0) -> list[str]:
         """The paths that the kustomization in a folder names, at any depth, in the order in which they apply."""
-        if folder not in self._inputs:
+        if folder not in self._inputs and depth < _DEEPEST:
             self._inputs[folder] = []  # Ends a cycle.
             found: list[str] = []
             for document in filter(None, (self._neighbours.document(f"{folder}/{name}") for name in _NAMES)):
                 found.append(document.file.path)
                 for path in _paths(document, _INPUT_KEYS):
-                    found += [path] if path.endswith((".yaml", ".yml", ".json")) else self.inputs(path)
+                    found += [path] if path.endswith((".yaml", ".yml", ".json")) else self.inputs(path, depth + 1)
             self._inputs[folder] = list(dict.fromkeys(found))
-        return self._inputs[folder]
+        return self._inputs.get(folder, [])
 
     def may_change(self, node: Node) -> bool:
         """Whether the object is a patch or the target of one, or may be given an instance ID."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -11,22 +12,23 @@ if TYPE_CHECKING:
 CHART_NAME = "argo-workflows"
 KINDS = frozenset({"Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate", "CronWorkflow", "WorkflowEventBinding"})
 
-# Settings that only the argo-workflows chart has, by which its values are known when nothing names the chart.
-_SETTINGS = (b"mainContainer", b"instanceID", b"archiveTTL", b"metricsTTL", b"podGC", b"artifactRepository")
-_WORKFLOW_WORDS = (b"argo-workflows", b"workflow-controller", b"workflowDefaults", b"workflowNamespaces")
-_BESIDE_CONTROLLER = (b"initialDelay:", b"connMaxLifetime", b"nodeStatusOffLoad", b"workflowRestrictions")
+_WORKFLOW_WORDS = (b"argoproj.io/", b"argo-workflows", b"workflow-controller", b"workflowDefaults")
+# Keys by which the chart's values are known when nothing names the chart. Each search is a pass over every file.
+_KEYS = (b"mainContainer", b"artifactRepository", b"sessionExpiry")
+_CONTROLLER_KEYS = (
+    *(b"instanceID", b"archiveTTL", b"metricsTTL", b"podGCDeleteDelayDuration", b"podGCGracePeriodSeconds"),
+    *(b"initialDelay", b"connMaxLifetime", b"nodeStatusOffLoad", b"workflowRestrictions", b"workflowNamespaces"),
+)
 
 
 def is_relevant(data: bytes) -> bool:
     """Whether a file may hold a Workflow kind, the controller, its settings or a use of its chart."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
-    return (
-        (b"orkflow" in data and (b"argoproj.io/" in data or _has_any(data, _WORKFLOW_WORDS)))
-        or _has_any(data, _SETTINGS)
-        or (b"controller" in data and _has_any(data, _BESIDE_CONTROLLER))
-        or b"sessionExpiry" in data
-    )
+    if b"orkflow" in data and any(word in data for word in _WORKFLOW_WORDS):
+        # Bitnami's chart of the same name has other values.
+        return b"repository: bitnami/argo-workflow" not in data or b"argoproj.io/v1alpha1" in data
+    return _has_key(data, _KEYS) or (_has_key(data, (b"controller",)) and _has_key(data, _CONTROLLER_KEYS))
 
 
 def is_workflow_kind(node: Node) -> bool:
@@ -49,5 +51,5 @@ def names_chart(source: Node) -> bool:
     )
 
 
-def _has_any(data: bytes, words: tuple[bytes, ...]) -> bool:
-    return any(word in data for word in words)
+def _has_key(data: bytes, keys: tuple[bytes, ...]) -> bool:
+    return any(key in data and re.search(key + rb"""["']? *:""", data) for key in keys)

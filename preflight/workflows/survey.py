@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 
@@ -10,18 +11,19 @@ from preflight.argocd.application import Application, is_argocd_kind
 from preflight.documents.nodes import Mapping, Node
 from preflight.model.files import SourceFile
 from preflight.sources.tree import Tree
-from preflight.workflows.config_maps import Placed, controllers_in
+from preflight.workflows.config_maps import Placed, controllers_in, missing_config_maps
 from preflight.workflows.controllers import Controller, Site
 from preflight.workflows.graft import graft
 from preflight.workflows.installs import Finder, Install
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.kustomizations import Kustomizations, identity
 from preflight.workflows.neighbours import Neighbours
-from preflight.workflows.sniff import is_workflow_kind, workflows_in
+from preflight.workflows.sniff import is_relevant, is_workflow_kind, workflows_in
 from preflight.workflows.specs import Spec, has_placeholder
 from preflight.workflows.versions import UNKNOWN_VERSION, Span
 from preflight.workflows.written import read_written
 
+_YAML = re.compile(r"\.ya?ml$")
 _SAME_CLUSTER = {"in-cluster": "https://kubernetes.default.svc"}
 
 
@@ -99,13 +101,21 @@ class Survey:
         placed = [Placed(node, Site(()).holding(node)) for node in documents]
         self.add_objects(placed)
         self.add_installs(self._installs(documents))
-        self.controllers += controllers_in([*self.manifests, *placed])
+        manifests = [*self.manifests, *placed]
+        self.controllers += controllers_in([*manifests, *self._config_maps(missing_config_maps(manifests))])
         for one in self.controllers:
             if one.versions == UNKNOWN_VERSION or (one.versions != assumed and one.versions.holds(assumed)):
                 one.versions, one.version_at = assumed, None
         errors = self._written.unreadable
         unreadable = [one for one in errors if (one.location.path, one.location.line) not in self.reported]
         return Inventory(self._objects, self.controllers, assumed, self._neighbours, self.has_applications, unreadable)
+
+    def _config_maps(self, names: set[str]) -> list[Placed]:
+        """One with a name of the user's own may be in a file that has no word of Argo Workflows."""
+        files = self._neighbours.matching(_YAML) if names else ()
+        found = [file for file in files if any(name in file.text for name in names) and not is_relevant(file.data)]
+        documents = read_written(found, self._neighbours).documents
+        return [Placed(node, Site(()).holding(node)) for node in documents if identity(node)[1] in names]
 
     def _installs(self, documents: list[Node]) -> Iterator[Install]:
         """The surest ties between values and the chart come first, as each file is used once."""

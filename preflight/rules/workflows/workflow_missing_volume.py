@@ -22,6 +22,8 @@ def check(inventory: Inventory) -> Iterator[Finding]:
         if caller.is_fragment or not (caller.is_submitted or caller.node.get("entrypoint")):
             continue
         run = run_of(caller, inventory)
+        if caller.node.get("workflowTemplateRef") and len(run.specs) == 1:
+            continue
         settings = _settings(run)
         shared = {name for node in settings for name in _volumes(node)}
         for home, template in run.templates:

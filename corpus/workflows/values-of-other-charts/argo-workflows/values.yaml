@@ -1,0 +1,4 @@
+global:
+  imageRegistry: ""
+controller:
+  workflowDefaults: text
