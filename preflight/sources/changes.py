@@ -77,8 +77,10 @@ def export_base(root: Path, base: str, destination: Path, only: Collection[str] 
     with empty_store() as store:
         store.borrow(root)
         entries = store.entries(base)
-        if only is not None:
-            entries = {path: entries[path] for path in within(entries, only)}
+        # What a sparse checkout leaves out of the work tree is left out of the base too.
+        sparse = {row[2:] for row in _names(_git(root, ["ls-files", "-z", "-t"])) if row.startswith("S ")}
+        wanted = entries if only is None else within(entries, only)
+        entries = {path: entries[path] for path in wanted if path not in sparse or os.path.lexists(root / path)}
         place = ["--git-dir", str(store.folder), "--work-tree", str(destination)]
         _git(destination, [*place, "read-tree", "--no-sparse-checkout", base])
         _git(destination, [*place, "checkout-index", "--force", "-z", "--stdin"], names=entries)
@@ -131,5 +133,7 @@ def _git(folder: Path, arguments: Sequence[str], index: Path | None = None, name
         stdin=b"".join(os.fsencode(name) + b"\0" for name in names),
     )
     if finished.code:
-        raise PreflightError(f"--since: git cannot compare with the base: {complaint(finished.stderr)}")
+        is_partial = re.search(rb"promisor|unable to read", finished.stderr)
+        advice = "; in a partial clone, `git diff --stat BASE` fetches the files that it lacks" if is_partial else ""
+        raise PreflightError(f"--since: git cannot compare with the base: {complaint(finished.stderr)}{advice}")
     return os.fsdecode(finished.stdout)

@@ -59,7 +59,7 @@ class GitHub:
         self.event = {"repository": {"default_branch": "main", "full_name": NAME}, **payload}
         checkout = GitRepository(self.workspace)
         checkout.git("config", "remote.origin.url", f"{self.web.url}/{NAME}")
-        checkout.git("fetch", "--depth=1", self.repository.url, sha)
+        checkout.git("fetch", "--depth=1", self.repository.url, f"+{sha}:refs/remotes/pull/{NUMBER}/merge")
         checkout.git("switch", "--detach", sha)
 
     def add_comment(self, body, user=BOT):

@@ -59,6 +59,22 @@ def test_a_pull_request_is_not_blamed_for_what_main_got_meanwhile(github, step, 
     assert TOKEN not in done.log + (github.workspace / ".git/config").read_text()
 
 
+@pytest.mark.parametrize("sparse", [False, True])
+def test_a_partial_clone_gets_the_files_of_the_base(github, step, sparse):
+    github.tokens.clear()
+    github.repository.git("config", "uploadpack.allowFilter", "true")
+    github.repository.commit({"elsewhere/a.yaml": "a: 1\n"})
+    github.pull_request({NEW: THIRD_MARKER + TWO_MARKERS, ".github/dependabot.yml": "version: 2\n"})
+    github.workspace = github.workspace.with_name("partial")
+    clone = GitRepository(github.workspace)
+    clone.git("remote", "add", "origin", f"{github.web.url}/{NAME}")
+    clone.git("fetch", "--filter=blob:none", "origin", github.sha)
+    if sparse:
+        clone.git("sparse-checkout", "set", "charts")
+    clone.git("switch", "--detach", github.sha)
+    assert step().annotated == [f"{NEW}:1"]
+
+
 def test_the_outputs_count_and_name_the_reports(github, step):
     github.pull_request({NEW: BROKEN, OLD: TWO_MARKERS})
     done = step(fail_on="error", sarif_file="out/a b.sarif", paths="charts/new\n'charts/old'", argocd_version="2.12.3")
@@ -69,6 +85,15 @@ def test_the_outputs_count_and_name_the_reports(github, step):
         assert NEW in (github.workspace / done.outputs[f"{name}-file"]).read_text()
     assert done.summary == Path(done.outputs["markdown-file"]).read_text()
     assert "Argo CD 2.12.3" in done.summary
+
+
+def test_the_next_run_updates_the_comment_on_a_later_page(github, step):
+    for _ in range(120):
+        github.add_comment("Looks good", {"login": "someone", "type": "User"})
+    for files, headline in (({NEW: BROKEN}, "1 warning"), ({OLD: TWO_MARKERS}, "1 fixed")):
+        github.pull_request(files)
+        step(comment="true")
+        assert [headline in comment["body"] for comment in github.comments[120:]] == [True]
 
 
 def test_a_fork_gets_its_verdict_without_the_comment(github, step):

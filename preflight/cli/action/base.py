@@ -63,6 +63,11 @@ class History:
                 return base
         raise PreflightError(f"{revision} and the checkout have no commit in common")
 
+    def fetch_files(self, base: str) -> None:
+        """A partial clone has commits without their files, and gets those that a diff needs."""
+        if git_output(self.copy.root, "config", "remote.origin.promisor") == "true":
+            self._online(["diff", "--shortstat", "--no-ext-diff", "--no-textconv", base, "HEAD", "--"], base)
+
     def _target_of_pull_request(self, event: Event) -> str:
         # The raw commit names its parents even where a shallow clone hides them.
         header = (git_output(self.copy.root, "cat-file", "commit", "HEAD") or "").partition("\n\n")[0]
@@ -90,11 +95,11 @@ class History:
     def _fetch(self, options: list[str], revisions: list[str]) -> None:
         if not revisions[0] or revisions[0].startswith("+") or ":" in revisions[0]:
             raise PreflightError(f"cannot fetch the base: {revisions[0]!r} is no commit, branch or tag")
-        finished = run_git(
-            ["fetch", "--quiet", "--no-tags", "--no-filter", *options, "--end-of-options", "origin", *revisions],
-            self.copy.root,
-            env={**self.login, "GIT_ALLOW_PROTOCOL": "https:http:ssh:file"},
-            seconds=_FETCH_SECONDS,
-        )
+        fetch = ["fetch", "--quiet", "--no-tags", "--no-filter", *options, "--end-of-options", "origin"]
+        self._online([*fetch, *revisions], revisions[0])
+
+    def _online(self, arguments: list[str], base: str) -> None:
+        env = {**self.login, "GIT_ALLOW_PROTOCOL": "https:http:ssh:file"}
+        finished = run_git(arguments, self.copy.root, env=env, seconds=_FETCH_SECONDS)
         if finished.code:
-            raise PreflightError(f"cannot fetch the base {revisions[0]}: {complaint(finished.stderr)}")
+            raise PreflightError(f"cannot fetch the base {base}: {complaint(finished.stderr)}")

@@ -60,6 +60,8 @@ def _check(inputs: Inputs, event: Event, arguments: argparse.Namespace) -> Check
         history = History(_checkout(arguments.targets), git_login(server, inputs.github_token))
         base = history.base_of(event) if since == "auto" else history.merge_base(since)
         notices = history.notices
+        if base:
+            history.fetch_files(base)
     os.environ.update(git_login(server, inputs.token or inputs.github_token))
     with TerminalProgress() as progress:
         installer = HelmInstaller(inputs.helm_mirror, Network(arguments.offline, progress=progress))
