@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ruamel.yaml import events
@@ -12,12 +13,16 @@ from ruamel.yaml import events
 from preflight.documents.dialect import Dialect
 from preflight.documents.errors import LEFT_OUT, DecodeError
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence, node_from
-from preflight.documents.scalars import TAG_PREFIX, json_key, resolve_plain, resolve_tagged
+from preflight.documents.scalars import TAG_PREFIX, json_key, may_be_typed, resolve_plain, resolve_tagged
+from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 
 MAX_DEPTH = 10_000
+_MOST_MERGED_KEYS = 2_000_000
 REFUSED_KEY = "\udc00"
 """Names a key that has no JSON form. No text that go-yaml accepts can hold it."""
+# Twice as fast as `Entry(key, value)`.
+_new_entry = partial(tuple.__new__, Entry)
 Place = Callable[[int], int]
 """From an offset in the text that is parsed to one in the file."""
 
@@ -52,18 +57,25 @@ class Builder:
         self._sizes: dict[int, int] = {}
         self._decoded = 1
         self._aliased = 0
+        self._merged_keys = 0
         self._levels = {"flow": 0, "block": 0, "implied": 0}
         self._error_at = 0
 
     def build(self, next_event: Any) -> Node:
         open_nodes: list[tuple[Mapping | Sequence, list[Node], str, int]] = []
         children: list[Node] = []
+        file, place, is_rewritten = self.file, self.place, self.dialect.has_stand_ins
         while True:
             event = next_event()
             kind = type(event)
             node: Node
             if kind is events.ScalarEvent:
-                node = self._scalar(event)
+                text, style = event.value, event.style or ""
+                self.position = end = event.end_mark.index
+                node = Scalar(file, place(event.start_mark.index), place(end), text, text, style)
+                self._decoded += 1
+                if is_rewritten or event.anchor or event.ctag is not None or (not style and may_be_typed(text)):
+                    self._resolve(node, event)
             elif kind is events.AliasEvent:
                 node = self._alias(event)
             elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
@@ -83,28 +95,22 @@ class Builder:
                 return node
             children.append(node)
 
-    def _scalar(self, event: Any) -> Scalar:
-        start, end = event.start_mark.index, event.end_mark.index
-        text, style = event.value, event.style or ""
+    def _resolve(self, node: Scalar, event: Any) -> None:
         if self.dialect.has_stand_ins:
-            text = self.dialect.restore(text, style)
-        node = Scalar(self.file, self.place(start), self.place(end), text, text, style)
+            node.value = node.text = self.dialect.restore(node.text, node.style)
         if event.ctag is not None:
             node.tag = str(event.ctag)
             try:
-                node.value = resolve_tagged(node.tag, text)
+                node.value = resolve_tagged(node.tag, node.text)
             except ValueError as error:
                 self._fail(str(error), node)
-        elif not style:
-            node.value = resolve_plain(text)
+        elif not node.style:
+            node.value = resolve_plain(node.text)
         if type(node.value) is float and not math.isfinite(node.value):
             self.may_not_fit_json = True
         if event.anchor:
             self._anchors[event.anchor] = node
             self._sizes[id(node)] = 1
-        self._decoded += 1
-        self.position = end
-        return node
 
     def _alias(self, event: Any) -> Node:
         start, self.position = event.start_mark.index, event.end_mark.index
@@ -152,7 +158,7 @@ class Builder:
         if isinstance(node, Sequence):
             node.items = children
         elif isinstance(node, Mapping):
-            node.written = list(map(Entry, children[::2], children[1::2]))
+            node.written = list(map(_new_entry, zip(children[::2], children[1::2], strict=True)))
             for entry in node.written:
                 key = entry.key
                 if type(key) is Scalar and type(key.value) is str and key.text != "<<":
@@ -181,6 +187,9 @@ class Builder:
                 self._fail("map merge requires map or sequence of maps as the value", entry.key)
             elif not self.error:
                 mapping.entries.update(merged.entries)
+                self._merged_keys += len(merged.entries)
+        if self._merged_keys > _MOST_MERGED_KEYS:
+            raise PreflightError(f"`<<` copies more than the limit of {_MOST_MERGED_KEYS:,} keys")
 
     def _check_aliasing(self, at: Node) -> None:
         if self._aliased > 100 and self._decoded > 1000:

@@ -21,9 +21,9 @@ class BadCharacter(NamedTuple):
 
 
 def first_bad_character(text: str, encoding: str) -> BadCharacter | None:
-    if text.isascii() and not text.encode().translate(None, _PRINTABLE_ASCII):
-        return None
-    match = _REFUSED.search(text)
+    # Searching only what is not plain ASCII is many times faster.
+    unusual = text.encode(errors="surrogatepass").translate(None, _PRINTABLE_ASCII).decode(errors="surrogatepass")
+    match = _REFUSED.search(unusual) and _REFUSED.search(text)
     if not match:
         return None
     offset, diagnose = match.start(), _diagnose_utf8 if encoding == "utf-8" else _diagnose_utf16

@@ -22,7 +22,8 @@ _VERSION_1_2 = re.compile(rf"{_PROLOGUE}%YAML[ \t]+0?1\.0?(2)")
 _EMPTY = r"(?:\[[ \t]*+\]|\{[ \t]*+\})"
 _EMPTY_ROOT = re.compile(rf"{_PROLOGUE}(?:---(?=\s)[ \t]*+(?=[\r\n#]){_NOTHING})?({_EMPTY})[ \t]*+(?:(:)(?!\S)|[^\s#])")
 _EMPTY_NEXT = re.compile(rf"{_NOTHING}({_EMPTY})")
-_MOST_SINGLE_REPAIRS = 200
+# Each colon that the pattern above leaves costs another parse.
+_MOST_CHARACTERS_PARSED_AGAIN = 5_000_000
 
 
 class Dialect:
@@ -34,7 +35,7 @@ class Dialect:
         self.has_stand_ins = False
         self.added: list[int] = []
         self._stand_ins: dict[str, str] = {}
-        self._single_repairs = 0
+        self._parsed_again = 0
         if MARK in self.text:
             self._skip([offset - self.first for offset in lost_characters(given, encoding, self.first)])
             self.text = self.text.replace(MARK, self._stand_in(MARK))
@@ -107,9 +108,9 @@ class Dialect:
         if first_time:
             self.text = _COLONS_INSIDE_WORDS.sub(lambda m: stand_in * len(m[1]) if m[1] else m[0], self.text)
         if self.text[offset] == ":":
-            self._single_repairs += 1
-            if self._single_repairs > _MOST_SINGLE_REPAIRS:
-                raise PreflightError(f"more than {_MOST_SINGLE_REPAIRS} unusual colons inside [] or {{}}: quote them")
+            if self._parsed_again > _MOST_CHARACTERS_PARSED_AGAIN:
+                raise PreflightError("too many values inside [] or {} have a colon in an unusual place: quote them")
+            self._parsed_again += offset + len(self.text) // 10
             self.text = self.text[:offset] + stand_in + self.text[offset + 1 :]
 
     def _stand_in(self, original: str) -> str:

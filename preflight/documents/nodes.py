@@ -71,12 +71,19 @@ class Node:
 
     def walk(self) -> Iterator[tuple[KeyPath, Node]]:
         """This node and all below it, in document order."""
-        pending: list[tuple[KeyPath, Node]] = [((), self)]
-        while pending:
-            path, node = pending.pop()
-            yield path, node
-            if not isinstance(node, Scalar):
-                pending += reversed([((*path, step), child) for step, child in node.children()])
+        yield (), self
+        path: list[str | int] = []
+        unfinished = [self.children()]
+        while unfinished:
+            for step, node in unfinished[-1]:
+                yield (*path, step), node
+                if not isinstance(node, Scalar):
+                    path.append(step)
+                    unfinished.append(node.children())
+                    break
+            else:
+                unfinished.pop()
+                del path[-1:]
 
 
 class Scalar(Node):
@@ -121,7 +128,7 @@ class Mapping(Node):
     def __init__(self, file: SourceFile, start: int, end: int, entries: dict[str, Entry], flow: bool = False) -> None:
         self.file, self.start, self.end = file, start, end
         self.entries, self.flow = entries, flow
-        self.written: list[Entry] = list(entries.values())
+        self.written: list[Entry] = list(entries.values()) if entries else []
 
     def plain(self) -> dict[str, Any]:
         return {name: entry.value.plain() for name, entry in self.entries.items()}

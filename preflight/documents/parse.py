@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ruamel.yaml import events
@@ -50,6 +51,12 @@ def parse_yaml(file: SourceFile, start: int = 0, end: int | None = None) -> Pars
 
 def parse_text(file: SourceFile, text: str, base: int, encoding: str = "utf-8") -> Parsed:
     """Parse `text`, which is what go-yaml is handed for the part of `file` that starts at offset `base`."""
+    return _parse_remembered(file, text, base, encoding)
+
+
+# Helm's reader and Argo CD's are asked one after the other, and for most files they parse the same text.
+@lru_cache(maxsize=1)
+def _parse_remembered(file: SourceFile, text: str, base: int, encoding: str) -> Parsed:
     return parse_placed(file, text, base.__add__, encoding)
 
 

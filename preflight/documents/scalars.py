@@ -37,13 +37,16 @@ _TIMESTAMP = re.compile(
 )
 
 
+def may_be_typed(text: str) -> bool:
+    """False for most plain scalars, which are strings at a glance."""
+    return text in _WORDS or text[0] in "0123456789+-."
+
+
 def resolve_plain(text: str) -> ScalarValue:
-    if text in _WORDS:
-        return _WORDS[text]
+    if not may_be_typed(text) or text in _WORDS:
+        return _WORDS.get(text, text)
     if text[0] == ".":
         return _finite(text, text) if _DOT_FLOAT.fullmatch(text) else text
-    if text[0] not in "0123456789+-":
-        return text
     digits = text.replace("_", "")
     if (integer := _integer(digits)) is not None:
         return integer

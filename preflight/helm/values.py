@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import reduce
 from typing import NamedTuple
 
 from preflight.documents.characters import ODD_BYTE
@@ -36,16 +35,22 @@ def read_values(file: SourceFile, helm_major: int, chart_default: bool = False) 
         return Reading(None, error)
 
 
-def merge_maps(base: Mapping, override: Mapping) -> Mapping:
-    """Helm's merge of one values file over another: maps are merged, all else is replaced."""
-    entries = dict(base.entries)
-    for name, entry in override.entries.items():
-        earlier = base.get(name)
-        if isinstance(earlier, Mapping) and isinstance(entry.value, Mapping):
-            entries[name] = Entry(entry.key, merge_maps(earlier, entry.value))
-        else:
-            entries[name] = entry
-    return Mapping(override.file, override.start, override.end, entries, override.flow)
+def merge_maps(*layers: Mapping) -> Mapping:
+    """Helm's merge of each values file over the one before: maps are merged, all else is replaced."""
+    if len(layers) == 1:
+        return layers[0]
+    entries: dict[str, Entry] = {}
+    maps: dict[str, list[Mapping]] = {}
+    for layer in layers:
+        entries.update(layer.entries)
+        for name, (_, value) in layer.entries.items():
+            if isinstance(value, Mapping):
+                maps.setdefault(name, []).append(value)
+            else:
+                maps.pop(name, None)
+    for name, below in maps.items():
+        entries[name] = Entry(entries[name].key, merge_maps(*below))
+    return Mapping(layers[-1].file, layers[-1].start, layers[-1].end, entries, layers[-1].flow)
 
 
 def _every_document(file: SourceFile, bom: str) -> Iterator[tuple[Parsed, int]]:
@@ -89,4 +94,4 @@ def _reading(file: SourceFile, parts: list[tuple[Parsed, int]]) -> Reading:
     """`parts` pairs each parse with the end of the text that it was given."""
     documents = tuple(parsed.root for parsed, _ in parts if isinstance(parsed.root, Mapping))
     unread = tuple((parsed.end, end) for parsed, end in parts if parsed.end < min(end, len(file.text)))
-    return Reading(reduce(merge_maps, documents) if documents else Mapping(file, 0, 0, {}), None, documents, unread)
+    return Reading(merge_maps(*documents) if documents else Mapping(file, 0, 0, {}), None, documents, unread)

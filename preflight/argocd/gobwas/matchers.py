@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from preflight.argocd.gobwas.syntax import Characters
 from preflight.model.errors import PreflightError
@@ -52,8 +52,7 @@ class One(Matcher):
         return len(found) == 1 and (members[0] <= found <= members[1] if is_range else found in members) != negated
 
     def find(self, text: bytes, known: Known) -> Found:
-        edges = _edges(text)
-        spans = zip(edges, edges[1:], strict=False)
+        spans = pairwise(_edges(text))
         return next(((start, [end - start]) for start, end in spans if self.matches(text[start:end], known)), None)
 
 

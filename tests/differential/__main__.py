@@ -1,0 +1,95 @@
+"""`python -m tests.differential KIND` compares preflight with the real tools on generated inputs."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import secrets
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from preflight.argocd.releases import Release, find_release
+from preflight.model.errors import PreflightError
+from tests.differential.application_judge import ArgoCdApplications
+from tests.differential.applications import generate_application
+from tests.differential.chance import Chance
+from tests.differential.compare import Judge, Tally, compare
+from tests.differential.file_judges import ArgoCdFiles, HelmFiles
+from tests.differential.files import File, generate_file
+from tests.differential.globs import ArgoCdGlobs, generate_glob
+from tests.differential.shrink import shrink
+from tests.harness.cases import HELMS, RELEASES
+from tests.harness.helm import Helm
+from tests.harness.repo_server import RepoServer
+from tests.harness.tools import program
+
+_COUNTS = {"files": 20_000, "applications": 1_000, "globs": 5_000}
+_MOST_TO_SHRINK = 5
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m tests.differential", description=__doc__)
+    parser.add_argument("kind", choices=_COUNTS)
+    parser.add_argument("--seed", default=secrets.token_hex(4), help="default: a fresh one")
+    parser.add_argument("--count", type=int, help=f"default: {_COUNTS}")
+    parser.add_argument("--argocd", nargs="*", default=RELEASES, metavar="VERSION", help="builds on conda-forge")
+    parser.add_argument("--helm", nargs="*", default=HELMS[1:], metavar="VERSION", help="likewise; for files only")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save each disagreement there, whole and reduced")
+    options = parser.parse_args()
+    print(f"{options.kind}, seed {options.seed}", flush=True)
+    failed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["PREFLIGHT_CACHE_DIR"] = str(Path(scratch, "cache"))
+        for judge, generate in _pairs(options, Path(scratch)):
+            tally = compare(judge, generate, options.seed, options.count or _COUNTS[options.kind])
+            _report(tally, options)
+            failed |= bool(tally.wrong) or not tally.is_balanced
+    return int(failed)
+
+
+def _pairs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[Judge, Callable[[Chance], File]]]:
+    for version in options.helm if options.kind == "files" else ():
+        yield HelmFiles(Helm(version)), generate_file
+    os.environ["PATH"] = os.pathsep.join([str(program("kustomize").parent), os.environ["PATH"]])
+    for version in options.argocd:
+        release = _nearest_known(version)
+        with RepoServer(version) as server:
+            if options.kind == "files":
+                yield ArgoCdFiles(server, release), generate_file
+            elif options.kind == "globs":
+                yield ArgoCdGlobs(server), generate_glob
+            else:
+                judge = ArgoCdApplications(server, release, scratch / version)
+                yield judge, lambda chance, release=release: generate_application(chance, release)
+
+
+def _nearest_known(version: str) -> Release:
+    """A release that is newer than the table is held to the default one, so that any change in it shows."""
+    try:
+        return find_release(version)
+    except PreflightError:
+        return find_release()
+
+
+def _report(tally: Tally, options: argparse.Namespace) -> None:
+    print(tally, flush=True)
+    if not tally.is_balanced:
+        print("  less than a quarter was accepted, or less than a quarter rejected")
+    for found in tally.varying:
+        print(f"  input {found.number} is exempt: the real tool's {found.kind} varies")
+    for place, found in enumerate(tally.wrong):
+        small = shrink(tally.judge, found) if place < _MOST_TO_SHRINK else found.item
+        print(f"  input {found.number}, wrong {found.kind}: {small.name} {small.content!r:.2000}")
+        print(f"    preflight: {tally.judge.ours(small)!r:.500}")
+        print(f"    real:      {tally.judge.real([small])[0]!r:.500}", flush=True)
+        if options.keep:
+            folder = options.keep / f"{options.kind}-{options.seed}-{found.number}"
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / found.item.name).write_bytes(found.item.content)
+            (folder / f"reduced-{small.name}").write_bytes(small.content)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
