@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from preflight.argocd.gobwas.plan import matcher_for
+
 Step = Callable[[str, set[int]], set[int]]
 """Given the positions in a text that the pattern has reached so far, the positions after one more of its parts."""
 _DEEPEST_BRACES = 50
@@ -16,7 +18,8 @@ class _BadPattern(Exception):
 
 def gobwas_match(pattern: str, text: str) -> bool:
     """`directory.include` and `exclude`. No separator is set, so `*` and `?` match a slash too."""
-    return _matches(_compile(_Gobwas, pattern), text)
+    matcher = matcher_for(pattern)
+    return matcher is not None and matcher.matches(text.encode(errors="surrogateescape"), {})
 
 
 def doublestar_match(pattern: str, path: str) -> bool:
@@ -30,7 +33,7 @@ def path_match(pattern: str, path: str) -> bool:
 
 
 def is_valid_gobwas(pattern: str) -> bool:
-    return _compile(_Gobwas, pattern) is not None
+    return matcher_for(pattern) is not None
 
 
 def is_valid_doublestar(pattern: str) -> bool:
@@ -140,11 +143,8 @@ class _GoPath:
         options = [self.sequence(depth)]
         while self.skip(","):
             options.append(self.sequence(depth))
-        self.close_braces()
-        return lambda text, positions: {at for option in options for at in option(text, positions)}
-
-    def close_braces(self) -> None:
         self.take()
+        return lambda text, positions: {at for option in options for at in option(text, positions)}
 
 
 class _Doublestar(_GoPath):
@@ -170,30 +170,3 @@ class _Doublestar(_GoPath):
             low = self.literal()
             is_range = self.pattern[self.at : self.at + 2] != "-]" and self.skip("-")
             yield low, self.literal() if is_range else low
-
-
-class _Gobwas(_GoPath):
-    has_braces = True
-    negations = ("!",)
-
-    def wildcard(self) -> Step | None:
-        if self.pattern[self.at :] == "\\":
-            self.at += 1
-            return lambda _, positions: positions
-        return _anything if self.skip("*") else _one(bool) if self.skip("?") else None
-
-    def ranges(self) -> Iterator[tuple[str, str]]:
-        """A class is either one range or a list: `[a-zA-Z]` is no valid pattern."""
-        if self.pattern[self.at + 1 : self.at + 2] == "-":
-            low, _, high = self.take(), self.take(), self.take()
-            if self.take() != "]" or high < low:
-                raise _BadPattern
-            yield low, high
-        elif self.peek() == "]":
-            raise _BadPattern
-        else:
-            while not self.skip("]"):
-                yield (member := self.literal()), member
-
-    def close_braces(self) -> None:
-        self.skip("}")

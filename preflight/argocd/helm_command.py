@@ -39,6 +39,9 @@ class Capabilities(NamedTuple):
 def capabilities(source: Node, tool: str, cluster: Capabilities, release: Release) -> Capabilities:
     """What the source's `helm` or `kustomize` block says of the cluster, or else the cluster itself."""
     version, apis = cluster
+    if not release.has(Feature.KUBE_VERSION_HAS_PATCH):
+        # These controllers send no patch number, which their Helm reads as 0.
+        version = re.sub(r"^(v?\d+\.\d+)\..*", r"\1.0", version)
     if release.has(Feature.SOURCE_SETS_CAPABILITIES):
         version = source.string_at(tool, "kubeVersion") or version
         apis = tuple(item.string_at() for item in source.items_at(tool, "apiVersions")) or apis

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
+from preflight.argocd.application import Application
 from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Mapping, Node, Scalar
 from preflight.engine.settings import Settings
@@ -26,12 +27,21 @@ from preflight.workflows import sniff
 class Deployment:
     """All that Argo CD would make of a tree."""
 
-    def __init__(self, target: Target, settings: Settings, changed: Collection[str] | None = None) -> None:
+    def __init__(
+        self, target: Target, settings: Settings, changed: Collection[str] | None = None, *, judges: bool = False
+    ) -> None:
         if target.tree is None:
             raise PreflightError("Applications are rendered from a folder, not from standard input")
         self.tree = target.tree
         walk = Walk(self.tree, settings.for_rendering(), target.working_copy, settings.is_excluded)
-        self.estate = walk.run(settings.roots, changed)
+        self._judged: dict[Application, list[Finding]] = {}
+        # The rules run while Helm works on the next Applications.
+        self.estate = walk.run(settings.roots, changed, self._judge if judges else lambda rendered: None)
+
+    def _judge(self, rendered: RenderedApplication) -> list[Finding]:
+        if rendered.application not in self._judged:
+            self._judged[rendered.application] = _findings(rendered)
+        return self._judged[rendered.application]
 
     @cached_property
     def uses(self) -> Uses:
@@ -40,7 +50,7 @@ class Deployment:
     def findings(self) -> Iterator[Finding]:
         # Some rules render again, and wait for Helm while they do.
         with ThreadPoolExecutor(CORES) as pool:
-            for findings in pool.map(_findings, self.estate.applications):
+            for findings in pool.map(self._judge, self.estate.applications):
                 yield from findings
         for expansion in self.estate.application_sets:
             yield from run_rules("applicationsets", expansion)

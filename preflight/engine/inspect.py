@@ -20,11 +20,20 @@ from preflight.workflows import sniff
 
 if TYPE_CHECKING:
     from preflight.engine.applications import Deployment
+    from preflight.render.answers import Answers
 
 
 def inspect(target: Target, settings: Settings, changed: Collection[str] | None = None) -> CheckResult:
     """The findings before ignore comments and the baseline. With `changed`, only what those paths can affect."""
-    return Inspection(target, settings, changed).result
+    if changed is not None or target.tree is None:
+        return Inspection(target, settings, changed).result
+    from preflight.engine.remembered import remembered
+
+    def run() -> tuple[CheckResult, Answers | None]:
+        inspection = Inspection(target, settings)
+        return inspection.result, inspection.deployment.estate.answers if inspection.deployment else None
+
+    return remembered(target, settings, run)
 
 
 class Inspection:
@@ -64,7 +73,7 @@ class Inspection:
             return None
         from preflight.engine.applications import Deployment
 
-        deployment = Deployment(self._target, self._settings, self._changed)
+        deployment = Deployment(self._target, self._settings, self._changed, judges=True)
         self._findings += deployment.findings()
         self._findings += values.check_inline(deployment.inline_values(), self._settings)
         self._notices += deployment.estate.notices

@@ -34,7 +34,10 @@ def remembered(
     if target.tree is None or target.named:
         return inspect()[0]
     name, started = _name(target.tree, settings), time.time_ns()
-    record = json.loads(cache.read_blob(_KIND, name) or "null")
+    try:
+        record = json.loads(cache.read_blob(_KIND, name) or "null")
+    except ValueError:
+        record = None
     if record and record["state"] == _state(target, target.tree) and _still_true(record["answers"], target, settings):
         return load_result(record["result"])
     result, answers = inspect()

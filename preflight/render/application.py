@@ -23,7 +23,8 @@ from preflight.render.job import Failed, Job, Plan, require_known
 from preflight.render.kustomize import plan_kustomize
 from preflight.render.repositories import Repositories
 from preflight.render.results import Failure, RenderedApplication, RenderedSource, Stage
-from preflight.render.source_trees import open_refs, open_source
+from preflight.render.source_trees import open_git, open_refs, open_source
+from preflight.render.submodules import empty_submodules, first_needed
 from preflight.render.tools import Tools
 from preflight.sources.once import Once
 
@@ -61,18 +62,27 @@ class Renderer:
                 with _recorded(source):
                     source.objects = flatten(plan.produce())
                     check_tracking(source.objects, self.settings.release, self.settings.tracking)
+        for source in result.sources:
+            self._excuse_missing_submodule(source, result.inputs)
         return result
+
+    def _excuse_missing_submodule(self, source: RenderedSource, inputs: set[str]) -> None:
+        submodules = self._once("submodules", lambda: empty_submodules(self.repositories.tree))
+        reads_all = source.is_local and (source.type is SourceType.HELM or source.spec.is_true("directory", "recurse"))
+        if needed := first_needed(submodules, inputs, source.folder if reads_all else None):
+            source.failure = None
+            source.unchecked = f"the submodule {needed} is not checked out; run `git submodule update --init`"
 
     def unchecked(self, application: Application, reason: str | None) -> RenderedApplication:
         return RenderedApplication(application, self.settings, self.repositories.tree, self.render, not_rendered=reason)
 
-    def build_kustomization(self, folder: str, at: nodes.Mapping) -> RenderedSource:
+    def build_kustomization(self, folder: str, at: nodes.Mapping, inputs: set[str]) -> RenderedSource:
         """What `kubectl apply -k` would make of a folder of the checked tree, which is how many roots are installed."""
         spec, tree = nodes.node_from({"path": folder}, at), self.repositories.tree
         source = RenderedSource(spec, spec, SourceType.KUSTOMIZE, tree, folder, is_local=True)
         shared = (self.settings, self.tools, self.repositories, self._once)
         with _recorded(source):
-            source.objects = plan_kustomize(Job(*shared, Application(at), source, tree, {}, {}, {}, set())).produce()
+            source.objects = plan_kustomize(Job(*shared, Application(at), source, tree, {}, {}, {}, inputs)).produce()
         return source
 
     def _refusal(self, application: Application, stored: Application) -> Failure | None:
@@ -99,10 +109,8 @@ class Renderer:
         require_known(application, [spec.string_at(name) for name in ("repoURL", "targetRevision", "chart", "path")])
         if spec.string_at("ref") and not spec.string_at("path") and not spec.string_at("chart"):
             source.type = SourceType.REF
-            source.is_local = self.repositories.is_checked_tree(
-                spec.string_at("repoURL"), spec.string_at("targetRevision")
-            )
-            source.tree = self.repositories.tree if source.is_local else None
+            source.tree = open_git(self.repositories, spec).tree
+            source.is_local = source.tree is self.repositories.tree
             return Plan((), list)
         if spec.get("plugin") and not self.repositories.is_own(spec.string_at("repoURL")):
             source.type = SourceType.PLUGIN

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from preflight.argocd.directory import manifest_paths
+from preflight.argocd.gobwas.matchers import GlobCrash
 from preflight.argocd.manifests import SKIP_MARKER, decode_file
 from preflight.argocd.releases import Feature
 from preflight.argocd.source_types import joined
@@ -22,7 +23,12 @@ def plan_directory(job: Job) -> Plan:
     job.require_known(options and options.plain())
     files: dict[str, SourceFile] = {}
     size = 0
-    for path in manifest_paths(job.tree, job.source.folder, options):
+    try:
+        paths = manifest_paths(job.tree, job.source.folder, options)
+    except GlobCrash as crash:
+        error = f"this pattern crashes the repo-server: {crash}"
+        raise Failed(Stage.SOURCE, error, field(job.source.written, "directory")) from None
+    for path in paths:
         files[path] = file = job.read(job.tree, joined(job.source.folder, path))
         size += 0 if path.endswith(".jsonnet") or _is_skipped(job, file) else len(file.data)
         if size > COMBINED_BYTES:

@@ -29,6 +29,7 @@ from preflight.sources.processes import Finished
 
 _STAND_IN = "unknown"
 """For the part of a release's name or namespace that a generator supplies."""
+_API_TEST = re.compile(r'APIVersions\.Has "([\w./-]+)"')
 _FAILS_UNDER_ANY_NAME = re.compile(r"parse error|failed to parse|cannot load|Chart\.yaml|validation: chart")
 
 
@@ -92,29 +93,46 @@ def _objects(
             given.append(Parameter(parameter.node, parameter.flag, parameter.name, path))
         return _arguments(job, inputs.release_name, given, paths[: len(values)])
 
-    def template() -> Finished:
+    def template(extra: Sequence[str] = ()) -> Finished:
         folder = chart.on_disk(job.tools)
         with job.tools.scratch() as scratch:
             write_files(scratch, ((f"{index}.yaml", file.data) for index, file in enumerate(files)))
             paths = [f"../{scratch.name}/{index}.yaml" for index in range(len(files))]
-            done = job.tools.run([helm.path, *arguments(paths)], folder)
+            done = job.tools.run([helm.path, *arguments(paths), *extra], folder)
         error = done.stderr.replace(bytes(folder), b".")
         for path, file in zip(paths, files, strict=True):
             error = error.replace(path.encode(), file.path.encode(errors="replace"))
         return done._replace(stderr=error)
 
-    key = [helm.version, chart.digest, *arguments([file.path for file in files])]
+    key: list[str | bytes] = [helm.version, chart.digest, *arguments([file.path for file in files])]
+    key += [file.data for file in files]
     # What a schema fetches is not in the key.
     is_self_contained = job.once((chart.digest, "schemas"), lambda: permit_schema_references(chart, job))
-    done = job.tools.remembered([*key, *(file.data for file in files)], template) if is_self_contained else template()
+    done = job.tools.remembered(key, template) if is_self_contained else template()
     if not done.code:
         return job.decode(helm_output(done.stdout, chart))
+    if not job.settings.api_versions and (apis := _apis_asked_for(chart, error_text(done.stderr))):
+        # No real cluster has only the built-in APIs.
+        extra = [word for api in apis for word in ("--api-versions", api)]
+        if not job.tools.remembered([*key, *extra], lambda: template(extra)).code:
+            raise Unchecked(
+                f"the chart fails unless the cluster has certain APIs; name them, as in --api-versions {apis[0]}"
+            )
     failed = helm_failure(error_text(done.stderr), job, inputs, load_chart(chart), values)
     if not is_self_contained and "failing loading" in str(failed):
         raise Unchecked(f"a schema of {chart.shown('')} refers to one that cannot be fetched")
     if not _FAILS_UNDER_ANY_NAME.search(str(failed)):
         job.require_known(inputs.release_name, job.variables["ARGOCD_APP_NAMESPACE"], job.source.spec.plain())
     raise failed
+
+
+def _apis_asked_for(chart: ChartFiles, error: str) -> list[str]:
+    """Those that a chart which stopped itself tests for. The ones that its message names come first."""
+    members = load_chart(chart).family() if "execution error" in error else ()
+    files = [file for member in members for file in member.templates.values()]
+    return sorted(
+        {api for file in files for api in _API_TEST.findall(file.text)}, key=lambda api: (api not in error, api)
+    )
 
 
 def _arguments(job: Job, name: str, parameters: Sequence[Parameter], value_files: Sequence[str]) -> list[str]:

@@ -57,7 +57,8 @@ class Repositories:
                 self._guessed.append(url)
                 self.notices[f"took {urls.redact(url)} to mean this folder, which has no git remote"] = None
             elif fits and any(_last_name(url) == _last_name(own) for own in self._own_urls):
-                self.notices[f"if this checkout is a fork of {urls.redact(url)}, pass that with --repo-url"] = None
+                plain = urls.redact(url).removesuffix(".git")
+                self.notices[f"if this checkout is a fork or mirror of {plain}, pass that with --repo-url"] = None
 
     def is_own(self, url: str) -> bool:
         return any(urls.same_repository(url, own) for own in (*self._own_urls, *self._guessed))

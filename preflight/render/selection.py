@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from preflight.argocd.application import Application
+from preflight.documents.nodes import Node
 from preflight.model.files import SourceFile
 from preflight.render.applicationsets_results import Expansion
 from preflight.render.discovery import CLUSTER_SECRET_LABEL
@@ -18,8 +19,9 @@ class Selection:
     def __init__(self, tree: Tree, changed: Collection[str] | None) -> None:
         self.takes_all = changed is None
         self._shown = {tree.shown(path) for path in changed or ()}
+        self._on_disk = {tree.root / path for path in changed or ()}
         self._touched = {place for path in changed or () for place in (path, *folders_above(path))}
-        self._affected: set[Application] = set()
+        self._affected: set[Node] = set()
         self._rewritten: set[Application] = set()
         """Those whose output may differ as a whole. A directory source's differs file by file."""
         self._left_out: set[Application] = set()
@@ -46,11 +48,16 @@ class Selection:
     def note_expansion(self, expansion: Expansion) -> None:
         reads_clusters = any(path[-1:] == ("clusters",) for path, _ in expansion.node.walk())
         if not self.takes_all and (reads_clusters or not self._touched.isdisjoint(expansion.inputs)):
-            self._affected.update(expansion.applications)
+            self._affected.update(application.node for application in expansion.applications)
+
+    def note_built(self, objects: Iterable[Node], inputs: set[str]) -> None:
+        if not self._touched.isdisjoint(inputs):
+            self._affected.update(objects)
 
     def _is_written_anew(self, application: Application) -> bool:
-        file = (application.generated_by or application.node).file
-        return application in self._affected or application.parent in self._rewritten or file.path in self._shown
+        written = application.generated_by or application.node
+        is_edited = written.file.path in self._shown or written.file.local in self._on_disk
+        return is_edited or application.parent in self._rewritten or bool({written, application.node} & self._affected)
 
 
 def _may_lead_on(content: Iterable[SourceFile]) -> bool:

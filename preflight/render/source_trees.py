@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
+
 from preflight.argocd.application import Application
 from preflight.argocd.releases import Feature
 from preflight.argocd.spec import SourceError, field, ref_sources
@@ -22,10 +25,8 @@ def open_source(repositories: Repositories, source: Node, inputs: set[str]) -> R
     url, chart, wanted = (source.string_at(name) for name in ("repoURL", "chart", "targetRevision"))
     if url.startswith("oci://"):
         return _open_artifact(repositories, source)
-    try:
+    with _blaming_the_revision(source):
         revision = repositories.chart(url, chart, wanted) if chart else repositories.git(url, wanted)
-    except Refused as refusal:
-        raise SourceError(str(refusal), field(source, "targetRevision")) from None
     if link := repositories.out_of_bounds_link(revision.tree):
         inputs.update(link[:1] if revision.tree is repositories.tree else ())
         error = f"repository contains out-of-bounds symlinks. file: {link[0]}"
@@ -33,16 +34,36 @@ def open_source(repositories: Repositories, source: Node, inputs: set[str]) -> R
     return revision
 
 
+def open_git(repositories: Repositories, source: Node) -> Revision:
+    with _blaming_the_revision(source):
+        return repositories.git(source.string_at("repoURL"), source.string_at("targetRevision"))
+
+
+@contextlib.contextmanager
+def _blaming_the_revision(source: Node) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        raise SourceError(str(refusal), field(source, "targetRevision")) from None
+
+
 def _open_artifact(repositories: Repositories, source: Node) -> Revision:
     """From 3.1 an oci:// URL names the artifact itself, and `chart` is ignored. Before, the scheme is a mistake."""
-    url = source.string_at("repoURL")
+    url, chart, at = source.string_at("repoURL"), source.string_at("chart"), field(source, "repoURL")
+    shown = urls.redact(url)
     if not repositories.settings.release.has(Feature.OCI_SOURCES):
-        raise Unchecked(f"before Argo CD 3.1, the repoURL of a registry is written without oci://: {urls.redact(url)}")
+        error = f"Error: looks like {go_quoted(shown)} is not a valid chart repository or cannot be reached"
+        raise SourceError(error if chart else 'unsupported scheme "oci"', at)
     registry, _, name = url.rstrip("/").rpartition("/")
+    advice = f" (with oci://, `chart` is ignored: write repoURL as {shown[6:]})" if chart not in ("", name) else ""
     try:
         return repositories.chart(registry, name, source.string_at("targetRevision"))
     except Refused as refusal:
-        raise Unchecked(f"of OCI artifacts only Helm charts are read: {refusal}") from None
+        if str(refusal).endswith(": not found"):
+            raise SourceError(f"{refusal}{advice}", at if advice else field(source, "targetRevision")) from None
+        raise Unchecked(f"of OCI artifacts only Helm charts are read: {refusal}{advice}") from None
+    except Unchecked as reason:
+        raise Unchecked(f"{reason}{advice}") from None
 
 
 def open_refs(

@@ -2,44 +2,28 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 
 from preflight.argocd.application import Application
 from preflight.argocd.applicationsets.clusters import is_cluster_secret
 from preflight.documents.nodes import Mapping, Node
-from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.render import discovery
-from preflight.render.answers import Answers
 from preflight.render.application import Renderer
 from preflight.render.applicationsets_results import Expansion, GeneratorContext
+from preflight.render.estate import Estate, Pending
+from preflight.render.placeholders import as_application, is_template_text, placeholder_in
 from preflight.render.repositories import Repositories
 from preflight.render.results import Failure, RenderedApplication, Stage
 from preflight.render.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set, objects_in
 from preflight.render.selection import Selection
 from preflight.render.settings import RenderSettings
 from preflight.render.tools import THREADS
-from preflight.sources import cache, processes
+from preflight.sources import processes
 from preflight.sources.tree import Tree
 from preflight.sources.working_copy import WorkingCopy
-
-_TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|\$\{|<%")
-
-
-@dataclass
-class Estate:
-    applications: list[RenderedApplication] = field(default_factory=list)
-    application_sets: list[Expansion] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    left_out: int = 0
-    """How many Applications the change cannot affect."""
-    answers: Answers = field(default_factory=Answers)
 
 
 class Walk:
@@ -90,9 +74,7 @@ class _Run:
     ) -> None:
         self.walk, self.pool, self.selection, self.on_rendered = walk, pool, selection, on_rendered
         self.estate = Estate(answers=walk.repositories.answers)
-        self.seen: set[str] = set()
-        self.applications: list[Application] = []
-        self.sets: list[tuple[Mapping, Application | None]] = []
+        self.pending = Pending()
         self.secrets: list[Node] | None = None
         self.rendered_secrets: list[Node] = []
         self.done = 0
@@ -103,9 +85,9 @@ class _Run:
             if not (found := self._read(file.path, file)):
                 self.estate.errors.append(f"{file.path}: holds no Application or ApplicationSet")
             self._start_as_written(found, is_named=True)
-        self.walk.repositories.learn_urls(_as_application(candidate.node) for candidate in roots.waiting)
-        while self.applications or self.sets or roots.waiting:
-            if self.applications:
+        self.walk.repositories.learn_urls(as_application(candidate.node) for candidate in roots.waiting)
+        while self.pending.applications or self.pending.sets or roots.waiting:
+            if self.pending.applications:
                 roots.met_in(self._render_generation())
             elif roots.waiting:
                 for candidates, kustomization in roots.take():
@@ -116,6 +98,7 @@ class _Run:
             else:
                 # Last, since any Application may render a cluster Secret.
                 self._expand_sets()
+        self.estate.errors += self.pending.errors
         self.estate.notices += [*self.walk.repositories.notices, *self.walk.renderer.tools.notices]
         if not named and self.selection.takes_all:
             self._hint_at_root_charts()
@@ -134,19 +117,23 @@ class _Run:
 
     def _start_as_written(self, candidates: Iterable[Candidate], is_named: bool) -> None:
         for _, node, problem in candidates:
-            if problem is None:
-                self._add([node], None)
-            elif not is_named and _TEMPLATE_SYNTAX.search(node.file.text):
-                self._add_unrendered(node, f"{node.file.path}:{problem.location.line} is a template, or is not YAML")
-            else:
+            blank = None if is_named else node if problem and is_template_text(node) else placeholder_in(node)
+            if blank:
+                advice = "pass the filled-in file with --app, or exclude this one"
+                self._add_unrendered(node, f"{blank.file.path}:{blank.line} is a template for another tool; {advice}")
+            elif problem:
                 self._add_unrendered(node, None, Failure(Stage.SPEC, str(problem), problem.location))
+            else:
+                self.pending.add([node], None)
 
     def _start_from_kustomization(self, folder: str, nodes: list[Mapping]) -> None:
-        built = self.walk.renderer.build_kustomization(folder, nodes[0])
-        self._add(argocd_objects(built.objects), None)
+        inputs: set[str] = set()
+        built = self.walk.renderer.build_kustomization(folder, nodes[0], inputs)
+        self.selection.note_built(built.objects, inputs)
+        self._start_as_written((Candidate(folder, node) for node in argocd_objects(built.objects)), is_named=False)
         if problem := built.failure.error if built.failure else built.unchecked:
             reason = f"the kustomization in {self.walk.tree.shown(folder)} cannot be built: {problem}"
-            for node in (node for node in nodes if self._is_new(node, None)):
+            for node in (node for node in nodes if self.pending.admits(node, None)):
                 self._add_unrendered(node, reason)
 
     def _add_unrendered(self, node: Mapping, reason: str | None, failure: Failure | None = None) -> None:
@@ -159,38 +146,8 @@ class _Run:
             self.estate.applications.append(result)
             self.on_rendered(result)
 
-    def _add(self, nodes: Iterable[Mapping], parent: Application | None) -> None:
-        for node in nodes:
-            if not is_application_set(node):
-                self._add_application(Application(node, parent))
-            elif self._is_new(node, parent):
-                self.sets.append((node, parent))
-
-    def _add_application(self, application: Application) -> None:
-        if self._is_new(application.node, application.parent):
-            self.applications.append(application)
-
-    def _is_new(self, node: Mapping, parent: Application | None) -> bool:
-        """A cycle ends where an Application comes round again unchanged, or else at the limits."""
-        parts = [node.get("kind"), node.get("metadata", "name"), node.get("spec")]
-        identity = cache.key(json.dumps([part and part.plain() for part in parts], sort_keys=True))
-        if identity in self.seen:
-            return False
-        if len(self.seen) >= limits.APPLICATIONS:
-            return self._refuse(f"more Applications than the limit of {limits.APPLICATIONS}; the rest are not checked")
-        if _depth(parent) >= limits.APPLICATION_DEPTH:
-            limit = limits.APPLICATION_DEPTH
-            return self._refuse(f"{node.location().path}: Applications are nested deeper than the limit of {limit}")
-        self.seen.add(identity)
-        return True
-
-    def _refuse(self, error: str) -> bool:
-        if error not in self.estate.errors:
-            self.estate.errors.append(error)
-        return False
-
     def _render_generation(self) -> list[RenderedApplication]:
-        generation, self.applications = self.applications, []
+        generation, self.pending.applications = self.pending.applications, []
         self.walk.repositories.learn_urls(generation)
         progress, total = self.walk.settings.network.progress, self.done + len(generation)
         progress.update("rendering", self.done, total)
@@ -202,7 +159,7 @@ class _Run:
                 self.estate.left_out += 1
                 continue
             results.append(result)
-            self._add(argocd_objects(result.objects), result.application)
+            self.pending.add(argocd_objects(result.objects), result.application)
             self.rendered_secrets += filter(is_cluster_secret, result.objects)
             self.on_rendered(result)
         self.estate.applications += results
@@ -214,12 +171,12 @@ class _Run:
     def _expand_sets(self) -> None:
         from preflight.render.applicationsets import expand
 
-        walk, sets = self.walk, self.sets
-        self.sets = []
+        walk, sets = self.walk, self.pending.sets
+        self.pending.sets = []
         if self.secrets is None:
             files = discovery.cluster_secret_files(walk.tree, walk.excluded)
             self.secrets = [item for file in files for item in objects_in(file) if is_cluster_secret(item)]
-        walk.repositories.learn_urls(_as_application(node) for node, _ in sets)
+        walk.repositories.learn_urls(as_application(node) for node, _ in sets)
         context = GeneratorContext(
             walk.settings,
             self._helm() if any(node.is_true("spec", "goTemplate") for node, _ in sets) else None,
@@ -233,7 +190,7 @@ class _Run:
                 # Helm may have run out of time.
                 self.estate.answers.are_complete = False
             for application in expansion.applications:
-                self._add_application(application)
+                self.pending.add_application(application)
 
     def _helm(self) -> str | None:
         try:
@@ -247,12 +204,3 @@ class _Run:
         charts = [chart for chart in discovery.likely_root_charts(tree, self.walk.excluded) if chart not in reached]
         if charts:
             self.estate.notices.append(discovery.root_chart_notice(tree, charts))
-
-
-def _as_application(node: Mapping) -> Application:
-    template = node.get("spec", "template")
-    return Application(template if is_application_set(node) and isinstance(template, Mapping) else node)
-
-
-def _depth(application: Application | None) -> int:
-    return 1 + _depth(application.parent) if application else 0

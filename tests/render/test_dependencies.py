@@ -6,6 +6,7 @@ from preflight.sources.network import Network
 from tests.harness.tools import program
 from tests.render.estates import PROBE, application, chart, rendered, write
 from tests.servers.content import chart_yaml, index, tarball
+from tests.servers.registry import push, registry
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 SOURCE = {"path": "chart"}
@@ -60,6 +61,22 @@ def test_from_a_chart_repository(compare, server, published):
 def test_a_published_chart_with_values_from_git(compare, server, published):
     source = {"repoURL": server.url, "chart": "db", "targetRevision": "<2", "helm": {"valueFiles": ["$v/v.yaml"]}}
     assert versions(compare({"v.yaml": "a: 1"}, [source, {"ref": "v"}], **published)) == ["1.2.0"]
+
+
+def test_a_chart_in_a_registry(compare, tmp_path, server, published):
+    (tmp_path / "registry").mkdir()
+    with registry(tmp_path / "registry") as host:
+        push(server.folder / "db-1.2.0.tgz", f"oci://{host}/charts")
+        source = {"repoURL": f"{host}/charts", "chart": "db", "targetRevision": "1.2.0"}
+        settings = {"network": Network(allowed_hosts=[host]), "release": "2.12.3"}
+        assert versions(compare({}, source, **settings)) == ["1.2.0"]
+        with_scheme = source | {"repoURL": f"oci://{host}/charts"}
+        compare({}, with_scheme, "is not a valid chart repository", "oci://", **settings)
+        files = {"a.yaml": application("a", **with_scheme)}
+        files["b.yaml"] = application("b", repoURL=f"oci://{host}/charts/db", path=".", targetRevision="1.2.0")
+        results = rendered(tmp_path / "later", files, network=settings["network"])
+    assert "`chart` is ignored" in results["a"].failure.error
+    assert versions(results["b"]) == ["1.2.0"]
 
 
 def test_the_lock_chooses_the_version(tmp_path, server, published):

@@ -176,6 +176,21 @@ def test_helm_reads_nothing_of_this_machine(tmp_path, monkeypatch):
     assert results["parameter"].status is results["schema"].status is Status.UNCHECKED
 
 
+def test_a_chart_that_needs_an_api_is_unchecked_until_the_apis_are_named(tmp_path):
+    text = '{{ if not (.Capabilities.APIVersions.Has "example.com/v1") }}{{ fail "install it" }}{{ end }}'
+    files = template(text) | {"app.yaml": application("demo", path="chart")}
+    assert "--api-versions example.com/v1" in rendered(tmp_path, files)["demo"].unchecked
+    assert rendered(tmp_path, {}, api_versions=("example.com/v1",))["demo"].status is Status.OK
+    assert rendered(tmp_path, {}, api_versions=("other.com/v1",))["demo"].status is Status.FAILS
+
+
+@pytest.mark.parametrize(("release", "seen"), [("2.12.3", "v1.31.0/false"), ("3.4.3", "v1.31.4/false")])
+def test_older_controllers_drop_the_patch_number(tmp_path, release, seen):
+    files = CHART | {"app.yaml": application("demo", path="chart")}
+    result = rendered(tmp_path, files, release=release, kube_version="1.31.4")["demo"]
+    assert result.objects[0].string_at("data", "cluster") == seen
+
+
 def test_render_again_with_other_content(tmp_path):
     result = rendered(tmp_path, CHART | {"app.yaml": application("demo", **helm(valueFiles=["../env/a.yaml"]))})["demo"]
     again = result.render_again(result.application, {"env/a.yaml": b"x: 1", "chart/values.yaml": b"z: 2"})

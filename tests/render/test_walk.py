@@ -65,6 +65,22 @@ def test_an_application_that_is_not_yaml_is_not_passed_over(tmp_path):
     assert "is a template" in results["b"].unchecked
 
 
+@pytest.mark.parametrize("blank", ["${folder}", "$FOLDER", "{{ folder }}", "<your folder>"])
+def test_a_template_for_another_tool_is_unchecked_unless_it_is_named(tmp_path, blank):
+    walker = walk(write(tmp_path, {"a.yaml": application("a", path=blank)}))
+    assert "a.yaml:14 is a template" in walker.run().applications[0].unchecked
+    assert walker.run([walker.tree.read("a.yaml")]).applications[0].failure
+
+
+def test_a_submodule_that_is_not_checked_out(tmp_path):
+    (tmp_path / "vendor/lib").mkdir(parents=True)
+    files = {".gitmodules": '[submodule "lib"]\n\tpath = vendor/lib\n'} | LEAF
+    files |= {"a.yaml": application("a", path="vendor/lib/x"), "b.yaml": application("b", path="leaf")}
+    results = rendered(tmp_path, files)
+    assert (results["a"].failure, results["b"].status) == (None, Status.OK)
+    assert "git submodule update" in results["a"].unchecked
+
+
 def test_plugins_are_unchecked(tmp_path):
     result = rendered(tmp_path, LEAF | {"a.yaml": application("a", path="leaf", plugin={"name": "x"})})["a"]
     assert "plugins are never run" in result.unchecked
@@ -129,6 +145,7 @@ class TestThroughTools:
         }
         estate = walk(write(tmp_path, files | LEAF)).run()
         assert [names(item) for item in estate.applications] == [["x"]]
+        assert [walk(tmp_path).run(changed={path}).left_out for path in ("prod/patch.yaml", "README.md")] == [0, 1]
         (tmp_path / "prod/patch.yaml").write_text(patch.replace("name: a", "name: b"))
         assert "the kustomization in prod cannot be built" in walk(tmp_path).run().applications[0].unchecked
 
