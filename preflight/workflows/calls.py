@@ -21,7 +21,7 @@ class Run:
 
 def run_of(caller: Spec, inventory: Inventory) -> Run:
     reference = caller.node.get("workflowTemplateRef")
-    bases = inventory.referred_to(reference, caller) if reference else []
+    bases = inventory.referred_to(reference, caller)
     run = Run([caller, *bases], is_whole=bool(bases or not reference))
     pending = [found for home in bases or [caller] for found in _starts(caller, home, inventory, run)]
     seen: set[Node] = set()

@@ -49,8 +49,19 @@ class Inventory:
         in_specs = (use for spec in self.specs for use in uses_in_spec(spec))
         return [*in_specs, *(use for controller in self.controllers for use in uses_in_config(controller))]
 
-    def referred_to(self, reference: Node, caller: Spec) -> list[Spec]:
+    @cached_property
+    def libraries(self) -> set[Spec]:
+        """The templates that are called with `templateRef`, and that nothing in sight runs as a whole."""
+        steps = ((step, spec) for spec in self.objects for template in spec.templates for step in template.steps)
+        called = {one for step, spec in steps for one in self.referred_to(step.get("templateRef"), spec)}
+        wholes = (self.referred_to(spec.node.get("workflowTemplateRef"), spec) for spec in self.objects)
+        bound = (self.referred_to(spec.node.get("submit", "workflowTemplateRef"), spec) for spec in self.objects)
+        return called.difference(*wholes, *bound)
+
+    def referred_to(self, reference: Node | None, caller: Spec) -> list[Spec]:
         """What a `templateRef` or `workflowTemplateRef` may mean."""
+        if reference is None:
+            return []
         kind = "ClusterWorkflowTemplate" if reference.is_true("clusterScope") else "WorkflowTemplate"
         return nearest(caller.site, self._by_name.get((kind, reference.string_at("name")), []))
 

@@ -22,6 +22,7 @@ from preflight.workflows.specs import DEFAULTS, Spec, Template, has_placeholder,
 _MASK = "\ue000"
 _LISTS = ("containers", "initContainers")
 _ARGOS_OWN = {"main", "wait", "init", "supervisor"}
+_LIBRARY = "here it is only called with templateRef, which does not apply spec.podSpecPatch at all"
 _ADVICE = {
     "metadata": "set labels and annotations in the template's metadata, or in spec.podMetadata",
     "spec": "the patch is the Pod's spec: move what is under spec up one level",
@@ -35,6 +36,8 @@ def check(inventory: Inventory) -> Iterator[Finding]:
             patch = holder.get("podSpecPatch") if holder else None
             if holder and isinstance(patch, Scalar) and isinstance(patch.value, str):
                 for finding in _findings(patch, spec, holder, inventory):
+                    if holder is spec.node and spec in inventory.libraries:
+                        finding = finding._replace(severity=Severity.WARNING, notes=(_LIBRARY,))
                     subject = f"{spec.title}/{owner} {finding.subject}"
                     yield finding._replace(application=spec.application, subject=subject)
 
