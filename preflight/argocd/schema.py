@@ -14,6 +14,7 @@ from preflight.argocd.schema_fields import CHOICES, all_fields, fields, json_typ
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Scalar, Sequence, dotted, is_null
 from preflight.model.files import Location
 
+_NAME_ADVICE = "change the text; a Go template in an ApplicationSet can `normalize` or `slugify` it"
 _ANNOTATION_BYTES = 262_144
 _SCALAR_TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string"}
 
@@ -151,7 +152,7 @@ def _check_text(node: Node | None, check: Callable[[str], str | None], field: st
         return
     if complaint := check(node.value):
         error = f'metadata.{field}: Invalid value: "{node.value[:80]}": {complaint}'
-        yield SchemaProblem(True, error, node, ("metadata", field))
+        yield SchemaProblem(True, error, node, ("metadata", field), _NAME_ADVICE)
 
 
 def _pruned(node: Node, type_name: str, release: Release) -> Node:

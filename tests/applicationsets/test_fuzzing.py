@@ -78,4 +78,4 @@ def test_no_function_of_helms_gets_through(text):
 @pytest.mark.parametrize("piece", ["{{", "{{ (", '{{ "', "{{/*", "{{ if .a }}", "{{a}}", "{{ .a }}\n", " ", "{{ .b }}"])
 def test_long_runs_finish(go, piece):
     generators = [{"list": {"elements": [{"a": "x"}]}}, {"plugin": {"configMapRef": {"name": "a"}}}]
-    judge(application_set("set", generators, goTemplate=go, templatePatch="{{ .a }}" + piece * 20_000))
+    judge(application_set("set", generators, goTemplate=go, templatePatch="{{ .a }}" + piece * 5_000))

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from preflight.documents.nodes import Node
 from preflight.model.files import Location
+
+_OPENING = re.compile(r"\{\{")
 
 
 class GenerationError(Exception):
@@ -30,10 +35,15 @@ def wrapped(prefix: str) -> Iterator[None]:
 
 def locate(node: Node, offset: int) -> Location:
     """The place of the braces at `offset` in a string that may span lines, or else that of the string."""
-    text, source = node.string_at(), node.file.text
-    position = node.start - 2
-    for _ in range(text.count("{{", 0, offset) + 1):
-        if (position := source.find("{{", position + 2, node.end)) < 0:
-            return node.location()
-    closing = source.find("}}", position, node.end)
-    return node.file.span(position, closing + 2 if closing >= 0 else node.end)
+    in_text, in_source = _braces(node)
+    if (number := bisect_left(in_text, offset)) >= len(in_source):
+        return node.location()
+    closing = node.file.text.find("}}", in_source[number], node.end)
+    return node.file.span(in_source[number], closing + 2 if closing >= 0 else node.end)
+
+
+@lru_cache(maxsize=16)
+def _braces(node: Node) -> tuple[list[int], list[int]]:
+    """Quotes, escapes and indentation move the braces, but keep their order."""
+    in_source = _OPENING.finditer(node.file.text, node.start, node.end)
+    return [match.start() for match in _OPENING.finditer(node.string_at())], [match.start() for match in in_source]

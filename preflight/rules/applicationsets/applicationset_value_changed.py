@@ -21,6 +21,8 @@ from preflight.render.applicationsets_results import Expansion
 from preflight.rules.applicationsets.wording import holds_yaml, is_commented_out, once_each
 
 _PRINTS_AS_IS = {"|", "quote", "squote", "toString", "print"}
+_KEY = re.compile(r"[\s-]*+(\S+):\s+")
+_LINE_END = re.compile(r"[ \t]*(#|\n|\Z)")
 _IDENTIFIER = re.compile(r"version|tag|revision|sha|commit|account|(?-i:Id|ID|\bid|_id)\b", re.IGNORECASE)
 
 
@@ -52,9 +54,9 @@ def _uses(text: str, is_go: bool, is_yaml: bool) -> list[Use]:
             spans.append((action.start, action.end, ".".join(paths[0]), len(action.terms) == 1))
     uses = []
     for start, end, name, is_alone in spans:
-        key = re.fullmatch(r"[\s-]*(\S+):\s+", text[text.rfind("\n", 0, start) + 1 : start])
-        is_bare = is_yaml and is_alone and not text[end:].partition("\n")[0].partition("#")[0].strip()
-        uses.append(Use(start, name, key[1] if key and is_bare else None))
+        is_bare = is_yaml and is_alone and _LINE_END.match(text, end)
+        key = _KEY.fullmatch(text, text.rfind("\n", 0, start) + 1, start) if is_bare else None
+        uses.append(Use(start, name, key[1] if key else None))
     return uses
 
 

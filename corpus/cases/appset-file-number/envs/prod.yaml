@@ -1,0 +1,2 @@
+env: prod
+memory: 134217728

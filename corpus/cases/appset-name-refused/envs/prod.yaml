@@ -1,0 +1,1 @@
+env: Prod_EU
