@@ -35,15 +35,17 @@ def same_way(error: object) -> str:
 
 
 def model_judge(release: Release, tracking: Tracking | None = None) -> Judge:
+    """Where Helm rejects a file, Argo CD is not asked: what it makes of the rest is a cause of its own."""
+
     def judge(file: SourceFile) -> Hashable:
-        helm, argocd = read_values(file, release.helm_major).error, read_alone(file, release, tracking)
-        if argocd.verdict.ok is None:
-            return Outcome.UNDECIDED
-        if argocd.verdict.ok and not helm:
-            return Outcome.PASSES
+        if helm := read_values(file, release.helm_major).error:
+            # Many syntax errors have one message, so the line tells them apart.
+            return Rejection(f"{same_way(helm)} {helm.location.text.strip()}", None)
+        argocd = read_alone(file, release, tracking)
+        if argocd.verdict.ok is not False:
+            return Outcome.PASSES if argocd.verdict.ok else Outcome.UNDECIDED
         # Before 3.1 the error is `<nil>` whatever went wrong, so the cause tells failures apart.
-        argocd_error = None if argocd.verdict.ok else same_way(f"{argocd.verdict.error} {argocd.decoding.cause}")
-        return Rejection(same_way(helm) if helm else None, argocd_error)
+        return Rejection(None, same_way(f"{argocd.verdict.error} {argocd.decoding.cause}"))
 
     return judge
 

@@ -45,6 +45,7 @@ class BisectResult(NamedTuple):
     causes: list[ExplainedCause]
     fix_lines: tuple[int, ...]
     evaluations: int
+    has_more_causes: bool
     fix: str | None = None
     application: str | None = None
     command: str | None = None
@@ -72,9 +73,12 @@ def _by_model(file: SourceFile, settings: Settings) -> BisectResult:
         raise PreflightError(f"{file.path}: {read_alone(file, release).verdict.error}")
     causes = [_explained(cause, found, file, settings) for cause in found.causes]
     reading = read_values(file, release.helm_major)
-    is_markers = reading.values is not None and read_alone(file, release).decoding.by_markers
-    fix = fix_markers(file, reading, release) if is_markers else None
-    return _result(file, settings, found, causes)._replace(fix=fix and f"{fix.advice}; `preflight check --fix` does it")
+    alone = read_alone(file, release, settings.tracking)
+    fix = fix_markers(file, reading, release) if reading.values and alone.decoding.by_markers else None
+    result = _result(file, settings, found, causes)._replace(
+        fix=fix and f"{fix.advice}; `preflight check --fix` does it"
+    )
+    return result._replace(verdict="both") if reading.error and alone.verdict.ok is False else result
 
 
 def _explained(cause: Cause, found: Bisection, file: SourceFile, settings: Settings) -> ExplainedCause:
@@ -92,7 +96,10 @@ def _explained(cause: Cause, found: Bisection, file: SourceFile, settings: Setti
         why = "Helm cannot read these lines as values."
     else:
         why = "In a directory source, Argo CD cannot make a valid object of these lines."
-    return _cause(cause, found, why)._replace(helm_error=str(helm) if helm else None, argocd_error=argocd.verdict.error)
+    verdict = Rejection(str(helm) if helm else None, argocd.verdict.error)
+    return _cause(cause, found, why)._replace(
+        verdict=verdict.verdict, helm_error=verdict.helm, argocd_error=verdict.argocd
+    )
 
 
 def _by_command(file: SourceFile, settings: Settings, command: str) -> BisectResult:
@@ -179,7 +186,13 @@ def _cause(cause: Cause, found: Bisection, why: str) -> ExplainedCause:
 
 def _result(file: SourceFile, settings: Settings, found: Bisection, causes: list[ExplainedCause]) -> BisectResult:
     return BisectResult(
-        file, str(settings.release), _verdict(found.failure), causes, found.fix_lines, found.evaluations
+        file,
+        str(settings.release),
+        _verdict(found.failure),
+        causes,
+        found.fix_lines,
+        found.evaluations,
+        found.has_more_causes,
     )
 
 

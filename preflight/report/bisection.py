@@ -33,6 +33,7 @@ def fields(result: BisectResult) -> dict[str, Any]:
         "fix_lines": result.fix_lines,
         "causes": causes,
         "evaluations": result.evaluations,
+        "has_more_causes": result.has_more_causes,
         "path": result.file.path,
         "argocd": result.argocd,
         "application": result.application,
@@ -51,7 +52,8 @@ def render(result: BisectResult, *, colour: bool = False) -> str:
         blocks[-1] += _cause(result, cause, style)
     if not passes:
         fewest = f"The fewest to change so that the whole file passes: {numbered_lines(result.fix_lines)}."
-        blocks.append([fewest if result.fix_lines else "No change to these lines alone makes the whole file pass."])
+        none = "There are more causes." if result.has_more_causes else "No change to these lines makes the file pass."
+        blocks.append([fewest if result.fix_lines else none])
         blocks[-1] += labelled("fix", result.fix, style) if result.fix else []
         blocks[-1].append(f"Found in {review.counted(result.evaluations, 'evaluation')}.")
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"

@@ -112,3 +112,41 @@ class TestThroughTheRender:
         lay_out(tmp_path, {"values.yaml": PROD, "app.yaml": application(f"path: chart\nhelm:\n  {helm}")})
         errors = [f for f in report("--repo-url", REPO_URL)["findings"] if f["severity"] == "error"]
         assert [(error["path"], error["line"]) for error in errors] == [place]
+
+
+def test_the_search_stops_at_the_limit_on_causes_and_says_so(tmp_path):
+    result = bisected(tmp_path, "".join(f"key{number}: @\n" for number in range(500))).json
+    assert (len(result["causes"]), result["has_more_causes"], result["fix_lines"]) == (50, True, [])
+
+
+SOUND = 'a:\n  b: 1\n  c:\n    d: 2\n    # Write "" for none\n    e: "x"\n  f:\n  - g: 1\n    h: 2\ni: 3\n'
+
+
+@pytest.mark.parametrize(
+    ("line", "broken"),
+    [
+        (2, '  b: "1'),
+        (2, "\tb: 1"),
+        (3, "  c"),
+        (3, "   c:"),
+        (4, "    d: [2"),
+        (7, " f:"),
+        (9, "     h: 2"),
+        (9, "    h 2"),
+    ],
+)
+def test_one_slip_is_one_cause_with_one_line_to_change(tmp_path, line, broken):
+    lines = SOUND.splitlines()
+    lines[line - 1] = broken
+    result = bisected(tmp_path, "\n".join(lines) + "\n").json
+    assert (len(result["causes"]), result["fix_lines"]) == (1, [line])
+    assert line in result["lines"]
+
+
+def test_a_syntax_error_and_the_markers_are_two_causes(tmp_path):
+    result = bisected(tmp_path, f"{MARKED}b: @\n").json
+    assert [(cause["verdict"], cause["lines"]) for cause in result["causes"]] == [
+        ("helm-only", [6]),
+        ("argocd-only", [2, 4, 5]),
+    ]
+    assert (result["verdict"], result["fix_lines"]) == ("both", [5, 6])
