@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+from tests.action.manual import ROOT
 from tests.harness.tools import program
 
-ROOT = Path(__file__).resolve().parents[2]
 ACTION = YAML(typ="safe").load(ROOT / "action.yml")
 WORKFLOWS = sorted(ROOT.glob(".github/workflows/*.y*ml"))
 
