@@ -71,9 +71,9 @@ class BaseRevision:
             (place.relative_to(root).as_posix() for root in roots if place and place.is_relative_to(root)), None
         )
 
-    def is_about(self, error: str) -> bool:
-        """Whether an error is that of a changed or named file."""
-        return error.partition(":")[0] in self._shown
+    def is_in_question(self, shown: str) -> bool:
+        """Whether a file was changed or named."""
+        return shown in self._shown
 
     def is_added(self, location: Location) -> bool:
         path = self._shown.get(location.path)
@@ -88,7 +88,7 @@ class BaseRevision:
         lines = range(1, new.line_count + 1)
         differing = (line for line in lines if new.line_text(line) != old.line_text(line))
         added = (line for line in sorted(self._added(touched[0])) if new.line_text(line).partition("#")[0].strip())
-        return new.at(next(chain(added, differing), max(lines, default=1)), "the change that it reads starts here")
+        return new.at(next(chain(added, differing), max(lines, default=1)), "the change starts here")
 
     def moved_to_head(self, finding: Finding) -> Finding:
         """A finding of the base that no longer points into the exported files."""

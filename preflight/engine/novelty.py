@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from preflight.engine.fingerprints import fault, fingerprint, owner
 from preflight.model.files import Location
-from preflight.model.findings import Finding
+from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult, Status
 
 IsAdded = Callable[[Location], bool]
@@ -51,6 +51,17 @@ def is_masked(finding: Finding, before: CheckResult, after: CheckResult) -> bool
         return statuses | {file.helm.ok for file in result.files if file.path == finding.path and not file.helm.ok}
 
     return bool(stopped(after) - stopped(before))
+
+
+def uncovered(finding: Finding, fixed: Iterable[Finding], is_added: IsAdded) -> Finding:
+    """An old warning that an error used to hide becomes a note, so that repairing the error does not fail."""
+    errors = (one for one in fixed if one.severity is Severity.ERROR)
+    if finding.severity is not Severity.WARNING or is_added(finding.location):
+        return finding
+    if not any(one.path == finding.path or (one.application and owner(one) == finding.application) for one in errors):
+        return finding
+    note = "a full check reports this as a warning; the error that this change fixes was hiding it"
+    return finding._replace(severity=Severity.NOTE, notes=(*finding.notes, note))
 
 
 def _compare_alike(before: list[Finding], after: list[Finding], is_added: IsAdded) -> Comparison:

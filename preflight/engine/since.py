@@ -11,7 +11,7 @@ from preflight.engine.base_revision import BaseRevision
 from preflight.engine.config import Config
 from preflight.engine.ignores import apply_ignores
 from preflight.engine.inspect import Inspection, inspect
-from preflight.engine.novelty import Comparison, compare, is_masked
+from preflight.engine.novelty import Comparison, compare, is_masked, uncovered
 from preflight.engine.options import Options
 from preflight.engine.settings import Settings, settings_for
 from preflight.engine.targets import Target
@@ -83,9 +83,10 @@ class _Change:
             for finding in still_there.fixed
             if not is_masked(finding, self.before, after) and not self._is_excluded(finding)
         ]
-        old_errors = [error for error in after.errors if error in self.before.errors and not revision.is_about(error)]
+        new = (uncovered(finding, fixed, revision.is_added) for finding in self.comparison.new)
+        old_errors = [error for error in after.errors if self._is_old(error)]
         return after._replace(
-            findings=tuple(map(self._traced, self.comparison.new)),
+            findings=tuple(map(self._traced, new)),
             fixed=tuple(fixed),
             suppressed=len(self.comparison.old) + len(self.ignored),
             errors=tuple(error for error in after.errors if error not in old_errors),
@@ -114,7 +115,7 @@ class _Change:
 
     def _traced(self, finding: Finding) -> Finding:
         """A template can fail on a line that is as it was. A pull request shows only lines of its diff."""
-        if not self.deployment or finding.introduced_at or self.revision.is_added(finding.location):
+        if not self.deployment or finding.introduced_at or self.revision.is_in_question(finding.path):
             return finding
         estate, name = self.deployment.estate, finding.application
         rendered = [one for one in estate.applications if one.application.name == name]
@@ -134,10 +135,12 @@ class _Change:
         absent = {one.name for one in own.applications} - {one.name for one in other.applications}
         for finding in findings:
             for place in (finding.location, *finding.related):
-                if (place.path in shown or finding.application in absent) and (
-                    path := self.revision.path_of(place.file)
-                ):
+                path = self.revision.path_of(place.file)
+                if path and (place.path in shown or finding.application in absent):
                     yield path
+
+    def _is_old(self, error: str) -> bool:
+        return error in self.before.errors and not self.revision.is_in_question(error.partition(":")[0])
 
     def _is_excluded(self, finding: Finding) -> bool:
         path = self.revision.path_of(finding.location.file)

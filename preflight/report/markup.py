@@ -39,8 +39,17 @@ def _fence(text: str, least: int) -> str:
 
 
 def prose(text: str) -> str:
-    """Prose that can start no markup, link or mention."""
-    text = inert(review.shortened(" ".join(text.split()), _SENTENCE_CHARACTERS))
-    # GitHub finds mentions, references, emoji and addresses after it has undone escapes. A word joiner hides them.
-    text = re.sub(r"(@|#(?=\d)|:(?=\S)|(?<=www)\.|(?<=GH)-)", "\\1\u2060", text, flags=re.IGNORECASE)
-    return re.sub(r"[\\`*_\[\]<>&#|~$!]|^[-+=]|(?<=\d)[.)](?= |$)", r"\\\g<0>", text)
+    """A sentence that can start no markup, link or mention."""
+    pieces = []
+    # Messages set off what is to be typed by two spaces on each side.
+    for index, part in enumerate(review.shortened(text.strip(), _SENTENCE_CHARACTERS).split("  ")):
+        is_to_type = index % 2 and part.strip() and "\n" not in text
+        pieces += [code(part.strip())] if is_to_type else [_word(word) for word in part.split()]
+    return " ".join(pieces)
+
+
+def _word(word: str) -> str:
+    # GitHub finds mentions, references, emoji and addresses after it has undone escapes, but not in code.
+    if re.search(r"@|#\d|:\S|www\.|GH-", word, re.IGNORECASE):
+        return code(word)
+    return re.sub(r"[\\`*_\[\]<>&#|~$!]|^[-+=]|(?<=\d)[.)]$", r"\\\g<0>", inert(word))

@@ -98,6 +98,13 @@ def test_breaking_a_file_fixes_nothing_in_it(repository):
     assert ([found.rule for found in result.findings], result.fixed) == (["helm-rejects-file"], ())
 
 
+def test_repairing_a_file_is_not_blamed_for_what_the_error_hid(repository):
+    repository.commit({NEW: "a: 1\na: 2\nb: 1\nb: [\n"})
+    result = after(repository, {NEW: "a: 1\na: 2\nb: 1\nb: []\n"})
+    assert sorted((found.line, found.severity) for found in result.findings) == [(2, "note"), (4, "warning")]
+    assert [found.rule for found in result.fixed] == ["helm-rejects-file"]
+
+
 def test_removing_an_ignore_comment_makes_the_finding_new(repository):
     repository.commit({OLD: TWO_MARKERS + IGNORE + THIRD_MARKER})
     assert places(after(repository, {OLD: BROKEN}).findings) == [(OLD, 5)]

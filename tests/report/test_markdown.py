@@ -11,7 +11,7 @@ PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 def structure(document):
     return [
-        (token.type, [child.type for child in token.children or () if child.type != "text"])
+        (token.type, [child.type for child in token.children or () if child.type not in ("text", "code_inline")])
         for token in PARSER.parse(document)
     ]
 
@@ -31,6 +31,11 @@ def test_a_finding_has_its_excerpt_and_its_fix_as_a_diff():
     assert said.content == "Failed to unmarshal\n"
     assert diff.info == "diff"
     assert {"-  metadata: {}", '+  "metadata": {}'} <= set(diff.content.splitlines())
+
+
+def test_what_is_to_be_typed_can_be_copied():
+    document = markdown.render(result(finding(fix='add  exclude: "a_b*"  or see https://example.com/a_b')))
+    assert '**Fix:** add `exclude: "a_b*"` or see `https://example.com/a_b`' in document
 
 
 def test_says_what_was_fixed():
