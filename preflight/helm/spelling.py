@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 _LONGEST_NAME = 64
 
@@ -12,6 +13,7 @@ def letters(name: str) -> str:
     return re.sub(r"[-_.]", "", name.lower())
 
 
+@lru_cache(maxsize=2**15)
 def is_slip(written: str, known: str) -> bool:
     """Another case or separator, a plural, or a typing error. Names that differ in a digit are different names."""
     first, second = letters(written), letters(known)

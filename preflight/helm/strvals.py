@@ -50,8 +50,13 @@ def assign(values: Mapping, assignment: Assignment, key_at: Node, value_at: Node
         old = entries[name].value if name in entries else None
         if rest and old and not isinstance(old, Sequence if isinstance(rest[0], int) else Mapping):
             raise SetError(f"unable to parse key: {name} already holds another type of value")
-        if name:
-            entries[name] = Entry(node_from(name, key_at), put(old, rest))
+        new = put(old, rest)
+        # Only an empty key, as in `a.=x`, leaves the map below empty.
+        is_hollow = isinstance(new, Mapping) and not new.entries
+        if is_hollow and not assignment.cut_short:
+            raise SetError(f'key map "{name}" has no value')
+        if name and not is_hollow:
+            entries[name] = Entry(node_from(name, key_at), new)
         return Mapping(key_at.file, key_at.start, key_at.end, entries)
 
     def into_list(node: Node | None, index: int, rest: KeyPath) -> Sequence:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import NamedTuple
 
 from preflight.documents.nodes import Entry, Mapping, Node, is_null
 from preflight.helm.chart import Chart
 from preflight.helm.spelling import is_slip, letters
 from preflight.helm.templates import ValuePath
-from preflight.helm.usage import leading_paths, usage_of
+from preflight.helm.usage import Usage, leading_paths, usage_of
 
 _DEEPEST = 6
+_LONGEST_NAME = 64
 
 
 class Unread(NamedTuple):
@@ -94,10 +96,7 @@ class _Scope:
             guesses = [] if path in self.usage.known else [*self._respelt(path), *self._moved(path, entry.value)]
             meant = next((m for m in guesses if self._is_unset(m) and not self._is_dead(m)), None)
             if meant or certain:
-                yield Unread(path, entry, meant, is_aimed=len(path) > 1 or self._resembles_known(path[0]))
-
-    def _resembles_known(self, name: str) -> bool:
-        return bool(get_close_matches(name[:64], [path[0] for path in self.usage.known_by_parent.get((), ())], 1, 0.7))
+                yield Unread(path, entry, meant, is_aimed=len(path) > 1 or _resembles_known(self.usage, path[0]))
 
     def _is_dead(self, path: ValuePath) -> bool:
         return path[0] not in self.subcharts and self._is_never_read(path)
@@ -131,6 +130,12 @@ class _Scope:
             and _fits(value, self.usage.known[other])
         ]
         return near if len(near) == 1 and path[-1] not in ("enabled", "name") else []
+
+
+@lru_cache(maxsize=4096)
+def _resembles_known(usage: Usage, name: str) -> bool:
+    known = [path[0] for path in usage.known_by_parent.get((), ())]
+    return bool(get_close_matches(name[:_LONGEST_NAME], known, 1, 0.7))
 
 
 def _fits(value: Node, default: Node | None) -> bool:

@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from preflight.helm.merge import EMPTY, Setting, user_values
 from preflight.helm.strvals import SetError, parse_set
@@ -18,6 +20,8 @@ OBSERVED = [
     ("a[0].b=1,a[0].c=", {"a": [{"b": 1, "c": ""}]}),
     ("a[0]=", {"a": [""]}),
     ("a=1,", {"a": 1}),
+    ("a.=", {}),
+    ("a.=x", None),
     ("a=x,y", None),
     ("a={x", None),
     ("a={{ x }}", None),
@@ -52,3 +56,29 @@ def test_set_string_types_nothing_but_still_makes_lists():
 def test_the_real_helm_still_agrees(version, tmp_path):
     chart = write_chart(tmp_path / "chart", "top", {})
     assert [(argument, real_values(version, chart, "--set", argument)) for argument, _ in OBSERVED] == OBSERVED
+
+
+PIECES = [*"ab.,=[]{}\\ 01-é", "null", "[0]", "[1]", "a.", "\0"]
+ARGUMENTS = st.lists(st.sampled_from(PIECES), max_size=16).map("".join)
+
+
+@settings(max_examples=500)
+@given(st.one_of(ARGUMENTS, st.tuples(ARGUMENTS, ARGUMENTS).map("=".join), st.text()), st.booleans())
+def test_any_argument_gives_values_or_helms_refusal(argument, as_string):
+    values = modelled(argument, as_string)
+    assert values is None or json.loads(json.dumps(values)) == values
+
+
+@given(st.text(min_size=1), st.text())
+def test_escaped_text_arrives_unchanged(name, value):
+    argument = "=".join("".join(f"\\{character}" for character in text) for text in (name, value))
+    assert modelled(argument, as_string=True) == {name: value}
+
+
+@pytest.mark.parametrize("piece", [".a", ".a[0]", "[0]"])
+def test_a_name_of_any_depth_is_refused_without_recursion(piece):
+    assert modelled(f"a{piece * 50_000}=1") is None
+
+
+def test_a_number_of_any_length_stays_a_string():
+    assert modelled(f"a={'9' * 50_000}") == {"a": "9" * 50_000}

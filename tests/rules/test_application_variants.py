@@ -139,6 +139,11 @@ VARIANTS = {
     "no apiVersion": Variant(
         "error sync-fails", "path: m", {"m/a.yaml": config_map().replace("apiVersion: v1", "apiversion: v1 #<")}
     ),
+    "generateName": Variant(
+        "error sync-fails",
+        "path: m",
+        {"m/a.yaml": config_map("x-").replace("name:", "generateName:").replace("ConfigMap", "ConfigMap #<")},
+    ),
     "hash in a parameter": Variant("warning dollar-dropped", parameter("a", "$2a$10$abc #<"), chart(), "$$"),
     "misspelt build variable": Variant(
         "warning dollar-dropped", parameter("a", "$ARGOCD_APP_NAM #<"), chart(), "$ARGOCD_APP_NAME"

@@ -49,6 +49,8 @@ def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
             f"The sync fails: this {kind} has no string in metadata.name",
             "give it a name, or exclude the file",
         )
+    elif has_version and not has_name and not hooks.is_hook(item):
+        message, fix = f"The sync fails: generateName works only for hooks, and this {kind} is none", "give it a name"
     else:
         return
     related = (source_location(source),)
@@ -59,7 +61,7 @@ def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
 def _not_strings(helm: HelmSource | None, item: Mapping) -> Iterator[Finding]:
     for path, strings in string_maps(item):
         for name, (_, value) in strings.entries_at().items():
-            if not isinstance(value.plain(), str) and (len(path) == 2 or not is_null(value)):
+            if not isinstance(value.plain(), str):
                 yield _not_a_string(helm, item, (*path, name), value)
 
 
@@ -71,7 +73,7 @@ def _not_a_string(helm: HelmSource | None, item: Mapping, path: KeyPath, value: 
     )
     if is_null(value):
         severity, fix = Severity.WARNING, "give it a value, in quotes"
-        message = f"Since {what} is null, the sync drops it and the Application stays OutOfSync"
+        message = f"Since {what} is null, the Application stays OutOfSync after a sync"
     else:
         severity, fix = Severity.ERROR, "add  forceString: true" if is_parameter else "quote the value"
         message = f"The sync fails: {what} is not a string"
