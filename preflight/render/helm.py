@@ -24,7 +24,8 @@ from preflight.render.helm_origins import helm_output
 from preflight.render.helm_values import file_parameters, list_value_files, passed_files
 from preflight.render.job import Failed, Job, Plan
 from preflight.render.results import HelmInputs, Stage
-from preflight.render.tools import error_text, write_files
+from preflight.render.tool_errors import error_text
+from preflight.render.tools import write_files
 from preflight.sources.processes import Finished
 
 _STAND_IN = "unknown"

@@ -10,6 +10,7 @@ from preflight.argocd import kustomize_command
 from preflight.argocd.globs import path_match
 from preflight.argocd.helm_command import Capabilities, capabilities
 from preflight.argocd.kustomize_command import BuildOptions
+from preflight.argocd.manifests import decode_file
 from preflight.argocd.releases import Feature
 from preflight.argocd.source_types import KUSTOMIZATION_NAMES, joined
 from preflight.argocd.spec import field
@@ -23,7 +24,8 @@ from preflight.render.kustomize_files import Bundle, Place
 from preflight.render.kustomize_origins import KustomizeOutput
 from preflight.render.results import Stage
 from preflight.render.roots import argocd_objects
-from preflight.render.tools import error_text, write_files
+from preflight.render.tool_errors import error_text
+from preflight.render.tools import write_files
 from preflight.sources.processes import Finished
 
 
@@ -110,8 +112,8 @@ def _objects(bundle: Bundle, folder: Place, commands: list[list[str]], runs_helm
     top = next((bundle.read[name].at(1) for name in names if name in bundle.read), None)
     top = top or field(job.source.written, "path").location()
     if done.code:
-        error = error_text(done.stderr)
-        raise Failed(Stage.TOOL, error, _place_of(error, bundle) or top)
+        place = _place_of(done.stderr.decode(errors="replace"), bundle)
+        raise Failed(Stage.TOOL, error_text(done.stderr), place or top)
     inputs = [file for path, file in bundle.read.items() if path.endswith((".yaml", ".yml", ".json"))]
     output = KustomizeOutput(done.stdout, top, inputs)
     objects = job.decode(output.file)
@@ -141,6 +143,11 @@ def _place_of(error: str, bundle: Bundle) -> Node | Location | None:
         files = (file for path, file in bundle.read.items() if path.endswith(f"/{posixpath.normpath(broken[2])}"))
         if file := next(files, None):
             return file.at(min(int(broken[1]), file.line_count))
+    if "yaml: invalid map key" in error:
+        release = bundle.job.settings.release
+        causes = (decode_file(file, "any.yaml", release).cause for file in bundle.read.values())
+        if cause := next((cause for cause in causes if cause and "invalid map key" in str(cause)), None):
+            return cause.location
     if unknown := re.search(r'unknown field "([^"]+)"', error):
         nodes = (node for _, kustomization in bundle.kustomizations for _, node in kustomization.walk())
         if key := next(filter(None, (node.key_at(unknown[1]) for node in nodes)), None):

@@ -23,7 +23,6 @@ from preflight.sources.processes import Finished
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Many threads only wait for a server. The tools have a limit of their own.
 THREADS = CORES + 6
-_ERROR_END = 1000
 # Another exit code is a crash, such as for want of memory, and may not happen again.
 _VERDICTS = (0, 1)
 _INSTALL = {
@@ -157,11 +156,3 @@ def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
             (folder / path).write_bytes(data)
     except OSError as error:
         raise Unchecked(f"cannot write a copy of the source to the cache: {error.strerror}") from error
-
-
-def error_text(stderr: bytes) -> str:
-    """Without the warnings before the error, and Helm's advice after it."""
-    text = stderr.decode(errors="replace")
-    start = re.search("^Error: ", text, re.MULTILINE)
-    error = text[start.start() if start else 0 :].partition("\nUse --debug flag")[0].strip()
-    return error if len(error) <= 2 * _ERROR_END else f"{error[:_ERROR_END]} ... {error[-_ERROR_END:]}"

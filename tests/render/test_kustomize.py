@@ -116,6 +116,7 @@ FAILING = {
     "unknown field": (overlay("resource: []"), SOURCE, 'unknown field "resource"', "k/kustomization.yaml:3"),
     "broken kustomization": (overlay("a: b: c"), SOURCE, "invalid Kustomization", "k/kustomization.yaml:3"),
     "broken resource": (overlay("- x.yaml", x="a: 1\nb: c: d\n"), SOURCE, "MalformedYAMLError", "k/x.yaml:2"),
+    "unquoted braces": (overlay("- x.yaml", x=config_map("x") + "x: {{ y }}"), SOURCE, "invalid map key", "k/x.yaml:6"),
     "file above": (overlay("- ../x.yaml") | {"x.yaml": config_map("x")}, SOURCE, "is not in or below", "../x.yaml"),
     "link above": (
         overlay("- x.yaml", x=Link("../x.yaml")) | {"x.yaml": config_map("x")},
@@ -141,6 +142,23 @@ def test_same_objects(compare, files, source):
 @pytest.mark.parametrize(("files", "source", "error", "at"), FAILING.values(), ids=FAILING)
 def test_same_failure(compare, files, source, error, at):
     compare(files, source, error, at)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        overlay("patches: [{patch: 'a: hunter2'}]"),
+        overlay("secretGenerator: [{name: a, literals: [hunter2]}]"),
+        overlay("- x.yaml", x="metadata: {name: x, annotations: {a: hunter2}}"),
+        overlay("- x.yaml", x=config_map("x") + "x: {{ hunter2 }}"),
+        chart("k", values="a: !!int hunter2"),
+        chart("k", values="~: hunter2"),
+    ],
+)
+def test_an_error_quotes_no_content(tmp_path, files):
+    error = rendered(tmp_path, files | {"app.yaml": application("demo", **SOURCE)})["demo"].failure.error
+    assert "..." in error
+    assert "hunter2" not in error
 
 
 def test_load_restrictor(compare):
