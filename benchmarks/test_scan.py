@@ -31,7 +31,8 @@ def in_a_chart_repository(folder, count, web):
 
 
 def command(scanner, out):
-    return ["preflight", "scan", scanner.corpus, "--out", out]
+    """Without stderr, where each of 5,000 fetches is announced."""
+    return ["sh", "-c", 'exec "$@" 2>/dev/null', "sh", "preflight", "scan", scanner.corpus, "--out", out]
 
 
 def test_a_second_scan_is_five_times_as_fast(race, public_repo, tmp_path):

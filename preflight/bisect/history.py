@@ -24,6 +24,12 @@ class Answer(StrEnum):
     PASSES = "passes"
 
 
+class Judges(NamedTuple):
+    quick: Judge
+    """Says whether a file fails, and need not say how."""
+    exact: Judge
+
+
 class AddedLine(NamedTuple):
     line: int
     text: str

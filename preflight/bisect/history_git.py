@@ -10,9 +10,9 @@ from collections.abc import Hashable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from preflight.bisect.history import TASK, Answer, Origin, added_lines
+from preflight.bisect.history import TASK, Answer, Judges, Origin, added_lines
 from preflight.bisect.history_releases import ChartReleases, chart_label
-from preflight.bisect.oracle import Judge, Outcome
+from preflight.bisect.oracle import Outcome
 from preflight.model.errors import PreflightError, Unchecked
 from preflight.model.files import SourceFile
 from preflight.model.progress import SILENT, Progress
@@ -28,22 +28,22 @@ class _Place(NamedTuple):
     path: str
 
 
-def find_commit(location: Path, file: SourceFile, judge: Judge, progress: Progress = SILENT) -> Origin:
+def find_commit(location: Path, file: SourceFile, judges: Judges, progress: Progress = SILENT) -> Origin:
     """`file` is what `location` holds now, committed or not."""
     copy = WorkingCopy.find(location)
     if copy is None:
         raise PreflightError(f"{file.path} is not in a git repository, so it has no history")
-    if judge(file) is Outcome.PASSES:
+    if judges.quick(file) is Outcome.PASSES:
         return Origin(Answer.PASSES)
     path = location.resolve().relative_to(copy.root).as_posix()
     with empty_store() as store:
         store.borrow(copy.root)
-        search = _Search(GitHistory(store), judge, progress)
+        search = _Search(GitHistory(store), judges, progress)
         try:
             start = _committed(copy, search.history, path)
             if start is None or search.outcome(start) is Outcome.PASSES:
                 before = search.file(start) if start else None
-                return Origin(Answer.UNCOMMITTED, parent=copy.head, added_lines=added_lines(before, file, judge))
+                return Origin(Answer.UNCOMMITTED, parent=copy.head, added_lines=added_lines(before, file, judges.exact))
             return search.run(start, LocalRepository(str(copy.root)).tags())
         finally:
             progress.update(TASK, 1, 1)
@@ -60,8 +60,8 @@ def _committed(copy: WorkingCopy, history: GitHistory, path: str) -> _Place | No
 
 
 class _Search:
-    def __init__(self, history: GitHistory, judge: Judge, progress: Progress) -> None:
-        self.history, self._judge, self._progress = history, judge, progress
+    def __init__(self, history: GitHistory, judges: Judges, progress: Progress) -> None:
+        self.history, self._judges, self._progress = history, judges, progress
         self._outcomes: dict[tuple[str | None, str], Hashable] = {}
         self._paths: dict[str, None] = {}
 
@@ -76,7 +76,7 @@ class _Search:
     def outcome(self, place: _Place) -> Hashable:
         key = self.history.blob(*place), posixpath.basename(place.path)
         if key not in self._outcomes:
-            self._outcomes[key] = self._judge(self.file(place))
+            self._outcomes[key] = self._judges.quick(self.file(place))
             self._progress.update(TASK, len(self._outcomes), None)
         return self._outcomes[key]
 
@@ -111,7 +111,7 @@ class _Search:
         facts = self.history.store.git.log("-1", "--no-show-signature", "--format=%s%x00%an%x00%aI", culprit.commit)
         subject, author, date = facts.split("\0")
         parent = next(iter(self.history.parents(culprit.commit)), None)
-        added = added_lines(self.file(good) if good else None, self.file(culprit), self._judge)
+        added = added_lines(self.file(good) if good else None, self.file(culprit), self._judges.exact)
         answer = Answer.FOUND if good else Answer.ALWAYS
         return Origin(answer, culprit.commit, parent, subject, author, date, culprit.path, added_lines=added)
 
@@ -124,17 +124,19 @@ class _Search:
         if folder is None:
             return origin
         inside = posixpath.relpath(f"/{start.path}", f"/{folder}")
+        failing = []
         for release in ChartReleases(self.history, tags).of(start.commit, folder):
             places = (_Place(release.commit, path) for path in (posixpath.join(release.folder, inside), *self._paths))
             place = next((place for place in places if self.history.blob(*place)), None)
             if place is None:
                 break
-            outcome = self.outcome(place)
-            if outcome is Outcome.PASSES:
-                return origin._replace(last_good_version=release.version)
-            if outcome is not Outcome.UNDECIDED and self.history.contains(release.commit, culprit.commit):
-                origin = origin._replace(first_bad_version=release.version)
-        return origin
+            if self.outcome(place) is Outcome.PASSES:
+                origin = origin._replace(last_good_version=release.version)
+                break
+            if self.outcome(place) is not Outcome.UNDECIDED:
+                failing.append(release)
+        shipping = (release for release in reversed(failing) if self.history.contains(release.commit, culprit.commit))
+        return origin._replace(first_bad_version=next((release.version for release in shipping), None))
 
     def _chart_folder(self, place: _Place) -> str | None:
         folders = ("/".join(folder.parts) for folder in PurePosixPath(place.path).parents)

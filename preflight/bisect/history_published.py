@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from preflight.bisect.history import TASK, Answer, Origin, added_lines
-from preflight.bisect.oracle import Judge, Outcome
+from preflight.bisect.history import TASK, Answer, Judges, Origin, added_lines
+from preflight.bisect.oracle import Outcome
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.sources import archives, versions
@@ -20,10 +20,10 @@ def published_values(chart: ChartReference, network: Network) -> tuple[SourceFil
     return SourceFile(f"{chart.name}/values.yaml", values or b""), fetched.version
 
 
-def find_version(chart: ChartReference, judge: Judge, network: Network) -> Origin:
+def find_version(chart: ChartReference, judges: Judges, network: Network) -> Origin:
     """Goes back one version at a time. Pre-releases count only if the search starts from one."""
     bad, first_bad = published_values(chart, network)
-    if judge(bad) is Outcome.PASSES:
+    if judges.quick(bad) is Outcome.PASSES:
         return Origin(Answer.PASSES)
     start = versions.parse_version(first_bad)
     if start is None:
@@ -38,7 +38,7 @@ def find_version(chart: ChartReference, judge: Judge, network: Network) -> Origi
                 file = published_values(chart._replace(version=version), network)[0]
             except Refused:
                 file = None
-            outcome = judge(file) if file else Outcome.UNDECIDED
+            outcome = judges.quick(file) if file else Outcome.UNDECIDED
             if outcome is Outcome.PASSES:
                 good, last_good = file, version
                 break
@@ -53,6 +53,6 @@ def find_version(chart: ChartReference, judge: Judge, network: Network) -> Origi
         path=bad.path,
         first_bad_version=first_bad,
         last_good_version=last_good,
-        added_lines=added_lines(good, bad, judge),
+        added_lines=added_lines(good, bad, judges.exact),
         skipped=tuple(skipped),
     )

@@ -70,7 +70,7 @@ class ChartReleases:
     def _tagged(self, label: Label, folders: list[str]) -> ChartRelease | None:
         for prefix in (label.name, f"{label.name}-chart", f"{label.name}-helm-chart", *_UNNAMED):
             for target in self._tags.get((prefix, label.version.removeprefix("v")), ()):
-                commit = self._history.store.commit_of(target)
+                commit = self._history.store.peel(target)
                 for folder in dict.fromkeys(folders):
                     if commit and self._label_at(commit, folder) == label:
                         return ChartRelease(label.version, commit, folder)

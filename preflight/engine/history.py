@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from preflight.bisect.history import Origin
-from preflight.bisect.oracle import Judge
+from preflight.bisect.history import Judges, Origin
+from preflight.bisect.history_shortcut import surely_fails
 from preflight.bisect.predicates import command_judge, model_judge
 from preflight.engine.bisection import BisectResult, bisect_file, bisect_source
 from preflight.engine.options import Options
@@ -39,7 +39,7 @@ def _committed(name: str, options: Options, command: str | None) -> HistoryResul
     bisection = bisect_file(name, options, command)
     settings = settings_for(Target(marked_root(Path(name).absolute().parent) or Path.cwd()), options)
     return HistoryResult(
-        bisection, find_commit(Path(name), bisection.file, _judge(settings, command), options.progress)
+        bisection, find_commit(Path(name), bisection.file, _judges(settings, command), options.progress)
     )
 
 
@@ -53,10 +53,12 @@ def _published(name: str, options: Options, command: str | None) -> HistoryResul
         raise PreflightError(f"{urls.redact(name)} is not a published chart; for git, clone it and name the file")
     file = published_values(chart, network)[0]
     bisection = bisect_source(file, settings, command)
-    return HistoryResult(bisection, find_version(chart, _judge(settings, command), network))
+    return HistoryResult(bisection, find_version(chart, _judges(settings, command), network))
 
 
-def _judge(settings: Settings, command: str | None) -> Judge:
-    if command is None:
-        return model_judge(settings.release, settings.tracking)
-    return command_judge(command, settings.options.timeout or limits.PROCESS_SECONDS)
+def _judges(settings: Settings, command: str | None) -> Judges:
+    if command is not None:
+        by_command = command_judge(command, settings.options.timeout or limits.PROCESS_SECONDS)
+        return Judges(by_command, by_command)
+    by_model = model_judge(settings.release, settings.tracking)
+    return Judges(lambda file: surely_fails(file) or by_model(file), by_model)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count
 
 from preflight.model.errors import Unchecked
 from preflight.sources.git_store import LINK_MODE, SUBMODULE_MODE, GitFailed, Store, TreeEntry
@@ -20,6 +19,7 @@ class GitHistory:
         self.store = store
         self.shallow = store.shallow_commits
         self._listing = lru_cache(maxsize=256)(self._read_tree)
+        self._last_changes: dict[tuple[str, str], str] = {}
 
     def parents(self, commit: str) -> list[str]:
         """Also those that a shallow clone has left out."""
@@ -57,23 +57,29 @@ class GitHistory:
 
     def last_change(self, commit: str, path: str) -> str:
         """The commit that gave a file the content that it has at `commit`, on whichever side of a merge."""
-        return str(self.store.git.rev_list("--max-count=1", commit, "--", path)) or commit
+        if (commit, path) not in self._last_changes:
+            # One process also answers for the parents of the changes that it lists.
+            listing = self.store.git.rev_list("--parents", commit, "--", path, max_count=_PAGE)
+            rows = [row.split() for row in listing.split("\n") if row]
+            self._last_changes[commit, path] = rows[0][0] if rows else commit
+            for change, *changes_before in rows:
+                if len(changes_before) == len(parents := self.parents(change)) == 1:
+                    self._last_changes[parents[0], path] = changes_before[0]
+        return self._last_changes[commit, path]
 
     def mainline_changes(self, commit: str, path: str) -> Iterator[tuple[str, str]]:
         """The commits along first parents that changed a file, newest first, each with the path that it then had."""
-        for skip in count(0, _PAGE):
-            page = self.store.git.rev_list("--first-parent", commit, "--", path, max_count=_PAGE, skip=skip).split()
+        while page := self.store.git.rev_list("--first-parent", commit, "--", path, max_count=_PAGE).split():
             for change in page:
                 yield change, path
-                parent = next(iter(self.parents(change)), None)
-                if parent is None or change in self.shallow:
+                parents = [] if change in self.shallow else self.parents(change)
+                earlier = self.path_in(parents[0], change, path) if parents else None
+                if earlier is None:
                     return
-                if not self.blob(parent, path):
-                    if earlier := self.path_in(parent, change, path):
-                        yield from self.mainline_changes(parent, earlier)
-                    return
-            if len(page) < _PAGE:
-                return
+                commit = parents[0]
+                if earlier != path:
+                    path = earlier
+                    break
 
     def path_in(self, parent: str, commit: str, path: str) -> str | None:
         """Where a file of `commit` was in `parent`. None if it is new."""

@@ -97,6 +97,13 @@ class Store:
         except (ValueError, OSError) as error:
             raise Unchecked(f"{shown}: its content is not in this clone") from error
 
+    def peel(self, name: str) -> str | None:
+        """The commit behind the id of a tag or a commit. Unlike `commit_of`, it starts no process."""
+        try:
+            return os.fsdecode(self._reader.get_object_header(f"{name}^{{commit}}")[0])
+        except (ValueError, OSError):
+            return None
+
     def read_object(self, name: str) -> bytes:
         """A commit or a tree, as git stores it."""
         try:
