@@ -56,11 +56,12 @@ def _read(path: Path) -> dict[str, Severity]:
         stored = json.loads(text)
         if stored["version"] != FORMAT_VERSION:
             raise PreflightError(
-                f"{path}: the baseline has format version {int(stored['version'])}, "
+                f"{path}: the baseline has format version {stored['version']!r:.20}, "
                 f"and this preflight reads version {FORMAT_VERSION}"
             )
         return {entry["fingerprint"]: Severity(entry["severity"]) for entry in stored["findings"]}
     except json.JSONDecodeError as error:
         raise PreflightError(f"{path}:{error.lineno}: not a baseline: {error.msg}") from error
-    except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
-        raise PreflightError(f"{path}: not a baseline as --write-baseline writes it") from error
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise PreflightError(f"{path}: not a baseline: {cause:.100}") from error

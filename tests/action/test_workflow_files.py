@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from tests.action.manual import ROOT
+from tests.action.manual import ROOT, example
 from tests.harness.tools import program
 
 ACTION = YAML(typ="safe").load(ROOT / "action.yml")
@@ -22,6 +22,12 @@ def assert_clean(*command, stdin=None):
 def test_actionlint_is_clean():
     # It reads action.yml for the workflow that uses it.
     assert_clean(program("actionlint"), "-shellcheck", program("shellcheck"), *WORKFLOWS)
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("heading", ["A chart repository", "A GitOps repository"])
+def test_actionlint_is_clean_on_the_manuals_workflows(heading):
+    assert_clean(program("actionlint"), "-", stdin=example("action.md", heading))
 
 
 @pytest.mark.real

@@ -47,6 +47,7 @@ def test_is_replaced_with_no_file_left_behind(baseline):
     [
         ('{"version": 2}', "format version 2"),
         ("{\n<<<<<<< HEAD\n", "baseline.json:2: not a baseline"),
+        ('{"version": 1, "findings": [{"severity": "error"}]}', "'fingerprint' is missing"),
         ("[]", "not a baseline"),
         ('{"version": 1, "findings": [{"fingerprint": [], "severity": "error"}]}', "not a baseline"),
     ],

@@ -28,6 +28,11 @@ def test_rule_file_subject_and_application_each_make_another_finding():
     assert len({prints(finding("a: 1\n", 1, **change))[0] for change in changes}) == len(changes)
 
 
+def test_a_warning_is_the_same_whichever_of_its_applications_it_names():
+    warning = finding("a: 1\n", 1)._replace(severity=Severity.WARNING)
+    assert prints(warning._replace(application="a")) == prints(warning._replace(application="b"))
+
+
 def test_occurrences_are_told_apart_whatever_their_order():
     first, second = finding("a: 1\na: 1\n", 1), finding("a: 1\na: 1\n", 2)
     assert len(set(prints(first, second))) == 2
