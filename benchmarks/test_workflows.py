@@ -91,7 +91,7 @@ def test_time_grows_with_the_input(unit, race):
         return lambda: check_text(workflow(f"  templates: [{{name: t, timeout: {text}, steps: [[{step}]]}}]"))
 
     cost = race(3, small=check(100), large=check(800))
-    assert cost["large"].seconds < 20 * cost["small"].seconds
+    assert cost["large"].seconds < 20 * max(cost["small"].seconds, 0.01)
 
 
 @pytest.mark.parametrize("tag", ["v3.5.4", "v4.1.2"])

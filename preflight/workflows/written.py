@@ -21,6 +21,7 @@ ARGO_TAG_START = re.compile(
     r"=|(?:workflow|inputs|outputs|steps|tasks|pod|node|lastRetry|cronworkflow|resourcesDuration)\."
     r"|(?:item|retries|status|exitCode)\b"
 )
+_HELM_ACTION = re.compile(r'\{\{(?:- | *(?:\.Values\.|\.Release\.|include "|`))')
 _TAG_OPENING = re.compile(r"\{\{[ \t]*")
 
 
@@ -42,7 +43,7 @@ def read_written(files: Iterable[SourceFile], neighbours: Neighbours) -> Written
         for found in _documents(file):
             if isinstance(found, Node):
                 written.documents += found.items_at("items") if found.string_at("kind") == "List" else [found]
-            elif _is_for_another_tool(found.location.text):
+            elif _is_for_another_tool(found.location.text) or _HELM_ACTION.search(file.text):
                 written.templates.append(file.path)
             else:
                 written.unreadable.append(found)
@@ -81,4 +82,5 @@ def _is_in_chart_templates(file: SourceFile, neighbours: Neighbours) -> bool:
     folders = file.path.split("/")[:-1]
     charts = ("/".join(folders[:index]) for index, name in enumerate(folders) if name == "templates")
     has_chart = any(neighbours.read(posixpath.join(chart, "Chart.yaml")) for chart in charts)
-    return has_chart or (neighbours.tree is None and bool(re.search(r"\{\{-? *(\.Values\.|include \"|`)", file.text)))
+    # The folder of a file that is named alone is out of sight.
+    return has_chart or (neighbours.tree is None and "templates" in folders and bool(_HELM_ACTION.search(file.text)))

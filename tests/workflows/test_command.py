@@ -1,6 +1,7 @@
 """The rules as a user meets them: through `preflight check`, with Applications rendered by the real tools."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -41,3 +42,13 @@ def test_named_files_are_joined(tmp_path):
     folder = shutil.copytree(CORPUS / "env-unknown-version", tmp_path / "repo")
     found = check(folder, "values.yaml", "workflow.yaml", "--argo-workflows", "3.4.5")
     assert found == {("values.yaml", 3, "error", "workflow-env-conflict")}
+
+
+def test_a_repository_without_workflows_loads_none_of_the_rules(tmp_path):
+    (tmp_path / "values.yaml").write_text("controller:\n  replicas: 2\n")
+    command = [sys.executable, "-X", "importtime", Path(sys.executable).with_name("preflight"), "check"]
+    imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    assert set(re.findall(r"preflight\.\S*workflows\S*", imports)) == {
+        "preflight.workflows",
+        "preflight.workflows.sniff",
+    }

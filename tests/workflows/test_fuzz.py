@@ -93,3 +93,8 @@ def test_any_value_in_any_place_is_survived(case):
         mutant = file.with_text("".join(f"---\n{json.dumps(one)}\n" for one in documents))
         findings, _ = check_workflows(None, [mutant, *(one for one in files if one is not file)], [], None)
         assert all(1 <= one.line <= one.location.file.line_count for one in findings)
+
+
+def test_a_script_that_quotes_helm_does_not_hide_the_workflow():
+    findings = check_text(with_step("withParam", json.dumps("{{=steps.a-b.id}} {{ .Values.name }}")))
+    assert [one.rule for one in findings] == ["workflow-hyphenated-name"]
