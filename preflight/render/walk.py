@@ -1,9 +1,10 @@
-"""From the roots to every Application below them, a generation at a time."""
+"""From the roots to every Application below them."""
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from preflight.argocd.application import Application
 from preflight.argocd.applicationsets.clusters import is_cluster_secret
@@ -88,7 +89,7 @@ class _Run:
         self.walk.repositories.learn_urls(as_application(candidate.node) for candidate in roots.waiting)
         while self.pending.applications or self.pending.sets or roots.waiting:
             if self.pending.applications:
-                roots.met_in(self._render_generation())
+                roots.met_in(self._render_all())
             elif roots.waiting:
                 for candidates, kustomization in roots.take():
                     if kustomization is None:
@@ -146,24 +147,30 @@ class _Run:
             self.estate.applications.append(result)
             self.on_rendered(result)
 
-    def _render_generation(self) -> list[RenderedApplication]:
-        generation, self.pending.applications = self.pending.applications, []
-        self.walk.repositories.learn_urls(generation)
-        progress, total = self.walk.settings.network.progress, self.done + len(generation)
-        progress.update("rendering", self.done, total)
-        results = []
-        for result in self.pool.map(self._render, generation):
+    def _render_all(self) -> list[RenderedApplication]:
+        """The pending Applications and all below them. Results are taken in order, so every run gives the same."""
+        results: list[RenderedApplication] = []
+        started = deque(self._start_pending())
+        while started:
+            self.walk.settings.network.progress.update("rendering", self.done, self.done + len(started))
+            result = started.popleft().result()
             self.done += 1
-            progress.update("rendering", self.done, total)
             if self.selection.is_left_out(result):
                 self.estate.left_out += 1
                 continue
             results.append(result)
             self.pending.add(argocd_objects(result.objects), result.application)
+            started += self._start_pending()
             self.rendered_secrets += filter(is_cluster_secret, result.objects)
             self.on_rendered(result)
+        self.walk.settings.network.progress.update("rendering", self.done, self.done)
         self.estate.applications += results
         return results
+
+    def _start_pending(self) -> list[Future[RenderedApplication]]:
+        applications, self.pending.applications = self.pending.applications, []
+        self.walk.repositories.learn_urls(applications)
+        return [self.pool.submit(self._render, application) for application in applications]
 
     def _render(self, application: Application) -> RenderedApplication:
         return self.walk.renderer.render(application, wanted=self.selection.wants)
