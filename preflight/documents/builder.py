@@ -53,6 +53,7 @@ class Builder:
         self.error: DecodeError | None = None
         self.may_not_fit_json = False
         self.position = 0
+        self.last_styled: Scalar | None = None
         self._anchors: dict[str, Node] = {}
         self._sizes: dict[int, int] = {}
         self._decoded = 1
@@ -74,6 +75,8 @@ class Builder:
                 self.position = end = event.end_mark.index
                 node = Scalar(file, place(event.start_mark.index), place(end), text, text, style)
                 self._decoded += 1
+                if style:
+                    self.last_styled = node
                 if is_rewritten or event.anchor or event.ctag is not None or (not style and may_be_typed(text)):
                     self._resolve(node, event)
             elif kind is events.AliasEvent:

@@ -15,6 +15,7 @@ from preflight.documents.builder import MAX_DEPTH, REFUSED_KEY, Builder, Place, 
 from preflight.documents.characters import first_bad_character
 from preflight.documents.dialect import Dialect
 from preflight.documents.errors import LEFT_OUT, DecodeError
+from preflight.documents.faults import true_offset
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence
 from preflight.documents.stray_marks import LINE_BREAK
 from preflight.model.errors import PreflightError
@@ -22,8 +23,6 @@ from preflight.model.files import Location, SourceFile
 
 CONVERTING = "error converting YAML to JSON"
 UNMARSHALING = "error unmarshaling JSON: while decoding JSON"
-# For these the parser notices late, and the fault is where the construct began.
-_FAULT_IS_AT_CONTEXT = ("could not find expected ':'", "found unexpected end of stream")
 
 
 class Parsed(NamedTuple):
@@ -84,12 +83,12 @@ def _parse(file: SourceFile, dialect: Dialect, place_given: Place, *, cut_short:
     is_moved = dialect.first or dialect.added
     place = (lambda offset: place_given(dialect.given_offset(offset))) if is_moved else place_given
     while True:
-        data = dialect.text.encode()
+        builder, data = Builder(file, dialect, place), dialect.text.encode()
         try:
-            return _parse_once(Builder(file, dialect, place), _CutShort(data) if cut_short else data)
+            return _parse_once(builder, _CutShort(data) if cut_short else data)
         except MarkedYAMLError as error:
             if not dialect.repair(str(error.problem), error.problem_mark.index):
-                raise _from_c_parser(error, file, dialect, place) from None
+                raise _from_c_parser(error, builder) from None
         except SyntaxProblem as problem:
             line = len(LINE_BREAK.findall(dialect.text, 0, problem.offset)) if problem.has_line else 0
             message = _go_message(problem.problem, line + 1 if line else 0)
@@ -110,14 +109,16 @@ def _parse_once(builder: Builder, source: bytes | _CutShort) -> Parsed:
     return Parsed(root, builder.place(end))
 
 
-def _from_c_parser(error: Any, file: SourceFile, dialect: Dialect, place: Place) -> DecodeError:
-    mark, context = error.problem_mark, error.context_mark
+def _from_c_parser(error: Any, builder: Builder) -> DecodeError:
+    dialect, mark, context = builder.dialect, error.problem_mark, error.context_mark
     line, context_line = (dialect.given_line(at.line, at.index) if at else 0 for at in (mark, context))
     # go-yaml counts from 0, adds 1 for scanner errors only, and takes line 0 for "no line".
     go_line = line + isinstance(error, ScannerError) if line else context_line
-    at_context = context and (error.problem.startswith(_FAULT_IS_AT_CONTEXT) or mark.index >= len(dialect.text))
-    message = _go_message(dialect.go_wording(error.problem, mark.index), go_line)
-    return DecodeError(message, _character(file, place((context if at_context else mark).index)))
+    noticed, began = builder.place(mark.index), builder.place((context or mark).index)
+    fault = true_offset(builder.file, error.problem, noticed, began, builder.last_styled)
+    return DecodeError(
+        _go_message(dialect.go_wording(error.problem, mark.index), go_line), _character(builder.file, fault)
+    )
 
 
 def _character(file: SourceFile, offset: int) -> Location:

@@ -18,6 +18,11 @@ _BLANK = " \t\r\n\x85\u2028\u2029"
 _CONTEXT = 1024
 _BLOCK_HEADER = re.compile(r"[ \t][|>][-+0-9]{0,2}[ \t]*(?:#|$)")
 _COMMENT = re.compile(r"(?:^|[ \t])#")
+_STRUCTURE = re.compile(r"[-:?]\s|^\s*[\[{%]")
+_QUOTED = r"""(?:^|[\[{,]|(?<=["']):|[-?:][ \t])[ \t]*+(?:[&!]\S*+[ \t]++)*+(?:"(?:\\.|[^"\\])*+"?|'(?:''|[^'])*+'?)"""
+_IN_LINE = r"[^\r\n\x85\u2028\u2029]"
+# A line's content, which quotes can carry over more lines, and its comment.
+_LINE = re.compile(rf"((?:{_QUOTED}|(?!(?<!\S)#){_IN_LINE})*+)(#{_IN_LINE}*+)?(?:{LINE_BREAK.pattern})", re.DOTALL)
 # A plain or block scalar takes the white space that follows it, and the search for a mark comes only after that.
 _ENDS_IN_NO_SCALAR = re.compile(r"""(?:^|[:"'\[\]{},]|(?:^|\s)(?:-|---|\.\.\.|\?|[&*!]\S*))\s*$""")
 
@@ -34,11 +39,16 @@ def lost_characters(text: str, encoding: str, first: int) -> Iterator[int]:
 
 
 def _line_starts(text: str, start: int, end: int) -> Iterator[int]:
-    in_scalar, position = False, start
-    while line_break := LINE_BREAK.search(text, position, end):
-        if (line := text[position : line_break.start()]).strip(_BLANK + MARK):
-            in_scalar = not (_COMMENT.search(line) or _ENDS_IN_NO_SCALAR.search(line))
-        position = line_break.end()
+    in_scalar, has_structure, position = False, start > 1, start + 1
+    while line := _LINE.match(text[position:end]):
+        if line[1].strip(_BLANK):
+            in_scalar = not (line[2] or _ENDS_IN_NO_SCALAR.search(line[1]))
+            has_structure = has_structure or not in_scalar or bool(_STRUCTURE.search(line[1]))
+            if not has_structure:
+                return  # A plain scalar at the top takes all the lines that follow.
+        elif line[2]:
+            in_scalar = False
+        position += line.end()
         if position < end and not (in_scalar and text[position] in _BLANK):
             yield position
             position += 1

@@ -22,8 +22,8 @@ from tests.differential.globs import ArgoCdGlobs, generate_glob
 from tests.differential.shrink import shrink
 from tests.harness.cases import HELMS, RELEASES
 from tests.harness.helm import Helm
-from tests.harness.repo_server import RepoServer
-from tests.harness.tools import program
+from tests.harness.repo_server import HELM_FOR, RepoServer
+from tests.harness.tools import newest_version, program
 
 _COUNTS = {"files": 20_000, "applications": 1_000, "globs": 5_000}
 _MOST_TO_SHRINK = 5
@@ -34,7 +34,7 @@ def main() -> int:
     parser.add_argument("kind", choices=_COUNTS)
     parser.add_argument("--seed", default=secrets.token_hex(4), help="default: a fresh one")
     parser.add_argument("--count", type=int, help=f"default: {_COUNTS}")
-    parser.add_argument("--argocd", nargs="*", default=RELEASES, metavar="VERSION", help="builds on conda-forge")
+    parser.add_argument("--argocd", nargs="*", default=RELEASES, metavar="VERSION", help="a build, or `newest`")
     parser.add_argument("--helm", nargs="*", default=HELMS[1:], metavar="VERSION", help="likewise; for files only")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save each disagreement there, whole and reduced")
     options = parser.parse_args()
@@ -51,11 +51,11 @@ def main() -> int:
 
 def _pairs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[Judge, Callable[[Chance], File]]]:
     for version in options.helm if options.kind == "files" else ():
-        yield HelmFiles(Helm(version)), generate_file
+        yield HelmFiles(Helm(_build("helm", version))), generate_file
     os.environ["PATH"] = os.pathsep.join([str(program("kustomize").parent), os.environ["PATH"]])
-    for version in options.argocd:
+    for version in (_build("argocd", wanted) for wanted in options.argocd):
         release = _nearest_known(version)
-        with RepoServer(version) as server:
+        with RepoServer(version, HELM_FOR.get(version) or _last_build_of(release.helm_major)) as server:
             if options.kind == "files":
                 yield ArgoCdFiles(server, release), generate_file
             elif options.kind == "globs":
@@ -65,12 +65,20 @@ def _pairs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[Judge, 
                 yield judge, lambda chance, release=release: generate_application(chance, release)
 
 
+def _build(name: str, wanted: str) -> str:
+    return newest_version(name) if wanted == "newest" else wanted
+
+
 def _nearest_known(version: str) -> Release:
     """A release that is newer than the table is held to the default one, so that any change in it shows."""
     try:
         return find_release(version)
     except PreflightError:
         return find_release()
+
+
+def _last_build_of(helm_major: int) -> str:
+    return next(version for version in reversed(HELMS) if version.startswith(f"{helm_major}."))
 
 
 def _report(tally: Tally, options: argparse.Namespace) -> None:

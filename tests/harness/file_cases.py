@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from tests.harness.repo_server import RepoServer
 
 FILES = CASES / "files.jsonl"
-_ERROR_LENGTH = 300
 
 
 def file_cases() -> list[dict[str, Any]]:
@@ -44,4 +43,4 @@ def observe_helm(cases: Sequence[dict[str, Any]], version: str) -> list[dict[str
 
 
 def _failure(error: str) -> dict[str, Any]:
-    return {"ok": False, "error": error[:_ERROR_LENGTH]}
+    return {"ok": False, "error": error}

@@ -89,7 +89,10 @@ def wire_source(source: dict[str, Any]) -> dict[str, Any]:
     """A source with the few fields reshaped whose JSON and protobuf forms differ."""
     wired = dict(source)
     if (values := (source.get("helm") or {}).get("valuesObject")) is not None:
-        wired["helm"] = {**source["helm"], "valuesObject": {"raw": json.dumps(values, sort_keys=True)}}
+        wired["helm"] = {
+            **source["helm"],
+            "valuesObject": {"raw": json.dumps(values, sort_keys=True, ensure_ascii=False)},
+        }
     if kustomize := source.get("kustomize"):
         wired["kustomize"] = {
             **kustomize,

@@ -95,6 +95,7 @@ class RepoServer:
             "ARGOCD_GPG_ENABLED": "false",
             "ARGOCD_ASK_PASS_SOCK": str(self.scratch / "askpass.sock"),
             "ARGOCD_PLUGINSOCKFILEPATH": str(self.scratch),
+            "GOGC": "400",
             "HOME": str(self.scratch),
             "TMPDIR": str(self.scratch),
             "PATH": os.pathsep.join([str(self.helm.parent), str(program("kustomize").parent), os.defpath]),
@@ -162,13 +163,16 @@ class RepoServer:
         """
         shared = self._settings(cluster or Cluster()) | {"appName": "app", "namespace": "default"}
 
+        def request_for(directory: Any) -> Any:
+            return protocol.make_request(shared | _source_fields({"repoURL": "", "path": ".", "directory": directory}))
+
+        plain = request_for(None)
+
         def read(folder: tuple[Mapping[str, bytes], Any]) -> Rendering | None:
             files, directory = folder
             generate = self._method(self._channel.stream_unary, "GenerateManifestWithFiles", protocol.Upload)
-            request = protocol.make_request(
-                shared | _source_fields({"repoURL": "", "path": ".", "directory": directory})
-            )
-            return self._collect(generate(iter(parts), timeout=_SECONDS) for parts in [_upload(request, files)])
+            upload = _upload(request_for(directory) if directory else plain, files)
+            return self._collect(generate(iter(parts), timeout=_SECONDS) for parts in [upload])
 
         renderings, waiting = [], iter(folders)
         with ThreadPoolExecutor(4) as pool:

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from typing import NamedTuple, NoReturn
 
 import pytest
 from filelock import FileLock
+from semantic_version import Version
 
 from preflight.argocd.releases import VERIFIED
 
@@ -57,16 +59,38 @@ def program(name: str, version: str | None = None) -> Path:
     return path
 
 
+def newest_version(name: str) -> str:
+    """The newest build of a program on conda-forge."""
+    command = [_installer(name), "search", "--json", "--channel", "conda-forge", CONDA_FORGE[name].name]
+    found = json.loads(subprocess.run(command, env=_ENVIRONMENT, capture_output=True, check=True).stdout)
+    builds = found["result"]["pkgs"] if "result" in found else found[CONDA_FORGE[name].name]
+    return max((build["version"] for build in builds), key=Version.coerce)
+
+
 def _on_path(name: str) -> Path | None:
     found = shutil.which(name, path=_ENVIRONMENT.get("PATH"))
     return Path(found) if found else None
 
 
-def _install(spec: str, prefix: Path) -> None:
+def _installer(wanted: str) -> str:
     installer = next(filter(None, map(_on_path, _INSTALLERS)), None)
     if installer is None:
-        _missing(f"{spec} is not installed, and none of {', '.join(_INSTALLERS)} is on PATH")
-    command = [str(installer), "create", "--quiet", "--yes", "--prefix", str(prefix), "--channel", "conda-forge", spec]
+        _missing(f"{wanted} is not installed, and none of {', '.join(_INSTALLERS)} is on PATH")
+    return str(installer)
+
+
+def _install(spec: str, prefix: Path) -> None:
+    command = [
+        _installer(spec),
+        "create",
+        "--quiet",
+        "--yes",
+        "--prefix",
+        str(prefix),
+        "--channel",
+        "conda-forge",
+        spec,
+    ]
     done = subprocess.run(command, env=_ENVIRONMENT, capture_output=True, text=True, check=False)
     if done.returncode:
         shutil.rmtree(prefix, ignore_errors=True)

@@ -12,6 +12,7 @@ _MOST_TERMS = 64
 _CLASS = re.compile(r"\[(!?+)(?:(.)-(.)|(?!.-)((?:\\.|[^\\\]])++))\]", re.DOTALL)
 _TEXT = re.compile(r"(?:\\.?|[^\\*?\[{])++", re.DOTALL)
 _TEXT_IN_BRACES = re.compile(r"(?:\\.?|[^\\*?\[{},])++", re.DOTALL)
+_NOT_A_CHARACTER = re.compile("[\ufffd\ud800-\udfff]")
 _WILDCARD = re.compile(r"\*\*?|\?")
 
 
@@ -38,7 +39,7 @@ Terms = tuple[Literal | Characters | Braces, ...]
 def parse(pattern: str) -> Terms | None:
     """None for a pattern that does not compile, which matches nothing."""
     try:
-        return None if "\ufffd" in pattern else _terms(pattern.partition("\0")[0], 0, 0)[0]
+        return None if _NOT_A_CHARACTER.search(pattern) else _terms(pattern.partition("\0")[0], 0, 0)[0]
     except ValueError:
         return None
 
