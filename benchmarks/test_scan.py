@@ -39,12 +39,13 @@ def test_a_second_scan_is_five_times_as_fast(race, public_repo, tmp_path):
     repository = GitRepository(
         public_repo("prometheus-community/helm-charts", "cf408a290aec489277a94450bb3511432477a53a")
     )
+    repository.git("add", "--all", "--force")
     repository.commit({})
     scanner = Scanner(tmp_path).cover(repository.url)
     scanner.run()
     # A relative folder is in the run's own scratch folder, and so starts empty.
     cost = race(3, first=command(scanner, "out"), second=command(scanner, scanner.out))
-    assert len(scanner.rows) == 47
+    assert len(scanner.rows) == 46
     assert cost["first"].seconds >= 5 * cost["second"].seconds
 
 

@@ -29,9 +29,14 @@ class Tree:
         self.shown_as = shown_as
         self.writable = writable
         self.hidden = frozenset(hidden)
+        self._prefix = posixpath.join(self.root, "")
+        self._real_folders: dict[str, str | None] = {}
 
     def shown(self, path: str) -> str:
-        relative = posixpath.relpath(f"/{path}", f"/{self.scope}")
+        if self.scope:
+            relative = posixpath.relpath(f"/{path}", f"/{self.scope}")
+        else:
+            relative = posixpath.normpath(f"/{path}").lstrip("/") or "."
         if ":" in self.shown_as:
             return f"{self.shown_as.rstrip('/')}/{relative}"
         if self.shown_as and not relative.startswith("../"):
@@ -40,20 +45,15 @@ class Tree:
 
     def resolve(self, path: str) -> Path | None:
         """Where `path` leads once links are followed; None if that is outside the tree or inside `.git`."""
-        try:
-            target = Path(os.path.realpath(self.root / path))
-        except ValueError:
-            return None
-        if not target.is_relative_to(self.root) or ".git" in target.relative_to(self.root).parts:
-            return None
-        return target
+        target = self._real(path)
+        return Path(target) if target else None
 
     def is_file(self, path: str) -> bool:
-        target = self.resolve(path)
+        target = self._real(path)
         return target is not None and os.path.isfile(target) and not self.is_hidden(path)  # noqa: PTH113
 
     def is_folder(self, path: str) -> bool:
-        target = self.resolve(path)
+        target = self._real(path)
         return target is not None and os.path.isdir(target) and not self.is_hidden(path)  # noqa: PTH112
 
     def is_hidden(self, path: str) -> bool:
@@ -85,6 +85,20 @@ class Tree:
         """Every file and link in the tree."""
         return [path for path, _ in self.walk()]
 
+    def _real(self, path: str) -> str | None:
+        """Strings, and one look-up for each folder: with pathlib this was half the time of checking a large tree."""
+        folder, name = posixpath.split(posixpath.join(self._prefix, path))
+        if folder not in self._real_folders:
+            self._real_folders[folder] = _without_links(folder)
+        real_folder = self._real_folders[folder]
+        if real_folder is None or "\0" in name:
+            return None
+        target: str | None = posixpath.join(real_folder, name)
+        if target and (name in ("", ".", "..") or os.path.islink(target)):  # noqa: PTH114
+            target = _without_links(target)
+        is_inside = f"{target}/".startswith(self._prefix) and "/.git/" not in f"{target}/"[len(self._prefix) - 1 :]
+        return target if is_inside else None
+
     def _listing(self, folder: str) -> list[tuple[str, os.DirEntry[str]]]:
         target = self.resolve(folder)
         if target is None:
@@ -95,6 +109,15 @@ class Tree:
         except OSError as error:
             raise PreflightError(f"{self.shown(folder)}: {error.strerror}") from error
         return [(prefix + e.name, e) for e in entries if e.name != ".git" and prefix + e.name not in self.hidden]
+
+
+def _without_links(path: str) -> str | None:
+    try:
+        real = os.path.realpath(path)
+        # At a loop of links realpath gives up, and leaves any links in the rest of the path as they are.
+        return real if real == path or real == os.path.realpath(real) else None
+    except (ValueError, RecursionError):
+        return None
 
 
 def read_file(path: Path, shown: str, *, writable: bool = False) -> SourceFile:

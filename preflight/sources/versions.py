@@ -46,7 +46,7 @@ class _Term(NamedTuple):
             case "!=" if given == 2:
                 return (numbers[:2], version.prerelease) != (wanted[:2], self.bound.prerelease)
             case "!=":
-                return numbers[0] != wanted[0] if given == 1 else version != self.bound
+                return bool(numbers[0] != wanted[0] if given == 1 else version != self.bound)
             case "^":
                 return from_bound_within(1 if wanted[0] or given == 1 else 2 if wanted[1] or given == 2 else 3)
             case "" | "=" if given == 3:
