@@ -19,8 +19,7 @@ def nested_lists(depth):
 
 
 def test_nesting_far_past_pythons_own_limit_is_read():
-    *_, (path, leaf) = read(nested_lists(9_999)).values.walk()
-    assert (len(path), leaf.value) == (10_000, "b")
+    assert read(nested_lists(9_999)).values.string_at("a", *[0] * 9_999) == "b"
 
 
 @pytest.mark.real
