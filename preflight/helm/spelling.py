@@ -9,6 +9,7 @@ from functools import lru_cache
 _LONGEST_NAME = 64
 
 
+@lru_cache(maxsize=2**14)
 def letters(name: str) -> str:
     return re.sub(r"[-_.]", "", name.lower())
 
@@ -20,5 +21,7 @@ def is_slip(written: str, known: str) -> bool:
     if first.removesuffix("s") == second.removesuffix("s"):
         return True
     if not 4 <= len(first) <= _LONGEST_NAME or abs(len(first) - len(second)) > 1 or re.search(r"\d", first + second):
+        return False
+    if len(set(first) ^ set(second)) > 2:
         return False
     return sorted(first) == sorted(second) or SequenceMatcher(None, first, second).ratio() >= 0.85

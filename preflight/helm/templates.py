@@ -87,16 +87,11 @@ class Templates:
     def __init__(self, chart: Chart) -> None:
         self._bodies: dict[str, Template] = {}
         self._defined: defaultdict[str, list[Template]] = defaultdict(list)
-        owners = {file: member for member in chart.family() for file in member.templates.values()}
-        self._owners = {file.path: member for file, member in owners.items()}
-        for file in owners:
+        for file in (file for member in chart.family() for file in member.templates.values()):
             self._bodies[file.path], *defines = _split(file)
             for template in defines:
                 self._defined[template.name].append(template)
         self._mentions: dict[tuple[re.Pattern[str], Template], list[Mention]] = {}
-
-    def owner(self, file: SourceFile) -> Chart:
-        return self._owners[file.path]
 
     def reached_from(self, files: Iterable[SourceFile], *, computed_names: bool = False) -> list[Template]:
         """The files' templates and all that they include. With `computed_names`, such a name may mean any `define`."""

@@ -144,6 +144,22 @@ VARIANTS = {
         "path: m",
         {"m/a.yaml": config_map("x-").replace("name:", "generateName:").replace("ConfigMap", "ConfigMap #<")},
     ),
+    "numbered value files": Variant(
+        "warning value-overridden",
+        helm("valueFiles: ['v/*.yaml'] #<"),
+        chart() | {"chart/v/2-a.yaml": "a: 2", "chart/v/10-b.yaml": "a: 10"},
+    ),
+    "template named as a partial": Variant(
+        "warning manifest-skipped",
+        "path: chart",
+        chart() | {"chart/templates/_db.yaml": config_map("db").replace("v1", "v1 #<")},
+    ),
+    "plus sign": Variant("warning parameter-type", parameter("phone", "'+4412' #<"), chart(), "forceString"),
+    "lookup in a published chart": Variant(
+        "",
+        "path: chart",
+        printing('a: {{ lookup "v1" "Pod" "" "" | toJson | quote }}', metadata="home: https://example.com"),
+    ),
     "hash in a parameter": Variant("warning dollar-dropped", parameter("a", "$2a$10$abc #<"), chart(), "$$"),
     "misspelt build variable": Variant(
         "warning dollar-dropped", parameter("a", "$ARGOCD_APP_NAM #<"), chart(), "$ARGOCD_APP_NAME"

@@ -10,6 +10,7 @@ from preflight.rules.applications.failures import Fault, fault_of
 from preflight.rules.applications.wording import Diagnosis, diagnose, failed
 
 _DIAGNOSES = {
+    "converting YAML": Diagnosis("This Application is not valid YAML, so it cannot be applied", "correct the YAML"),
     "both name and server": Diagnosis("The destination has both a name and a server", "keep one of the two"),
     "server missing": Diagnosis("The destination names no cluster", "add  name: in-cluster  or a server"),
     "targetRevision is required": Diagnosis(

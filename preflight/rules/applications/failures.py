@@ -25,7 +25,7 @@ class Fault(Enum):
 def fault_of(rendered: RenderedApplication) -> Fault | None:
     if rendered.refusal:
         problems = admit(rendered.application.node, rendered.settings.release)
-        return Fault.FIELD if any(problem.refused for problem in problems) else Fault.SPEC
+        return Fault.FIELD if any(problem.error == rendered.refusal.error for problem in problems) else Fault.SPEC
     source = next((source for source in rendered.sources if source.failure), None)
     if not source or not source.failure:
         return None

@@ -98,6 +98,13 @@ class HelmSource:
         """Whether the chart is written in this repository, as opposed to fetched or packaged."""
         return self.source.is_local and not chart.packaged
 
+    def is_upstream(self, file: SourceFile) -> bool:
+        """Whether others wrote the file: its chart is fetched, packaged, or the copy of a published one."""
+        owners = (chart for chart in self.chart.family() if any(f.path == file.path for f in chart.files.values()))
+        *_, chart = self.chart, *owners
+        is_published = any(chart.metadata.get(name) for name in ("home", "sources"))
+        return is_published or not self.is_own(chart)
+
     def is_foreign(self, file: SourceFile) -> bool:
         return not file.origin and file.path in self._foreign_paths
 

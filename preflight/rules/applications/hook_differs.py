@@ -27,7 +27,7 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
         for item in source.objects:
             for severity, annotation, message, fix in (*_hook(rendered, item), *_wave(item)):
                 at = key_location(item, ("metadata", "annotations", annotation))
-                is_upstream = helm.is_foreign(at.file) if helm else not source.is_local
+                is_upstream = helm.is_upstream(at.file) if helm else not source.is_local
                 finding = Finding(
                     Severity.NOTE if is_upstream else severity,
                     at,

@@ -9,7 +9,7 @@ from preflight.argocd.releases import Tracking
 from preflight.documents.nodes import Mapping, Node
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication
-from preflight.rules.applications.helm_source import key_location
+from preflight.rules.applications.helm_source import HelmSource, key_location
 from preflight.rules.applications.wording import object_name
 
 _LABEL = "app.kubernetes.io/instance"
@@ -32,9 +32,12 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
         old = changed[0].string_at(*_PATH)
         selecting = next((item for item in source.objects if _selects(item, old)), None)
         label, release_name = key_location(changed[0], _PATH, "overwritten"), source.spec.get("helm", "releaseName")
+        is_upstream = (
+            HelmSource(rendered, source, source.helm).is_upstream(label.file) if source.helm else not source.is_local
+        )
         effect = f", so {object_name(selecting)} no longer finds what it selects" if selecting else ""
         yield Finding(
-            Severity.WARNING if selecting or source.is_local else Severity.NOTE,
+            Severity.WARNING if selecting or not is_upstream else Severity.NOTE,
             release_name.location() if release_name else label,
             f'Argo CD overwrites the label {_LABEL}: {old} with the Application\'s name, "{name}"{effect}',
             related=(label,) * bool(release_name),

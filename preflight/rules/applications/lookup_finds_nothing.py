@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication
 from preflight.rules.applications.helm_source import working_helm_sources
-from preflight.rules.applications.template_mentions import first_evaluated, is_own, live_mentions
+from preflight.rules.applications.template_mentions import first_evaluated, live_mentions
 
 _LOOKUP = re.compile(r"(?<![\w.$])lookup\b")
 _MESSAGE = "Argo CD renders without a cluster, so this lookup never finds anything"
@@ -17,8 +17,8 @@ _MESSAGE = "Argo CD renders without a cluster, so this lookup never finds anythi
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
     for helm in working_helm_sources(rendered):
         mentions = live_mentions(helm, _LOOKUP)
-        own = first_evaluated(helm, [mention for mention in mentions if is_own(helm, mention)])
-        upstream = next((mention for mention in mentions if not is_own(helm, mention)), None)
+        own = first_evaluated(helm, [mention for mention in mentions if not helm.is_upstream(mention.file)])
+        upstream = next((mention for mention in mentions if helm.is_upstream(mention.file)), None)
         for severity, mention in ((Severity.WARNING, own), (Severity.NOTE, upstream)):
             if mention:
                 fix = "take the data from values, or refer to the object by name"

@@ -1,18 +1,20 @@
-"""A manifest that a directory source leaves out without a word."""
+"""A manifest that a directory source or a chart leaves out without a word."""
 
 from __future__ import annotations
 
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from preflight.argocd.manifests import SKIP_MARKER, is_manifest_name
 from preflight.argocd.source_types import KUSTOMIZATION_NAMES
 from preflight.documents.nodes import Sequence, is_null
+from preflight.helm.chart import Chart
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import DirectoryFile, RenderedApplication
 from preflight.rules.applications.directory_source import DirectorySource, directory_sources
-from preflight.rules.applications.helm_source import key_location, source_location
+from preflight.rules.applications.helm_source import key_location, source_location, working_helm_sources
 from preflight.rules.applications.resemblance import is_helm_template, misspelt_kind
 from preflight.rules.applications.wording import some_of
 from preflight.rules.values.subject import is_meant_as_manifest
@@ -25,6 +27,29 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
         findings = [found for read in directory.source.directory_files for found in _in_file(read)]
         findings += [*_by_name(directory), *_in_subfolders(directory)]
         yield from map(directory.placed, findings)
+    for helm in working_helm_sources(rendered):
+        if helm.is_own(helm.chart):
+            yield from _in_chart(helm.chart)
+
+
+@lru_cache(maxsize=64)
+def _in_chart(chart: Chart) -> list[Finding]:
+    findings = []
+    reads_files = any(b".Files" in file.data for file in chart.templates.values())
+    for path, file in chart.files.items():
+        folder, name = posixpath.split(path)
+        is_partial = path in chart.templates and name.startswith("_") and b"define" not in file.data
+        is_outside = folder in ("", "template", "Templates") and not reads_files and b"argoproj.io" not in file.data
+        is_candidate = (
+            (is_partial or is_outside) and name.endswith((".yaml", ".yml")) and name not in KUSTOMIZATION_NAMES
+        )
+        is_included = is_partial and any(name.encode() in other.data for other in chart.templates.values())
+        if is_candidate and not is_included and is_meant_as_manifest(file):
+            reason = "whose name starts with _" if is_partial else "outside templates/ and crds/"
+            severity = Severity.WARNING if folder else Severity.NOTE
+            fix = "drop the underscore" if is_partial else "move it to templates/"
+            findings.append(Finding(severity, file.at(1), f"Helm deploys no file {reason}", fix=fix, subject="chart"))
+    return findings
 
 
 def _in_file(read: DirectoryFile) -> Iterator[Finding]:

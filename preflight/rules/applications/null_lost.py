@@ -67,14 +67,14 @@ def _stripped_on_apply(helm: HelmSource) -> Iterator[tuple[KeyPath, Finding]]:
 
 
 def _client_side_applier(rendered: RenderedApplication) -> str | None:
-    """Who applies the Application, or its ApplicationSet, in a way that drops nulls."""
+    """Who applies the Application in a way that drops nulls. The ApplicationSet controller does not."""
     application = rendered.application
+    if application.generated_by:
+        return None
     if not application.parent:
         return "kubectl apply"
     options = [option.string_at() for option in application.parent.node.items_at("spec", "syncPolicy", "syncOptions")]
-    own = (application.generated_by or application.node).string_at(
-        "metadata", "annotations", "argocd.argoproj.io/sync-options"
-    )
+    own = application.node.string_at("metadata", "annotations", "argocd.argoproj.io/sync-options")
     options += [option.strip() for option in own.split(",")]
     keeps = "Replace=true" in options or (_SERVER_SIDE in options and "ServerSideApply=false" not in options)
     if keeps or not rendered.settings.release.has(Feature.APPLY_STRIPS_NULLS):

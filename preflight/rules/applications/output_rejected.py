@@ -32,11 +32,19 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
         diagnosis = diagnose(failure, _DIAGNOSES) or Diagnosis("Argo CD cannot decode what the tool printed")
         if not source.helm:
             edits = proved(rendered, quoting(failure.node)) if "non-string" in failure.error else ()
-            yield failed(rendered, failure, diagnosis._replace(edits=edits, related=(source_location(source),)))
+            yield failed(
+                rendered,
+                failure,
+                diagnosis._replace(edits=edits, related=(source_location(source, "the source that fails"),)),
+            )
             continue
         helm = HelmSource(rendered, source, source.helm)
         cause = misnamed_parameter(helm) or mistyped_parameters(helm) or _in_values(helm, failure, diagnosis)
-        related = (*cause.related, failure.location._replace(label="printed here"), source_location(source))
+        related = (
+            *cause.related,
+            failure.location._replace(label="printed here"),
+            source_location(helm.source, "the source that fails"),
+        )
         yield helm.placed(failed(rendered, failure, cause._replace(related=related)))
 
 

@@ -11,7 +11,7 @@ from preflight.helm.templates import Mention
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication
 from preflight.rules.applications.helm_source import HelmSource, key_location, working_helm_sources
-from preflight.rules.applications.template_mentions import first_evaluated, is_own, live_mentions, mentions_from
+from preflight.rules.applications.template_mentions import first_evaluated, live_mentions, mentions_from
 from preflight.rules.applications.wording import object_name
 
 _RANDOM = re.compile(
@@ -39,7 +39,7 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
 def _clock(helm: HelmSource) -> Iterator[Finding]:
     """Two renders in a row may see the same time, so it is enough that the call is reached."""
     calls = live_mentions(helm, _CLOCK)
-    if call := first_evaluated(helm, [call for call in calls if is_own(helm, call)]):
+    if call := first_evaluated(helm, [call for call in calls if not helm.is_upstream(call.file)]):
         printed = [item for item in helm.source.objects if item.location().path == call.file.path]
         is_harmless = printed and all(map(hooks.is_hook, printed))
         message = "now changes the output without a commit, whenever Argo CD renders the chart again"

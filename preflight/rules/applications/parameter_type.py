@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from preflight.argocd.application import UNKNOWN
-from preflight.documents.nodes import Scalar, dotted
+from preflight.documents.nodes import Mapping, Scalar, Sequence, dotted
 from preflight.helm.strvals import Assignment
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import Parameter, RenderedApplication
@@ -41,13 +41,16 @@ def _problem(helm: HelmSource, parameter: Parameter, assignment: Assignment) -> 
         if type(default) in (int, float) and re.fullmatch(r"-?\d+(\.\d+)?", value):
             fix = "remove forceString" if is_forced and "." not in value else "move the value to helm.values"
             return Severity.NOTE, f"{key} arrives as a string, and the chart's default is a number", fix
+        if node is None and not is_forced and re.fullmatch(r"-?\d+\.\d+|yes|no|on|off", value):
+            fix = "if a number or boolean is meant, move the value to helm.values"
+            return Severity.NOTE, f"{key} arrives as a string: --set knows only whole numbers, true and false", fix
         if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
             return Severity.NOTE, f"No shell reads this value, so its quotes reach {key}", f"drop them, and {_FORCE}"
+    elif value is None and not isinstance(node, Mapping | Sequence):
+        return Severity.NOTE, f"Helm reads this as null, which deletes {key}", f"for the word itself, {_FORCE}"
+    elif type(value) is int and str(value) != parameter.value and type(default) not in (int, float):
+        return Severity.WARNING, f"Helm reads this as the number {value}, quoted or not", _FORCE
     elif isinstance(default, str) and not isinstance(value, list):
-        if value is None:
-            return Severity.NOTE, f"Helm reads this as null, which deletes {key}", f"for the word itself, {_FORCE}"
         kind = "a boolean" if isinstance(value, bool) else "a number"
-        is_changed = str(value).lower() != parameter.value
-        severity = Severity.WARNING if is_changed and not isinstance(value, bool) else Severity.NOTE
-        return severity, f"{key} arrives as {kind}, quoted or not, and the chart's default is a string", _FORCE
+        return Severity.NOTE, f"{key} arrives as {kind}, quoted or not, and the chart's default is a string", _FORCE
     return None

@@ -22,7 +22,9 @@ _HELM = {
         "The chart does not accept the Kubernetes version", "if the cluster has another, give it with --kube-version"
     ),
     "failed to parse|cannot load values.yaml": Diagnosis("Helm cannot parse these values", "correct the YAML"),
-    "don't meet the specifications": Diagnosis("The values do not fit the chart's values.schema.json"),
+    "don't meet the specifications": Diagnosis(
+        "The values do not fit the chart's values.schema.json", "set what the error names"
+    ),
     "execution error at": Diagnosis("The chart refuses these values", "set what its message asks for"),
     "parse error at|function .* not defined": Diagnosis("This template does not parse"),
     "no template .* associated": Diagnosis("This includes a template that is not defined"),
@@ -31,6 +33,9 @@ _HELM = {
     ),
     "library charts are not installable": Diagnosis(
         "A library chart cannot be deployed", "point path at a chart that uses it"
+    ),
+    "invalid value; expected|nil pointer": Diagnosis(
+        "The template uses a value that is not set", "set it, or give it a default"
     ),
     r"Chart\.yaml|chart\.metadata": Diagnosis("Helm refuses the chart's Chart.yaml"),
 }
@@ -48,7 +53,7 @@ _KUSTOMIZE = {
     "already registered id": Diagnosis("The kustomization gets one object twice", "list it once, or make one a patch"),
 }
 _VALUE_AT_FAULT = re.compile(r"at <[^>]*?\.Values((?:\.\w+)+)")
-_CLUSTER_CALL = re.compile(r"\blookup\s|\.Capabilities\.APIVersions")
+_LOOKUP = re.compile(r"\blookup\s+[\"$.(]")
 _LINES_ABOVE = 8
 
 
@@ -62,7 +67,7 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
             (refused_parameter(helm) if "failed parsing --set" in failure.error else None)
             or misnamed_parameter(helm)
             or mistyped_parameters(helm)
-            or _needs_cluster(failure)
+            or _after_lookup(failure)
             or _value_at_fault(helm, failure)
             or diagnose(failure, _HELM)
             or Diagnosis("Helm cannot render this chart")
@@ -85,19 +90,14 @@ def _other_tool(source: RenderedSource, failure: Failure) -> Diagnosis:
     return Diagnosis("Jsonnet cannot evaluate this file")
 
 
-def _needs_cluster(failure: Failure) -> Diagnosis | None:
+def _after_lookup(failure: Failure) -> Diagnosis | None:
     file, line = failure.location.file, failure.location.line
-    lines = range(line, max(line - _LINES_ABOVE, 0), -1) if "/templates/" in failure.error else ()
-    for number in lines:
-        if "parse error" not in failure.error and (call := _CLUSTER_CALL.search(file.line_text(number))):
-            related = (file.at(number, "asks the cluster"),)
-            if call[0].startswith("lookup"):
-                message = "Helm fails just after a lookup, which never finds anything under Argo CD"
-                return Diagnosis(message, "handle the empty result, or take the data from values", related=related)
-            message = (
-                "Helm fails just after asking for the cluster's APIs, of which only the built-in ones are known here"
-            )
-            return Diagnosis(message, "if the cluster has the API, name it with --api-versions", related=related)
+    is_at_run_time = "/templates/" in failure.error and "parse error" not in failure.error
+    for number in range(line, max(line - _LINES_ABOVE, 0), -1) if is_at_run_time else ():
+        if _LOOKUP.search(file.line_text(number)):
+            message = "Helm fails just after a lookup, which never finds anything under Argo CD"
+            fix = "handle the empty result, or take the data from values"
+            return Diagnosis(message, fix, related=(file.at(number, "asks the cluster"),))
     return None
 
 

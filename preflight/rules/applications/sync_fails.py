@@ -53,7 +53,7 @@ def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
         message, fix = f"The sync fails: generateName works only for hooks, and this {kind} is none", "give it a name"
     else:
         return
-    related = (source_location(source),)
+    related = (source_location(source, "deployed by this source"),)
     at = key_location(item, ("kind",)) if has_version else item.location()
     yield Finding(Severity.ERROR, at, message, related=related, fix=fix, subject=object_name(item))
 

@@ -44,10 +44,6 @@ def first_evaluated(helm: HelmSource, calls: list[Mention]) -> Mention | None:
     return next((call for call in calls if (call.file.path, call.location().line) == place), None)
 
 
-def is_own(helm: HelmSource, mention: Mention) -> bool:
-    return helm.is_own(templates_of(helm.chart).owner(mention.file))
-
-
 @lru_cache(maxsize=512)
 def _is_in_chart(chart: Chart, pattern: re.Pattern[str]) -> bool:
     templates, files = templates_of(chart), [file for member in chart.family() for file in _manifest_templates(member)]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
 
 from preflight.argocd.application import UNKNOWN
 from preflight.documents.nodes import Node, dotted
@@ -20,6 +19,7 @@ from preflight.rules.applications.parameter_syntax import name_problem
 from preflight.rules.applications.wording import lines_beside, some_of
 
 _FEW = 3
+_MOST_LINES = 8
 _ANCHOR = re.compile(r"[:-]\s+&[\w-]+\s")
 
 
@@ -73,14 +73,14 @@ def _misplaced(found: Unread) -> Finding:
 
 
 def _dead(helm: HelmSource, unread: list[Unread]) -> Iterator[Finding]:
-    def path_of(found: Unread) -> str:
-        return found.entry.key.location().path
-
-    for path, group in groupby(sorted((found for found in unread if found.meant is None), key=path_of), path_of):
-        in_file = list(group)
-        first, *others = (found.entry.key.location() for found in in_file)
+    by_file: dict[SourceFile, list[Unread]] = {}
+    for found in unread:
+        if found.meant is None:
+            by_file.setdefault(found.entry.key.file, []).append(found)
+    for in_file in by_file.values():
+        first, *others = (found.entry.key.location() for found in in_file[:_MOST_LINES])
         yield Finding(
-            Severity.WARNING if _is_a_mistake(helm, path, in_file) else Severity.NOTE,
+            Severity.WARNING if _is_a_mistake(helm, first.path, in_file) else Severity.NOTE,
             first,
             f"No template of the chart {helm.chart.name} reads {some_of(dotted(found.path) for found in in_file)}",
             other_lines=lines_beside(first, others),

@@ -49,7 +49,9 @@ def diagnose(failure: Failure, known: dict[str, Diagnosis]) -> Diagnosis | None:
 def failed(rendered: RenderedApplication, failure: Failure, diagnosis: Diagnosis) -> Finding:
     """The one error of a failing Application."""
     at = diagnosis.at or failure.location
-    related = {(other.path, other.line): other for other in diagnosis.related}
+    generator = rendered.application.parameters_from
+    others = [*diagnosis.related, *([generator.location("its parameters come from here")] if generator else [])]
+    related = {(other.path, other.line): other for other in others}
     related.pop((at.path, at.line), None)
     return Finding(
         Severity.ERROR,
