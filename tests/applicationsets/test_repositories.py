@@ -6,7 +6,7 @@ import pytest
 
 from tests.applicationsets.examples import CLUSTERS
 from tests.harness.cases import REPO_URL
-from tests.rules.repositories import application, chart, run, write
+from tests.rules.repositories import application, chart, indented, run, write
 
 pytestmark = pytest.mark.real
 
@@ -40,7 +40,7 @@ def places(report, rule=None):
 
 
 def test_a_finding_below_inserted_lines_is_on_the_templates_line(tmp_path):
-    rest = "        helm:\n          values: |\n            more: {{ toYaml .more | nindent 2 }}\n            d: 'x: [ #<\n"
+    rest = indented("helm:\n  values: |\n    more: {{ toYaml .more | nindent 2 }}\n    d: 'x: [ #<", 8)
     marked = write(tmp_path, {"set.yaml": set_of("a", rest=rest), **chart()})
     assert places(run(tmp_path)) == marked
 

@@ -160,6 +160,15 @@ def test_a_fault_in_a_generators_file_is_on_its_line(findings):
     assert (shadowed.rule, shadowed.path, shadowed.line) == ("applicationset-value-changed", "envs/list.yaml", 2)
 
 
+def test_a_null_in_a_generators_file_is_printed_by_go(findings):
+    [null] = findings(text_of(git("files", "path: apps/one/config.json"), values("tls: {{db.tls}}")))
+    assert (null.path, null.message.rpartition(" ")[2]) == ("apps/one/config.json", "<nil>")
+
+
+def test_a_path_that_fails_is_one_error(findings):
+    assert [one.rule for one in findings(text_of(git("files", "path: /root.yaml")))] == ["applicationset-fails"]
+
+
 def test_new_globbing_matches_what_it_seems_to(findings):
     assert findings(text_of(git("files", "path: apps/*/config.json")), new_git_file_globbing=True) == []
 

@@ -17,10 +17,11 @@ _MOST_EXAMINED = 50  # A matrix can make thousands of patterns of one line.
 
 
 def check(expansion: Expansion) -> Iterator[Finding]:
-    for searches in expansion.observations.git_searches.values():
+    ran_to_the_end = not expansion.error and (expansion.applications or not expansion.unchecked)
+    for searches in filter(None, expansion.observations.git_searches.values()):
         examined = list(searches.values())[:_MOST_EXAMINED]
         remarks = [(search, remark) for search in examined if (remark := _surprise(search, expansion))]
-        if not remarks and not any(search.matches for search in searches.values()):
+        if not remarks and ran_to_the_end and not any(search.matches for search in searches.values()):
             remarks = [(examined[0], _nothing(examined[0], expansion))]
         for search, (severity, message, fix) in remarks[:1]:
             path = search.item.get("path") or search.item

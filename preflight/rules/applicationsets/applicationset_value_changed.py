@@ -75,11 +75,7 @@ def _judge(filled: Filled, use: Use, is_go: bool) -> Finding | None:
         )
         fix = "write {{ .path.path }}" if path[-1] == "path" else f"write {{{{ toJson .{use.name} }}}}"
         return Finding(Severity.WARNING, locate(filled.node, use.offset), message, fix=fix)
-    if (
-        isinstance(written, Scalar)
-        and not isinstance(written.value, str)
-        and _matters(written.text, written.value, use)
-    ):
+    if isinstance(written, Scalar) and (written.value is None or _matters(written.text, written.value, use)):
         message = f"{use.name} is written {written.text or 'empty'}, but the template gets {printed}"
         return _at_input(written, filled, use, message, "put the value in quotes")
     if use.bare_key and isinstance(value, str) and _matters(value, reread := _as_yaml(value), use):
@@ -93,7 +89,7 @@ def _judge(filled: Filled, use: Use, is_go: bool) -> Finding | None:
 def _matters(text: str, value: Any, use: Use) -> bool:
     """Whether `value` is not what was meant by `text`. A number that is used as a number may be spelt in any way."""
     if not isinstance(value, bool | int | float):
-        return value is None and use.bare_key is None
+        return False
     if go_text(value) == text.lower():
         return False
     if isinstance(value, bool):
