@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator
 
+from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.sources.tree import Tree
@@ -20,7 +23,7 @@ _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
 
 def application_files(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
     """The files in the tree's scope that look like an Application or ApplicationSet. Chart templates are not."""
-    return [path for path, file in manifests(tree, tree.scope, excluded) if mentions_application(file)]
+    return [path for path in _manifest_paths(tree, tree.scope, excluded) if _holds_application(tree, path)]
 
 
 def cluster_secret_files(tree: Tree, excluded: Excluded) -> list[SourceFile]:
@@ -41,7 +44,7 @@ def likely_root_charts(tree: Tree, excluded: Excluded = lambda path: False) -> l
         chart = _chart_of_template(path, charts)
         if chart is None or chart in found or excluded(path):
             continue
-        if (file := _readable(tree, path)) and mentions_application(file):
+        if _holds_application(tree, path):
             found[chart] = None
     return list(found)
 
@@ -60,10 +63,8 @@ def mentions_application(file: SourceFile) -> bool:
 
 
 def manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str, SourceFile]]:
-    charts = _chart_folders(tree)
-    for path in paths_below(tree, folder):
-        is_manifest = path.endswith(_MANIFEST_ENDINGS) and _chart_of_template(path, charts) is None
-        if is_manifest and not excluded(path) and (file := _readable(tree, path)):
+    for path in _manifest_paths(tree, folder, excluded):
+        if file := _readable(tree, path):
             yield path, file
 
 
@@ -71,15 +72,36 @@ def paths_below(tree: Tree, folder: str) -> list[str]:
     return [path for path in tree.files if path.startswith(f"{folder}/")] if folder else tree.files
 
 
+def _manifest_paths(tree: Tree, folder: str, excluded: Excluded) -> Iterator[str]:
+    charts = _chart_folders(tree)
+    paths = (path for path in paths_below(tree, folder) if path.endswith(_MANIFEST_ENDINGS))
+    return (path for path in paths if _chart_of_template(path, charts) is None and not excluded(path))
+
+
+def _holds_application(tree: Tree, path: str) -> bool:
+    """Nearly every file is dismissed by a bare read, which is several times cheaper than the tree's careful one."""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(f"{tree.root}/{path}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        try:
+            data = os.read(descriptor, min(os.fstat(descriptor).st_size, limits.FILE_BYTES))
+        finally:
+            os.close(descriptor)
+        # UTF-16 has zero bytes.
+        if b"argoproj.io/" not in data and b"\0" not in data:
+            return False
+    file = _readable(tree, path)
+    return file is not None and mentions_application(file)
+
+
 def _chart_folders(tree: Tree) -> set[str]:
     return {posixpath.dirname(path) for path in tree.files if f"/{path}".endswith("/Chart.yaml")}
 
 
 def _chart_of_template(path: str, charts: set[str]) -> str | None:
-    if "templates/" not in path:
-        return None
-    folders = (path[: max(0, match.start() - 1)] for match in re.finditer("(?<![^/])templates/", path))
-    return next((folder for folder in folders if folder in charts), None)
+    above, found, _ = f"/{path}".rpartition("/templates/")
+    while found and above[1:] not in charts:
+        above, found, _ = f"{above}/".rpartition("/templates/")
+    return above[1:] if found else None
 
 
 def _readable(tree: Tree, path: str) -> SourceFile | None:

@@ -6,16 +6,19 @@ import re
 
 from preflight.argocd.application import Application
 from preflight.documents.nodes import Mapping, Node
+from preflight.model.files import Location
 from preflight.render.roots import is_application_set
 
-_OF_OTHER_TOOLS = r"\$\{(?!ARGOCD_)|\$\(?(?!ARGOCD_)[A-Z][A-Z_]{2}|\{%|<%|#@"
+_OF_OTHER_TOOLS = r"\$\{(?!ARGOCD_)|\$\(?(?!ARGOCD_)[A-Z][A-Z_]{2}|\{%|<%"
 _IN_A_FIELD = rf"{_OF_OTHER_TOOLS}|<[\w -]+>|\[\[|__[A-Z_]+__"
 
 
-def is_template_text(node: Mapping) -> bool:
+def is_template_text(node: Mapping, fault: Location) -> bool:
     """For a file that is not YAML. `{{ }}` is an ApplicationSet's own syntax, so there it only lacks its quotes."""
-    braces = r"\{\{.*\.(Values|Release)\b" if is_application_set(node) else r"\{\{"
-    return re.search(f"{_OF_OTHER_TOOLS}|{braces}", node.file.text) is not None
+    is_own_syntax = is_application_set(node) and not re.search(r"\{\{.*\.(Values|Release)\b", node.file.text)
+    pattern = _OF_OTHER_TOOLS if is_own_syntax else _OF_OTHER_TOOLS + r"|\{\{"
+    lines = (fault.file.line_text(line).partition("#")[0] for line in range(max(1, fault.line - 1), fault.line + 2))
+    return any(re.search(pattern, line) for line in lines)
 
 
 def placeholder_in(node: Mapping) -> Node | None:

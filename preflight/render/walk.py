@@ -118,8 +118,8 @@ class _Run:
 
     def _start_as_written(self, candidates: Iterable[Candidate], is_named: bool) -> None:
         for _, node, problem in candidates:
-            blank = None if is_named else node if problem and is_template_text(node) else placeholder_in(node)
-            if blank:
+            blank = node if problem and is_template_text(node, problem.location) else placeholder_in(node)
+            if blank and not is_named:
                 advice = "pass the filled-in file with --app, or exclude this one"
                 self._add_unrendered(node, f"{blank.file.path}:{blank.line} is a template for another tool; {advice}")
             elif problem:

@@ -57,7 +57,7 @@ def test_discovery_reads_files_as_people_save_them(tmp_path, encoding):
 
 def test_an_application_that_is_not_yaml_is_not_passed_over(tmp_path):
     files = {
-        "a.yaml": application("a", path="leaf").replace("spec:", " spec:"),
+        "a.yaml": application("a", path="leaf").replace("spec:", " spec:") + "# uses ${TOKEN}\n",
         "b.yaml": "{% if x %}\n" + application("b", path="leaf"),
     }
     results = rendered(tmp_path, files | LEAF)
