@@ -102,7 +102,11 @@ class _Scope:
         return path[0] not in self.subcharts and self._is_never_read(path)
 
     def _is_unset(self, path: ValuePath) -> bool:
-        return self.values.get(*path) is None or (len(path) == 1 and path[0] in self.subcharts)
+        """Restating the default, as listing the chart's own values.yaml does, sets nothing."""
+        given, default = self.values.get(*path), self.usage.known.get(path)
+        if given is None or (len(path) == 1 and path[0] in self.subcharts):
+            return True
+        return default is not None and given.plain() == default.plain()
 
     def _in_subcharts(self, path: ValuePath, value: Node) -> Iterator[ValuePath]:
         for name, chart in self.subcharts.items():

@@ -13,11 +13,11 @@ from tests.harness.repo_server import HELM_FOR
 from tests.harness.tools import program
 
 
-def run(folder, *flags, release=DEFAULT):
+def run(folder, *flags, release=DEFAULT, network=("--offline",)):
     """The JSON report, with the Helm on PATH that is nearest to the release's."""
     helm = "4.2.0" if find_release(release).helm_major == 4 else HELM_FOR[release]
     path = [str(program("helm", helm).parent), str(program("kustomize").parent), os.environ["PATH"]]
-    arguments = [str(folder), "--argocd", release, "--repo-url", REPO_URL, "--offline", "--format", "json", *flags]
+    arguments = [str(folder), "--argocd", release, "--repo-url", REPO_URL, *network, "--format", "json", *flags]
     with patch.dict(os.environ, PATH=os.pathsep.join(path)), redirect_stdout(TextIOWrapper(BytesIO())) as output:
         code = main(["check", *arguments])
     assert code in (0, 1)

@@ -191,6 +191,9 @@ VARIANTS = {
     "key one level too high": Variant(
         "warning value-not-read", PROD, IMAGE | {"prod.yaml": "tag: v2 #<\n"}, "image.tag"
     ),
+    "typo beside the listed defaults": Variant(
+        "warning value-not-read", helm("valueFiles: [values.yaml]\nvalues: 'tag: v2' #<"), IMAGE, "image.tag"
+    ),
     "keys run together": Variant("warning value-not-read", parameter("imageTag #<", "v2"), IMAGE, "image.tag"),
     "unknown key in a known map": Variant(
         "warning value-not-read", PROD, IMAGE | {"prod.yaml": "image:\n  version: v2 #<\n"}

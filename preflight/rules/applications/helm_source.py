@@ -139,8 +139,9 @@ def source_location(source: RenderedSource, label: str = "") -> Location:
 
 def moved_to_source(finding: Finding, source: RenderedSource) -> Finding:
     """A finding in a file that the user cannot edit belongs to the source that brings the file in."""
-    related = (finding.location, *finding.related)
-    return finding._replace(location=source_location(source), other_lines=(), related=related)
+    at = source_location(source)
+    related = (finding.location, *(other for other in finding.related if other[:2] != at[:2]))
+    return finding._replace(location=at, other_lines=(), related=related)
 
 
 def leaves(node: Node, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Node]]:
