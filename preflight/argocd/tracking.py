@@ -9,6 +9,7 @@ from preflight.documents.errors import LEFT_OUT
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, is_null
 from preflight.documents.scalars import INT64_MAX, go_number, go_quoted
 
+INSTANCE_LABEL = "app.kubernetes.io/instance"
 _MAP = "map[string]interface {}"
 
 

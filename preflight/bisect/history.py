@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from preflight.bisect.oracle import Judge, Oracle
 from preflight.bisect.outline import Outline
 from preflight.bisect.reducer import Reducer
 from preflight.model.files import SourceFile
+from preflight.sources import changes
 
 TASK = "Going back"
 
@@ -60,12 +60,6 @@ class Origin(NamedTuple):
 
 def added_lines(before: SourceFile | None, after: SourceFile, judge: Judge) -> tuple[AddedLine, ...]:
     """The lines of a failing file that a passing one lacks."""
-    old, new = _lines(before) if before else [], _lines(after)
-    blocks = difflib.SequenceMatcher(None, old, new).get_opcodes()
-    added = [index + 1 for kind, _, _, start, end in blocks if kind != "equal" for index in range(start, end)]
+    added = sorted(changes.added_lines(before or after.with_text(""), after))
     cause = Reducer(Outline(after), Oracle(after, judge)).reduce().lines
-    return tuple(AddedLine(line, new[line - 1], line in cause) for line in added)
-
-
-def _lines(file: SourceFile) -> list[str]:
-    return [file.line_text(line) for line in range(1, file.line_count + 1)]
+    return tuple(AddedLine(line, after.line_text(line), line in cause) for line in added)

@@ -23,9 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.history:
-        from preflight.cli import history
+        from preflight.cli.history import run as run_history
 
-        return history.run(arguments)
+        return run_history(arguments)
     with TerminalProgress() as progress:
         result = bisect_file(arguments.file, options_from(arguments, progress), arguments.run)
     if arguments.format == "json":

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from preflight.model.errors import PreflightError
 from preflight.model.findings import Finding, Severity
-from preflight.sources.cache import write_atomically
 from preflight.sources.tree import read_file
+from preflight.sources.writing import write_atomically
 
 FORMAT_VERSION = 1
 

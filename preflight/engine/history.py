@@ -8,10 +8,11 @@ from typing import NamedTuple
 from preflight.bisect.history import Judges, Origin
 from preflight.bisect.history_shortcut import surely_fails
 from preflight.bisect.predicates import command_judge, model_judge
-from preflight.engine.bisection import BisectResult, bisect_file, bisect_source
+from preflight.engine.bisection import bisect_file, bisect_source
+from preflight.engine.bisection_results import BisectResult
 from preflight.engine.options import Options
 from preflight.engine.settings import Settings, settings_for
-from preflight.engine.targets import Target, marked_root
+from preflight.engine.targets import surroundings
 from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.sources import urls
@@ -37,7 +38,7 @@ def _committed(name: str, options: Options, command: str | None) -> HistoryResul
     from preflight.bisect.history_git import find_commit
 
     bisection = bisect_file(name, options, command)
-    settings = settings_for(Target(marked_root(Path(name).absolute().parent) or Path.cwd()), options)
+    settings = settings_for(surroundings(name), options)
     return HistoryResult(
         bisection, find_commit(Path(name), bisection.file, _judges(settings, command), options.progress)
     )
@@ -46,7 +47,7 @@ def _committed(name: str, options: Options, command: str | None) -> HistoryResul
 def _published(name: str, options: Options, command: str | None) -> HistoryResult:
     from preflight.bisect.history_published import find_version, published_values
 
-    settings = settings_for(Target(marked_root(Path.cwd()) or Path.cwd()), options)
+    settings = settings_for(surroundings("-"), options)
     network = Network(options.offline, settings.allowed_hosts, options.progress)
     chart = chart_reference(name, network)
     if chart is None:

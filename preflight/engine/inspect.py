@@ -7,12 +7,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from preflight.engine import values
+from preflight.engine.fingerprints import owner
 from preflight.engine.settings import Settings
 from preflight.engine.targets import Target
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult, FileResult, Verdict
+from preflight.model.words import counted
 from preflight.render import discovery
 from preflight.rules.values.subject import Use
 from preflight.sources.tree import Tree
@@ -132,7 +134,10 @@ class Inspection:
             self._examined |= {file.path: file for file in files}
 
     def _yaml_files(self, tree: Tree) -> Iterator[SourceFile]:
-        return (file for _, file in discovery.manifests(tree, tree.scope, self._settings.is_excluded))
+        excluded = self._settings.is_excluded
+        yield from (file for _, file in discovery.manifests(tree, tree.scope, excluded))
+        # Templates are read only for the notice that they are unchecked, which a change does not need.
+        yield from discovery.chart_templates(tree, excluded) if self._changed is None else ()
 
     def _not_excluded(self) -> list[Finding]:
         """`exclude` never hides why an Application fails."""
@@ -159,11 +164,10 @@ def _merged(findings: Iterable[Finding]) -> Iterator[Finding]:
     """A remark on a file that Applications share is made once. Each failing Application keeps its own error."""
     groups: dict[tuple[object, ...], list[Finding]] = {}
     for finding in findings:
-        owner = finding.application if finding.severity is Severity.ERROR else None
         place = (finding.path, finding.line, finding.location.column)
-        groups.setdefault((finding.rule, finding.severity, *place, finding.message, owner), []).append(finding)
+        groups.setdefault((finding.rule, finding.severity, *place, finding.message, owner(finding)), []).append(finding)
     for group in groups.values():
         first = min(group, key=lambda finding: finding.application or "")
         others = len({finding.application for finding in group}) - 1
-        note = f"the same holds for {others} more Application{'s' * (others > 1)}"
+        note = f"the same holds for {counted(others, 'more Application')}"
         yield first._replace(notes=(*first.notes, note)) if others else first

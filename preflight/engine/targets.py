@@ -80,6 +80,7 @@ def open_targets(names: Sequence[str], options: Options) -> Opened:
 def read_named(name: str) -> SourceFile:
     """A file, or standard input for `-`."""
     if name != "-" and not Path(name).is_fifo():
+        _refuse_link_out_of_repository(name)
         return read_file(Path(name), name, writable=True)
     with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as stream:
         data = stream.read(limits.FILE_BYTES + 1)
@@ -96,10 +97,22 @@ def repository_of(files: Sequence[str], others: Sequence[str] = ()) -> Target:
     return _local(root, root, "" if shown == "." else shown)
 
 
+def surroundings(name: str) -> Target:
+    """Where the config for a file is looked for."""
+    return Target(marked_root(Path(name).absolute().parent.resolve()) or Path.cwd())
+
+
 def marked_root(folder: Path) -> Path | None:
     """The nearest folder that holds a git repository or a config."""
     marks = (".git", NAME)
     return next((place for place in (folder, *folder.parents) if any(os.path.lexists(place / m) for m in marks)), None)
+
+
+def _refuse_link_out_of_repository(name: str) -> None:
+    """A shell's glob, or a hook, names whatever links a stranger has committed."""
+    path = Path(os.path.abspath(name))  # noqa: PTH100
+    if (root := marked_root(path.parent)) and not Tree(root).resolve(path.relative_to(root).as_posix()):
+        raise PreflightError(f"{name}: leads outside the repository, so it is not read")
 
 
 def _open_tree(name: str, shown_as: str, options: Options) -> Target:

@@ -7,8 +7,11 @@ from preflight.engine.inspect import Inspection
 from preflight.engine.novelty import compare
 from preflight.engine.settings import Settings
 from preflight.engine.targets import Target
+from preflight.model.errors import Unchecked
 from preflight.model.results import ApplicationResult, CheckResult, Status
+from preflight.render.answers import Answers
 from preflight.render.results import RenderedApplication
+from preflight.render.tools import Tools
 from preflight.rules.registry import run_rules
 from preflight.rules.upgrade.subject import Upgrade
 
@@ -49,11 +52,10 @@ def _identity(rendered: RenderedApplication) -> tuple[str | None, str, str]:
 
 
 def _has_both_helms(*both: Settings) -> bool:
-    from preflight.model.errors import Unchecked
-    from preflight.render.tools import Tools
-
     try:
-        return all(Tools(settings.for_rendering()).helm().major == settings.release.helm_major for settings in both)
+        return all(
+            Tools(settings.for_rendering(), Answers()).helm().major == settings.release.helm_major for settings in both
+        )
     except Unchecked:
         return False
 

@@ -14,13 +14,25 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def shortened(text: str, size: int) -> str:
+    return text if len(text) <= size else f"{text[: size - 1]}…"
+
+
 def numbered_lines(lines: Sequence[int]) -> str:
     return f"line{'s' * (len(lines) > 1)} {listed([str(line) for line in lines])}"
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A suggestion to end a message with, or nothing."""
+def closest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     from difflib import get_close_matches
 
-    similar = get_close_matches(word[:80].lower().replace("_", "-"), list(known), n=1, cutoff=0.55)
-    return f"; did you mean {similar[0]}?" if similar else ""
+    return next(iter(get_close_matches(word[:80], list(known), n=1, cutoff=cutoff)), None)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A suggestion to end a message with, or nothing."""
+    similar = closest(word.lower().replace("_", "-"), known, 0.55)
+    return f"; did you mean {similar}?" if similar else ""

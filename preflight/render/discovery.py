@@ -68,6 +68,14 @@ def manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str
             yield path, file
 
 
+def chart_templates(tree: Tree, excluded: Excluded) -> Iterator[SourceFile]:
+    charts = _chart_folders(tree)
+    for path in paths_below(tree, tree.scope):
+        is_template = path.endswith(_MANIFEST_ENDINGS) and _chart_of_template(path, charts) is not None
+        if is_template and not excluded(path) and (file := _readable(tree, path)):
+            yield file
+
+
 def paths_below(tree: Tree, folder: str) -> list[str]:
     return [path for path in tree.files if path.startswith(f"{folder}/")] if folder else tree.files
 

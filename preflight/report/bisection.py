@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from preflight.engine.bisection import BisectResult, ExplainedCause
+from preflight.engine.bisection_results import BisectResult, ExplainedCause
 from preflight.model.files import Location
-from preflight.model.words import numbered_lines
-from preflight.report import review
+from preflight.model.words import counted, numbered_lines, shortened
 from preflight.report.excerpts import Style, excerpt
 from preflight.report.terminal import inert
 from preflight.report.text import labelled
@@ -55,7 +54,7 @@ def render(result: BisectResult, *, colour: bool = False) -> str:
         none = "There are more causes." if result.has_more_causes else "No change to these lines makes the file pass."
         blocks.append([fewest if result.fix_lines else none])
         blocks[-1] += labelled("fix", result.fix, style) if result.fix else []
-        blocks[-1].append(f"Found in {review.counted(result.evaluations, 'evaluation')}.")
+        blocks[-1].append(f"Found in {counted(result.evaluations, 'evaluation')}.")
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
@@ -67,6 +66,6 @@ def _cause(result: BisectResult, cause: ExplainedCause, style: Style) -> Iterato
         yield from labelled(f"{tool} says", error, style) if error else ()
     reproducer = cause.reproducer.splitlines()
     yield f"  {style('reproducer:', None, 'bold')}"
-    yield from (f"    {inert(review.shortened(line, 200))}" for line in reproducer[:_MOST_LINES])
+    yield from (f"    {inert(shortened(line, 200))}" for line in reproducer[:_MOST_LINES])
     if len(reproducer) > _MOST_LINES:
         yield f"    (and {len(reproducer) - _MOST_LINES} more lines: --format json has them all)"

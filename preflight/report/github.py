@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult
+from preflight.model.words import shortened
 from preflight.report import review
 from preflight.report.terminal import inert
 
@@ -36,7 +37,7 @@ def command(level: str, *lines: str, **properties: str | int) -> str:
     """One workflow command, in which all that was passed stays text."""
     message = "\n".join(inert(line) for line in lines).translate(_IN_MESSAGE)
     if len(message) > ANNOTATION_CHARACTERS:
-        message = review.shortened(message, ANNOTATION_CHARACTERS).removesuffix("…")
+        message = shortened(message, ANNOTATION_CHARACTERS).removesuffix("…")
         message = message[:-2] + message[-2:].partition("%")[0] + "…"
     settings = ",".join(f"{name}={inert(str(value).translate(_IN_PROPERTY))}" for name, value in properties.items())
     return f"::{level} {settings}::{message}"
@@ -55,6 +56,6 @@ def _entries(result: CheckResult) -> Iterator[tuple[str, str, str]]:
 def _annotation(finding: Finding) -> str:
     at = review.anchor(finding)
     # A tool's error can be long, and must not push the fix past the limit.
-    lines = [review.shortened(line, 1000) for line in (finding.message, *review.explanation(finding))]
+    lines = [shortened(line, 1000) for line in (finding.message, *review.explanation(finding))]
     path = review.repository_path(at.file)
     return command(_LEVELS[finding.severity], *lines, file=path, line=at.line, title=finding.rule)

@@ -7,8 +7,8 @@ from typing import Any
 
 from preflight.bisect.history import Answer, Origin
 from preflight.engine.history import HistoryResult
-from preflight.model.words import listed
-from preflight.report import bisection, review
+from preflight.model.words import counted, listed, shortened
+from preflight.report import bisection
 from preflight.report.excerpts import Style
 from preflight.report.terminal import inert
 from preflight.report.text import labelled
@@ -62,7 +62,7 @@ def _added(origin: Origin, style: Style) -> Iterator[str]:
     near = [line for line in added if any(abs(line.line - cause) <= _AROUND for cause in causes)]
     shown = added if len(added) <= _MOST_LINES else (near or added)[:_MOST_LINES]
     part = f", {len(shown)} of them shown" if len(shown) < len(added) else ""
-    yield from labelled("added", review.counted(len(added), "line") + part + " (> marks a cause)" * bool(causes), style)
+    yield from labelled("added", counted(len(added), "line") + part + " (> marks a cause)" * bool(causes), style)
     for line, text, is_cause in shown:
         gutter = style(f"{'>' if is_cause else ' ':>3}{line:>5} +", "red" if is_cause else "blue")
-        yield f"{gutter} {inert(review.shortened(text, 140))}".rstrip()
+        yield f"{gutter} {inert(shortened(text, 140))}".rstrip()

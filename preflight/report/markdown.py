@@ -9,6 +9,7 @@ from preflight.fix.diff import unified_diff
 from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult
+from preflight.model.words import counted
 from preflight.report import review
 from preflight.report.markup import block, code, prose, titled_list
 
@@ -25,7 +26,7 @@ def render(result: CheckResult, limit: int = SUMMARY_BYTES) -> str:
     for index, section in enumerate(sections):
         room -= len(section.encode()) + 2
         if room < 0:
-            sections[index:] = [f"{review.counted(len(sections) - index, 'more section')} did not fit here."]
+            sections[index:] = [f"{counted(len(sections) - index, 'more section')} did not fit here."]
             break
     return "\n\n".join(sections) + "\n"
 
@@ -40,7 +41,7 @@ def _sections(result: CheckResult) -> Iterator[str]:
     yield from titled_list("Notes", [_item(finding) for finding in findings if finding.severity is Severity.NOTE])
     yield from titled_list("About this run", [prose(notice) for notice in result.notices])
     if result.suppressed:
-        yield f"Not shown: {review.counted(result.suppressed, 'old or ignored finding')}."
+        yield f"Not shown: {counted(result.suppressed, 'old or ignored finding')}."
 
 
 def _item(finding: Finding) -> str:

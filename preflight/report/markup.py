@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from preflight.report import review
+from preflight.model.words import shortened
 from preflight.report.terminal import inert
 
 _LINE_CHARACTERS = 300
@@ -22,14 +22,14 @@ def titled_list(title: str, items: list[str]) -> Iterator[str]:
 
 
 def block(language: str, lines: Iterable[str]) -> str:
-    shown = [inert(review.shortened(line, _LINE_CHARACTERS)) for line in lines]
+    shown = [inert(shortened(line, _LINE_CHARACTERS)) for line in lines]
     body = "\n".join(shown[:_BLOCK_LINES] + ["…"] * (len(shown) > _BLOCK_LINES))
     fence = _fence(body, 3)
     return f"{fence}{language}\n{body}\n{fence}"
 
 
 def code(text: str) -> str:
-    text = inert(review.shortened(text, _LINE_CHARACTERS))
+    text = inert(shortened(text, _LINE_CHARACTERS))
     fence = _fence(text, 1)
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 
@@ -42,7 +42,7 @@ def prose(text: str) -> str:
     """A sentence that can start no markup, link or mention."""
     pieces = []
     # Messages set off what is to be typed by two spaces on each side.
-    for index, part in enumerate(review.shortened(text.strip(), _SENTENCE_CHARACTERS).split("  ")):
+    for index, part in enumerate(shortened(text.strip(), _SENTENCE_CHARACTERS).split("  ")):
         is_to_type = index % 2 and part.strip() and "\n" not in text
         pieces += [code(part.strip())] if is_to_type else [_word(word) for word in part.split()]
     return " ".join(pieces)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from preflight.model.files import Location, SourceFile
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult, Status
+from preflight.model.words import counted
 
 
 def worst_first(result: CheckResult) -> list[Finding]:
@@ -62,10 +63,6 @@ def unchecked(result: CheckResult) -> Iterator[tuple[str, str]]:
             yield f"Application {application.name}", application.reason or ""
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def headline(result: CheckResult) -> str:
     counts = [counted(result.total(severity), severity) for severity in Severity if result.total(severity)]
     parts = counts or ["could not finish" if result.errors else "nothing to report"]
@@ -74,7 +71,3 @@ def headline(result: CheckResult) -> str:
     if result.unchecked:
         parts.append(f"{result.unchecked} unchecked")
     return f"preflight: {', '.join(parts)} (Argo CD {result.argocd})"
-
-
-def shortened(text: str, size: int) -> str:
-    return text if len(text) <= size else f"{text[: size - 1]}…"

@@ -12,6 +12,7 @@ from preflight.model.files import Edit, Location, SourceFile
 from preflight.model.findings import Finding
 from preflight.model.results import CheckResult
 from preflight.model.version import __version__
+from preflight.model.words import shortened
 from preflight.report import review
 from preflight.report.terminal import inert
 from preflight.rules.registry import all_rules
@@ -53,8 +54,8 @@ def _rule(rule_id: str) -> Json:
     rule = all_rules()[rule_id]
     return {
         "id": rule_id,
-        "shortDescription": {"text": review.shortened(rule.summary.partition(". ")[0], _SENTENCE_CHARACTERS)},
-        "fullDescription": {"text": review.shortened(rule.summary, _SENTENCE_CHARACTERS)},
+        "shortDescription": {"text": shortened(rule.summary.partition(". ")[0], _SENTENCE_CHARACTERS)},
+        "fullDescription": {"text": shortened(rule.summary, _SENTENCE_CHARACTERS)},
         "help": {"text": rule.page, "markdown": rule.page},
         "properties": {"tags": [rule.group]},
     }
@@ -79,7 +80,7 @@ def _result(finding: Finding, rule_index: int) -> Json:
 
 def _message(*lines: str) -> Json:
     """Even plain text has links in SARIF, written with square brackets."""
-    text = "\n".join(inert(review.shortened(line, _SENTENCE_CHARACTERS)) for line in lines)
+    text = "\n".join(inert(shortened(line, _SENTENCE_CHARACTERS)) for line in lines)
     return {"text": text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult, Status
+from preflight.model.words import counted, shortened
 from preflight.report import review
 from preflight.report.excerpts import Style, excerpt
 from preflight.report.terminal import inert
@@ -31,7 +32,7 @@ def render(result: CheckResult, *, notes: bool = False, colour: bool = False) ->
 
 def labelled(label: str, text: str, style: Style) -> Iterator[str]:
     """Text that may have several lines, under one label."""
-    first, *rest = review.shortened(text, _SENTENCE_CHARACTERS).strip().split("\n")
+    first, *rest = shortened(text, _SENTENCE_CHARACTERS).strip().split("\n")
     yield f"  {style(f'{inert(label)}:', None, 'bold')} {inert(first)}"
     yield from (f"    {inert(line)}" for line in rest if line.strip())
 
@@ -70,18 +71,18 @@ def _unchecked(result: CheckResult, style: Style) -> Iterator[str]:
     for reason, names in names_by_reason.items():
         more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
         yield f"{style('unchecked:', 'yellow', 'bold')} {inert(', '.join(names[:_MOST_NAMES]))}{more}"
-        yield f"  {inert(review.shortened(reason, _SENTENCE_CHARACTERS))}"
+        yield f"  {inert(shortened(reason, _SENTENCE_CHARACTERS))}"
 
 
 def _summary(result: CheckResult, shown: list[Finding], style: Style) -> Iterator[str]:
     statuses = Counter(application.status for application in result.applications)
     by_status = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
     files = len({file.path for file in result.files if file.helm.ok is not None} | {f.path for f in result.examined})
-    subjects = [review.counted(files, "file")]
-    subjects += [f"{review.counted(len(result.applications), 'Application')} ({by_status})"] * bool(statuses)
+    subjects = [counted(files, "file")]
+    subjects += [f"{counted(len(result.applications), 'Application')} ({by_status})"] * bool(statuses)
     release = f"the upgrade from Argo CD {result.argocd} to {result.upgrade_to}" if result.upgrade_to else ""
     severities = Counter(finding.severity for finding in shown)
-    counts = [style(review.counted(severities[s], s), _COLOURS[s], "bold") for s in Severity if severities[s]]
+    counts = [style(counted(severities[s], s), _COLOURS[s], "bold") for s in Severity if severities[s]]
     if not counts:
         is_complete = not (result.errors or result.unchecked)
         counts = [style("no errors or warnings", "green" if is_complete else None, "bold")]
@@ -92,7 +93,7 @@ def _summary(result: CheckResult, shown: list[Finding], style: Style) -> Iterato
 
     hidden, fixable = len(result.findings) - len(shown), sum(bool(finding.edits) for finding in shown)
     hints = [f"--fix repairs {fixable}, and --diff shows how."] * bool(fixable)
-    hints += [f"--notes shows {review.counted(hidden, 'note')}."] * bool(hidden)
+    hints += [f"--notes shows {counted(hidden, 'note')}."] * bool(hidden)
     hints += [f"`preflight explain {shown[0].rule}` says more."] if shown else []
     if hints:
         yield " ".join(hints)

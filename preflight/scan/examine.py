@@ -14,7 +14,7 @@ from preflight.fix.diff import unified_diff
 from preflight.fix.markers import MarkerFix, fix_markers
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
-from preflight.report.review import shortened
+from preflight.model.words import shortened
 
 _AROUND = 2
 _EXCERPT_LINES = 120

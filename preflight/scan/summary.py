@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from preflight.model.results import Status
-from preflight.model.words import listed, numbered_lines
+from preflight.model.words import counted, listed, numbered_lines
 from preflight.report import json, markup
-from preflight.report.review import counted
 from preflight.report.terminal import inert
 from preflight.scan.changes import Change
 from preflight.scan.folder import Outcome

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from preflight.model.errors import PreflightError
+from preflight.sources.writing import write_atomically
 
 _FORMAT = "v1"
 _ABANDONED_SECONDS = 24 * 3600
@@ -68,16 +69,7 @@ def read_blob(kind: str, name: str) -> bytes | None:
 
 def write_blob(kind: str, name: str, data: bytes) -> None:
     with _writing():
-        write_atomically(_made(kind) / name, data)
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+        write_atomically(_made(kind) / name, data, durable=False)
 
 
 @contextlib.contextmanager

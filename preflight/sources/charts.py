@@ -41,12 +41,6 @@ def fetch_chart(
     return network.once(("chart", publisher, name, version_or_range), fetch)
 
 
-def chart_versions(repo_url: str, name: str, network: Network, *, found_in_repository: bool) -> list[str]:
-    """Newest first, pre-releases included."""
-    publisher = open_publisher(repo_url, network, found_in_repository=found_in_repository)
-    return versions.newest_first(publisher.versions(name))
-
-
 def open_publisher(repo_url: str, network: Network, *, found_in_repository: bool) -> Publisher:
     url = (repo_url if "://" in repo_url else f"oci://{repo_url}").strip().rstrip("/")
     return network.once(

@@ -13,6 +13,7 @@ from preflight.sources.errors import Refused
 from preflight.sources.git_remote import Repository, open_repository
 from preflight.sources.git_store import SUBMODULE_MODE, GitFailed, Store, empty_store
 from preflight.sources.network import Network
+from preflight.sources.tree import Tree
 
 
 class Fetched(NamedTuple):
@@ -58,7 +59,7 @@ def _add_submodules(parent: Repository, store: Store, commit: str, folder: Path,
     addresses = {path: settings.get(f"{name[:-5]}.url") for name, path in settings.items() if name.endswith(".path")}
     for path, entry in store.entries(commit).items():
         if entry.mode == SUBMODULE_MODE and (url := addresses.get(path)):
-            if not (folder / path).resolve().is_relative_to(folder.resolve()):
+            if not Tree(folder).resolve(path):
                 raise Unchecked(f"the submodule {path} of {parent.shown} leads outside the repository")
             fetched = checkout(_absolute(url, parent), entry.id, network, found_in_repository=True, submodules=True)
             shutil.copytree(fetched.path, folder / path, symlinks=True, dirs_exist_ok=True)

@@ -67,7 +67,9 @@ class Tree:
     def read(self, path: str) -> SourceFile:
         target = self.resolve(path)
         if target is None:
-            raise PreflightError(f"{self.shown(path)}: leads outside the repository, so it is not read")
+            raise PreflightError(
+                f"{self.shown(path)}: leads outside the repository or to what git ignores"
+            )
         return read_file(target, self.shown(path), writable=self.writable)
 
     def walk(self, folder: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -97,7 +99,11 @@ class Tree:
         if target and (name in ("", ".", "..") or os.path.islink(target)):  # noqa: PTH114
             target = _without_links(target)
         is_inside = f"{target}/".startswith(self._prefix) and "/.git/" not in f"{target}/"[len(self._prefix) - 1 :]
-        return target if is_inside else None
+        if not is_inside or target is None:
+            return None
+        # Argo CD's checkout lacks what git ignores, such as a `.env`, so a link to that leads nowhere.
+        is_redirected = self.hidden and target != posixpath.normpath(posixpath.join(self._prefix, path))
+        return None if is_redirected and self.is_hidden(target[len(self._prefix) :]) else target
 
     def _listing(self, folder: str) -> list[tuple[str, os.DirEntry[str]]]:
         target = self.resolve(folder)

@@ -141,6 +141,21 @@ def test_the_rest_of_a_tree_is_checked_and_nothing_outside_it_is_read(tmp_path):
     assert "hunter2" not in outcome.out + outcome.err
 
 
+def test_a_named_link_out_of_its_repository_is_neither_read_nor_fixed(tmp_path):
+    lay_out(tmp_path, {"outside/values.yaml": MARKED, "repo/.preflight.toml": ""})
+    (tmp_path / "repo/values.yaml").symlink_to("../outside/values.yaml")
+    (tmp_path / "repo/folder").symlink_to("../outside")
+    code, _, err = preflight("check", "repo/values.yaml", "repo/folder/values.yaml", "--fix")
+    assert (code, err.count("leads outside"), (tmp_path / "outside/values.yaml").read_text()) == (2, 2, MARKED)
+
+
+def test_a_link_to_what_git_ignores_is_not_followed(tmp_path):
+    git(lay_out(tmp_path, {".gitignore": ".env\n", ".env": "token: [hunter2\n"}), "init")
+    (tmp_path / "values.yaml").symlink_to(".env")
+    code, out, err = preflight("check")
+    assert (code, "hunter2" in out + err, "git ignores" in err) == (2, False, True)
+
+
 @pytest.mark.parametrize("name", ["text", "json", "sarif", "github", "markdown", "junit"])
 def test_no_format_prints_the_file_that_argocd_would_quote(tmp_path, name):
     lay_out(tmp_path, {"values.yaml": "password: hunter2\n" + "\n" * 5 + MARKED})

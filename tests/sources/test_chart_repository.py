@@ -5,11 +5,12 @@ import pytest
 
 from preflight.model.errors import PreflightError, Unchecked
 from preflight.sources.chart_index import ChartIndex
-from preflight.sources.charts import chart_versions, fetch_chart
+from preflight.sources.charts import fetch_chart, open_publisher
 from preflight.sources.credentials import Login
 from preflight.sources.errors import Refused
 from preflight.sources.network import Network
 from preflight.sources.targets import open_remote
+from preflight.sources.versions import newest_first
 from tests.servers.content import index, package
 from tests.servers.web import Reply, WebServer
 
@@ -37,7 +38,12 @@ def test_versions_and_ranges(url, web):
         chart = fetch(url, wanted, network)
         assert (chart.version, (chart.folder / "values.yaml").read_text()) == (version, f"release: {version}\n")
     assert fetch(url, "3.0.0", network, "db").version == "v3.0.0"
-    assert chart_versions(url, "web", network, found_in_repository=False) == ["2.0.0-rc.1", "1.10.0", "1.2.5", "1.2.0"]
+    assert newest_first(open_publisher(url, network, found_in_repository=False).versions("web")) == [
+        "2.0.0-rc.1",
+        "1.10.0",
+        "1.2.5",
+        "1.2.0",
+    ]
     assert len(web.paths) == len(set(web.paths))
 
 

@@ -5,11 +5,12 @@ import pytest
 import requests
 
 from preflight.model.errors import Unchecked
-from preflight.sources.charts import chart_versions, fetch_chart
+from preflight.sources.charts import fetch_chart, open_publisher
 from preflight.sources.credentials import Login
 from preflight.sources.errors import Refused
 from preflight.sources.network import Network
 from preflight.sources.targets import open_remote
+from preflight.sources.versions import newest_first
 from tests.servers.content import package
 from tests.servers.registry import push, registry
 from tests.servers.web import Reply
@@ -47,7 +48,7 @@ def test_versions_and_ranges(host):
     for wanted, version in {"1.0.0": "1.0.0", "1.x": "1.1.0+build.7", "1.0": "1.0.0", "": "2.0.0"}.items():
         assert (fetch(host, wanted).folder / "values.yaml").read_text() == f"release: {version}\n"
     assert fetch(host, "1.x", Network(offline=True)).version == "1.1.0+build.7"
-    listed = chart_versions(f"oci://{host}/team", "web", Network(), found_in_repository=False)
+    listed = newest_first(open_publisher(f"oci://{host}/team", Network(), found_in_repository=False).versions("web"))
     assert listed == ["2.0.0", "1.1.0+build.7", "1.0.0"]
 
 
@@ -106,7 +107,10 @@ def test_tags_come_in_pages(web):
         "/v2/web/tags/list?last=1": Reply(200, b'{"tags": ["2.0.0", "latest"]}'),
     }
     web.intercept = lambda request: pages[request.path]
-    assert chart_versions(web.host, "web", Network(), found_in_repository=False) == ["2.0.0", "1.0.0"]
+    assert newest_first(open_publisher(web.host, Network(), found_in_repository=False).versions("web")) == [
+        "2.0.0",
+        "1.0.0",
+    ]
 
 
 @pytest.mark.parametrize("part", ["/manifests/", "/blobs/"])

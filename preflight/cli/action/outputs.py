@@ -10,7 +10,8 @@ from preflight.model.errors import PreflightError
 from preflight.model.findings import Severity
 from preflight.model.results import CheckResult
 from preflight.report.formats import render
-from preflight.sources.cache import write_atomically
+from preflight.sources.tree import Tree
+from preflight.sources.writing import write_atomically
 
 _SUFFIXES = {"sarif": "sarif", "json": "json", "junit": "xml", "markdown": "md"}
 
@@ -26,6 +27,8 @@ def publish(result: CheckResult, sarif_file: str) -> None:
     folder = Path(tempfile.mkdtemp(prefix="preflight-", dir=os.environ.get("RUNNER_TEMP")))
     for name, suffix in _SUFFIXES.items():
         path = Path(sarif_file) if name == "sarif" and sarif_file else folder / f"preflight.{suffix}"
+        if not path.is_absolute() and ".." not in path.parts and not Tree(Path.cwd()).resolve(str(path.parent)):
+            raise PreflightError(f"{path}: its folder is a link that leads outside the workspace")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             # This replaces a link that a pull request has put there, and does not write through it.

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity
+from preflight.model.words import closest
 from preflight.rules.registry import all_rules
 
 ID = "unused-ignore"
@@ -33,6 +33,6 @@ def _diagnose(rule: str) -> tuple[str, str]:
     if rule in all_rules():
         return f"This comment ignores {rule}, which reports nothing here", f"remove {rule} from the comment"
     rule = rule[:80]
-    similar = get_close_matches(rule, all_rules(), n=1)
-    fix = f"write {similar[0]}" if similar else "take the rule's id from `preflight explain`"
+    similar = closest(rule, all_rules())
+    fix = f"write {similar}" if similar else "take the rule's id from `preflight explain`"
     return f"This comment ignores {rule}, which is not a rule", fix

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from preflight.model.files import Location
+from preflight.model.words import shortened
 from preflight.workflows.controllers import Controller
 from preflight.workflows.versions import Span
 
@@ -10,8 +11,7 @@ _LONGEST_QUOTE = 100
 
 
 def short(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
+    return shortened(" ".join(text.split()), _LONGEST_QUOTE)
 
 
 def version_place(controller: Controller) -> tuple[Location, ...]:

@@ -8,14 +8,14 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from preflight.model.words import listed, numbered_lines
-from preflight.report.review import counted
+from preflight.model.words import counted, listed, numbered_lines
 from preflight.report.terminal import inert
 from preflight.scan.records import Chart, Results, by_path
 from preflight.scan.site.plot import plot
 from preflight.scan.site.upstream import upstream_report
 from preflight.scan.trend import Run, totals_of
-from preflight.sources.cache import key, write_atomically
+from preflight.sources.cache import key
+from preflight.sources.writing import write_atomically
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -58,7 +58,7 @@ def _pages(results: Results) -> dict[str, list[Chart]]:
 
 
 def _render(file: Path, template: str, **facts: Any) -> None:
-    write_atomically(file, _templates().get_template(template).render(facts).encode())
+    write_atomically(file, _templates().get_template(template).render(facts).encode(), durable=False)
 
 
 @cache
