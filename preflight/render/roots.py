@@ -46,11 +46,18 @@ def _unreadable(path: str, file: SourceFile) -> Iterator[Candidate]:
             try:
                 parse_text(file, text, start)
             except DecodeError as error:
-                name = _NAME.search(text)
-                known = {"kind": kind[1], "metadata": {"name": name[1] if name else "unnamed"}}
                 at = Scalar(file, start + kind.start(), start + kind.end(), None, "")
-                node = node_from(known | {"spec": {"project": "default", "destination": {}}}, at)
-                yield Candidate(path, cast(Mapping, node), error)
+                name = _NAME.search(text)
+                yield Candidate(path, _stand_in(kind[1], name[1] if name else "unnamed", at), error)
+
+
+def _stand_in(kind: str, name: str, at: Node) -> Mapping:
+    """The least that the API server takes, so that no rule finds a second fault in it."""
+    spec: dict[str, object] = {"project": "default", "destination": {}}
+    if kind == "ApplicationSet":
+        spec = {"generators": [], "template": {"metadata": {}, "spec": spec}}
+    known = {"apiVersion": "argoproj.io/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+    return cast(Mapping, node_from(known, at))
 
 
 def argocd_objects(objects: Iterable[Node]) -> Iterator[Mapping]:

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from preflight.engine.check import check
+from preflight.engine.options import Options
 from preflight.model import limits
 from preflight.model.results import Status
 from preflight.render import discovery
@@ -70,6 +72,14 @@ def test_a_template_for_another_tool_is_unchecked_unless_it_is_named(tmp_path, b
     walker = walk(write(tmp_path, {"a.yaml": application("a", path=blank)}))
     assert "a.yaml:14 is a template" in walker.run().applications[0].unchecked
     assert walker.run([walker.tree.read("a.yaml")]).applications[0].failure
+
+
+@pytest.mark.parametrize(("kind", "value"), [("Application", "b: c"), ("ApplicationSet", "{{ .name }}")])
+def test_one_that_is_not_yaml_gets_one_finding(tmp_path, kind, value):
+    text = f"apiVersion: argoproj.io/v1alpha1\nkind: {kind}\nmetadata:\n  name: a\nspec:\n  a: {value}\n"
+    result = check([str(write(tmp_path, {"a.yaml": text}))], Options(offline=True))
+    assert [(finding.severity, finding.line) for finding in result.findings] == [("error", 6)]
+    assert [(item.kind, item.status) for item in result.applications] == [(kind, "fails")]
 
 
 def test_a_submodule_that_is_not_checked_out(tmp_path):
