@@ -42,11 +42,6 @@ def admit(node: Node, release: Release) -> list[SchemaProblem]:
     return sorted(problems, key=lambda problem: not problem.refused)
 
 
-def is_template_for_another_tool(problem: SchemaProblem) -> bool:
-    """Whether the refused text has a variable that Terraform or envsubst would fill in first."""
-    return "${" in problem.node.string_at()
-
-
 def stored(node: Mapping, release: Release) -> Mapping:
     """The object as the API server keeps it: with no unknown field, and no null but in free-form values."""
     kept = _pruned(node, _kind(node), release)

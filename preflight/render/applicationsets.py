@@ -12,7 +12,7 @@ from preflight.argocd.applicationsets.repository import Repository
 from preflight.argocd.applicationsets.scope import Scope
 from preflight.argocd.applicationsets.templating import Templating
 from preflight.argocd.applicationsets.translation import MISSING_KEY_MODES
-from preflight.argocd.schema import admit, is_template_for_another_tool, stored
+from preflight.argocd.schema import admit, stored
 from preflight.documents.nodes import Mapping, Node
 from preflight.model.errors import Unchecked
 from preflight.render.applicationsets_results import Expansion, GeneratorContext
@@ -25,8 +25,6 @@ def expand(node: Mapping, parent: Application | None, context: GeneratorContext)
     try:
         expansion.problems = admit(node, context.settings.release)
         if refusal := next((problem for problem in expansion.problems if problem.refused), None):
-            if parent is None and is_template_for_another_tool(refusal):
-                raise Unchecked("it is a template for another tool: check the result with --app")
             expansion.error = Failure(Stage.SPEC, refusal.error, refusal.location, refusal.node)
             return expansion
         generated = _generate(expansion, context)

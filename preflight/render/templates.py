@@ -64,6 +64,7 @@ class _Batch:
                 path.write_bytes(text.encode(errors="replace"))
             environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
             environment |= {"KUBECONFIG": os.devnull, "HELM_PLUGINS": str(Path(scratch, "plugins"))}
+            environment["GOGC"] = "400"  # Helm is short-lived, and would spend much of its time collecting garbage.
             command = [helm, "template", "batch", "./batch", "--set-file", "data=data.json"]
             done = run(command, cwd=Path(scratch), env=environment, seconds=self.seconds)
         results = _RESULT.findall(done.stdout)

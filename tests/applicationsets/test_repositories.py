@@ -70,3 +70,10 @@ def test_the_settings_supply_clusters_and_samples(tmp_path):
     settings = 'cluster-secrets = "clusters.json"\n[generator-samples]\n"set/plugin" = [{ tenant = "acme" }]\n'
     write(tmp_path, {".preflight.toml": settings, "clusters.json": json.dumps(CLUSTERS[1])})
     assert [(one["name"], one["status"]) for one in run(tmp_path)["applications"]] == [("dev-acme", "ok")]
+
+
+def test_braces_without_quotes(tmp_path):
+    marked = write(tmp_path, {"set.yaml": set_of("{{ .name }} #<"), **chart()})
+    report = run(tmp_path)
+    assert places(report) == places(report, "applicationset-fails") == marked
+    assert "quotes" in report["findings"][0]["fix"]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from preflight.argocd.applicationsets.functions import functions
 from preflight.argocd.releases import find_release
 from preflight.documents.nodes import dotted
+from preflight.documents.parse import CONVERTING
 from preflight.model.findings import Finding, Severity
 from preflight.render.applicationsets_results import Expansion
 
@@ -59,12 +60,14 @@ def check(expansion: Expansion) -> Iterator[Finding]:
             related=(failure.node.location("with these parameters"),) if failure.node else (),
             tool_error=failure.error,
             tool=f"Argo CD {expansion.settings.release}",
-            fix=_fix(failure.error),
+            fix=_fix(failure.error, failure.location.text),
             subject=name,
         )
 
 
-def _fix(error: str) -> str | None:
+def _fix(error: str, line: str) -> str | None:
+    if error.startswith(CONVERTING) and "{{" in line:
+        return "put the value in quotes, since YAML reads {{ as a map; blocks such as `if` belong in `templatePatch`"
     undefined = re.search(r'function "(\w+)" not defined', error)
     if undefined and undefined[1] in functions(find_release()):
         return f"`{undefined[1]}` needs a later Argo CD"
