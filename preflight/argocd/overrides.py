@@ -7,7 +7,7 @@ from typing import Any
 from preflight.argocd.spec import SourceError
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence, is_null
 
-_FIXED = ("chart", "path", "repoURL", "targetRevision")
+FIXED_FIELDS = ("chart", "path", "repoURL", "targetRevision")
 _VARIABLES = [{"name": str, "value": str, "code": bool}]
 # The Go types that a value is decoded into. Fields that are not listed take anything, or are ignored.
 _SHAPE = {
@@ -35,7 +35,7 @@ def override_names(application_name: str) -> tuple[str, str]:
 def overridden(source: Node, override: Mapping) -> Node:
     """A JSON merge patch, whose result is decoded over the old source. Nodes keep their places."""
     _check_shape(override, _SHAPE, "")
-    entries = {name: entry for name, entry in override.entries.items() if name not in _FIXED}
+    entries = {name: entry for name, entry in override.entries.items() if name not in FIXED_FIELDS}
     return _merged(source, Mapping(override.file, override.start, override.end, entries), deletes=False)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,9 +11,9 @@ from preflight.helm.chart import Chart
 from preflight.helm.spelling import is_slip, letters
 from preflight.helm.templates import ValuePath
 from preflight.helm.usage import Usage, leading_paths, usage_of
+from preflight.model.words import closest
 
 _DEEPEST = 6
-_LONGEST_NAME = 64
 
 
 class Unread(NamedTuple):
@@ -139,7 +138,7 @@ class _Scope:
 @lru_cache(maxsize=4096)
 def _resembles_known(usage: Usage, name: str) -> bool:
     known = [path[0] for path in usage.known_by_parent.get((), ())]
-    return bool(get_close_matches(name[:_LONGEST_NAME], known, 1, 0.7))
+    return closest(name, known, 0.7) is not None
 
 
 def _fits(value: Node, default: Node | None) -> bool:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from preflight.argocd.spec import field
 from preflight.argocd.variables import REFERENCE, build_variables
 from preflight.documents.nodes import Node
 from preflight.model.findings import Finding, Severity
+from preflight.model.words import closest
 from preflight.render.results import RenderedApplication
 from preflight.rules.applications.wording import some_of
 
@@ -20,8 +20,8 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
             names = {match[0]: match[match.lastindex or 0] for match in REFERENCE.finditer(node.string_at())}
             lost = {written: name for written, name in names.items() if name != "$" and name not in known}
             if lost:
-                similar = [close for name in lost.values() for close in get_close_matches(name, known, 1, 0.85)]
-                fix = f"write ${similar[0]}, if that is meant" if similar else f"write each $ as $${remedy}"
+                similar = next(filter(None, (closest(name, known, 0.85) for name in lost.values())), None)
+                fix = f"write ${similar}, if that is meant" if similar else f"write each $ as $${remedy}"
                 message = f"Argo CD replaces {some_of(written[:40] for written in lost)} in {what} with nothing"
                 yield Finding(Severity.WARNING, node.location(), message, fix=fix, subject=what)
 

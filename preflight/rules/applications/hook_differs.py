@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from preflight.argocd import hooks
 from preflight.argocd.hooks import ARGOCD_HOOK, HELM_HOOK
 from preflight.documents.nodes import Mapping
 from preflight.model.findings import Finding, Severity
+from preflight.model.words import closest
 from preflight.render.results import RenderedApplication
 from preflight.rules.applications.helm_source import HelmSource, key_location
 from preflight.rules.applications.wording import argocd
@@ -58,8 +58,8 @@ def _never_applied(rendered: RenderedApplication, item: Mapping, own: list[str],
     if word in (*hooks.HELM_TESTS, "pre-rollback", "post-rollback") and annotation == HELM_HOOK:
         return Severity.NOTE, annotation, message, f"to run it after each sync, add  {ARGOCD_HOOK}: PostSync"
     known = {name.lower(): name for name in (hooks.PHASES if own else hooks.HELM_PHASES)}
-    similar = [] if "delete" in word.lower() else get_close_matches(word.lower(), known, 1)
-    fix = f"write {known[similar[0]]}" if similar else "name a hook that this release has, or remove the annotation"
+    similar = None if "delete" in word.lower() else closest(word.lower(), known)
+    fix = f"write {known[similar]}" if similar else "name a hook that this release has, or remove the annotation"
     return Severity.WARNING, annotation, message, fix
 
 

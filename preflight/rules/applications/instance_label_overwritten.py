@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.releases import Tracking
+from preflight.argocd.tracking import INSTANCE_LABEL
 from preflight.documents.nodes import Mapping, Node
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication
 from preflight.rules.applications.helm_source import HelmSource, key_location
 from preflight.rules.applications.wording import object_name
 
-_LABEL = "app.kubernetes.io/instance"
-_PATH = ("metadata", "labels", _LABEL)
+_PATH = ("metadata", "labels", INSTANCE_LABEL)
 # These select pods, whose labels Argo CD leaves alone.
 _SELECT_PODS = {
     *("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob", "Pod"),
@@ -39,7 +39,7 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
         yield Finding(
             Severity.WARNING if selecting or not is_upstream else Severity.NOTE,
             release_name.location() if release_name else label,
-            f'Argo CD overwrites the label {_LABEL}: {old} with the Application\'s name, "{name}"{effect}',
+            f'Argo CD overwrites the label {INSTANCE_LABEL}: {old} with the Application\'s name, "{name}"{effect}',
             related=(label,) * bool(release_name),
             fix="use the Application's name, or track by annotation (application.resourceTrackingMethod)",
             subject=old,
@@ -48,7 +48,7 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
 
 def _selects(item: Mapping, value: str) -> bool:
     def is_selector(path: tuple[str | int, ...], node: Node) -> bool:
-        in_map = path[-1:] == (_LABEL,) and "matchLabels" in path and node.string_at() == value
-        return f"{_LABEL}={value}" in node.string_at() or (in_map and "affinity" not in path)
+        in_map = path[-1:] == (INSTANCE_LABEL,) and "matchLabels" in path and node.string_at() == value
+        return f"{INSTANCE_LABEL}={value}" in node.string_at() or (in_map and "affinity" not in path)
 
     return item.string_at("kind") not in _SELECT_PODS and any(is_selector(*found) for found in item.walk())

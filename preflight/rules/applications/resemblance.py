@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from difflib import get_close_matches
 
 from preflight.model.files import Location, SourceFile
+from preflight.model.words import closest
 
 _TOP_KEY = re.compile(r"""^["']?(\w{3,12})["']?[ \t]*:""", re.MULTILINE)
 _TEMPLATE = re.compile(r"\{\{-?\s*(?:\.Values|\.Release|\.Chart|include\b|if\b|range\b|toYaml\b|template\b)")
@@ -20,6 +20,6 @@ def misspelt_kind(file: SourceFile, from_line: int = 1) -> Location | None:
     """The first top-level key from that line on that is almost `kind`."""
     start = file.line_span(from_line)[0]
     for key in _TOP_KEY.finditer(file.text, start, start + _HEAD):
-        if key[1] != "kind" and get_close_matches(key[1].lower(), ["kind"], 1, 0.75):
+        if key[1] != "kind" and closest(key[1].lower(), ["kind"], 0.75):
             return file.span(*key.span(1))
     return None

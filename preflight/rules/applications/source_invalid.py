@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from preflight.argocd.source_types import joined
 from preflight.model.findings import Finding
+from preflight.model.words import closest
 from preflight.render.results import RenderedApplication, RenderedSource
 from preflight.rules.applications.failures import Fault, failing_source
 from preflight.rules.applications.helm_source import source_location
@@ -76,8 +76,7 @@ def _missing_path(source: RenderedSource) -> Diagnosis:
     parent, name = posixpath.split(path.lower())
     moved = [folder for folder in folders if f"/{folder.lower()}".endswith(f"/{name}")]
     siblings = {posixpath.basename(f): f for f in folders if posixpath.dirname(f.lower()) == parent}
-    similar = [siblings[close] for close in get_close_matches(name, siblings, 1, 0.8)]
-    similar = similar or get_close_matches(path, moved, 1, 0.75)
+    similar = siblings.get(closest(name, siblings, 0.8) or "") or closest(path, moved, 0.75)
     return Diagnosis(
-        message, f"write {similar[0]}, if that is meant" if similar else "correct the path, or add the folder"
+        message, f"write {similar}, if that is meant" if similar else "correct the path, or add the folder"
     )

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from preflight.argocd.overrides import override_names
+from preflight.argocd.overrides import FIXED_FIELDS, override_names
 from preflight.argocd.source_types import file_names, joined
 from preflight.documents.nodes import KeyPath, Mapping, Node, dotted
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication, RenderedSource
 from preflight.rules.applications.helm_source import key_location, leaves
 from preflight.rules.applications.wording import some_of
-
-_FIXED = ("chart", "path", "repoURL", "targetRevision")
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
@@ -22,7 +20,7 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
             yield from _ignored_fields(override)
             for path, new in leaves(override):
                 old = next(filter(None, (layer.get(*path) for layer in reversed(earlier))), None)
-                if old and path[0] not in _FIXED and old.plain() != new.plain():
+                if old and path[0] not in FIXED_FIELDS and old.plain() != new.plain():
                     yield _replaced(override, path, old, new)
             earlier.append(override)
         yield from _misnamed(rendered, source)
@@ -50,8 +48,12 @@ def _identity(item: Node) -> str:
 
 def _ignored_fields(override: Mapping) -> Iterator[Finding]:
     for name in override.entries:
-        if name in (*_FIXED, "spec", "source"):
-            fix = "set it in the Application" if name in _FIXED else "start the file at helm, kustomize or directory"
+        if name in (*FIXED_FIELDS, "spec", "source"):
+            fix = (
+                "set it in the Application"
+                if name in FIXED_FIELDS
+                else "start the file at helm, kustomize or directory"
+            )
             message = f"Argo CD ignores {name} in an override file"
             yield Finding(Severity.WARNING, key_location(override, (name,)), message, fix=fix, subject=name)
 
