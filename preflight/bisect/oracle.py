@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum
 from typing import TYPE_CHECKING
@@ -13,7 +12,8 @@ from preflight.model.progress import SILENT, Progress
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-_TASK = "Bisecting"
+_TASK = "bisecting"
+_Key = tuple[int, int]
 
 
 class Outcome(Enum):
@@ -32,8 +32,8 @@ class Oracle:
         self, file: SourceFile, judge: Judge, progress: Progress = SILENT, pool: Executor | None = None
     ) -> None:
         self.file, self._judge, self._progress, self._pool = file, judge, progress, pool
-        self._answers: dict[bytes, Hashable] = {}
-        self._started: dict[bytes, Future[Hashable]] = {}
+        self._answers: dict[_Key, Hashable] = {}
+        self._started: dict[_Key, Future[Hashable]] = {}
 
     @property
     def evaluations(self) -> int:
@@ -61,5 +61,6 @@ class Oracle:
                 self._started[key] = pool.submit(self._judge, self.file.with_text(text))
 
 
-def _digest(text: str) -> bytes:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).digest()
+def _digest(text: str) -> _Key:
+    """Keeping the candidates themselves would take the file's size for each."""
+    return len(text), hash(text)

@@ -8,7 +8,7 @@ import sys
 from preflight.cli.console import TerminalProgress, wants_colour, write
 from preflight.cli.flags import add_render_flags, options_from
 from preflight.engine.bisection import bisect_file
-from preflight.report import bisection, json
+from preflight.report import bisection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
     with TerminalProgress() as progress:
         result = bisect_file(arguments.file, options_from(arguments, progress), arguments.run)
     if arguments.format == "json":
-        write(json.dumps(bisection.fields(result)))
+        from preflight.report.json import dumps
+
+        write(dumps(bisection.fields(result)))
     else:
         write(bisection.render(result, colour=wants_colour(sys.stdout)))
     return int(result.verdict != "passes")

@@ -8,8 +8,9 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from preflight.cli.console import complain
 from preflight.model.errors import PreflightError
@@ -28,6 +29,10 @@ INTERRUPTED = 128 + signal.SIGINT
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # Asking the terminal for its width would load shutil and its compressors, on every run.
+        super().__init__(**settings, allow_abbrev=False, formatter_class=partial(argparse.HelpFormatter, width=100))
+
     def error(self, message: str) -> NoReturn:
         raise PreflightError(f"{message} (see `{self.prog} --help`)")
 
@@ -35,13 +40,11 @@ class _Parser(argparse.ArgumentParser):
 def build_parser(only: str | None = None) -> argparse.ArgumentParser:
     """With `only`, the other commands are listed and not loaded."""
     description = "Says before the merge what will fail or silently change under Argo CD."
-    parser = _Parser(prog="preflight", description=description, allow_abbrev=False)
+    parser = _Parser(prog="preflight", description=description)
     parser.add_argument("--version", action="version", version=f"preflight {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(
-            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
-        )
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if only in (None, name):
             import_module(f"preflight.cli.{name}").add_arguments(command)
     return parser
@@ -71,6 +74,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain("out of memory")
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    finally:
+        if argv is None:
+            gc.freeze()  # Spares the collection at exit.
     return CANNOT_RUN
 
 

@@ -7,7 +7,6 @@ from itertools import chain
 from pathlib import Path
 
 from preflight.engine.fingerprints import fingerprint
-from preflight.engine.ignores import apply_ignores
 from preflight.engine.inspect import inspect
 from preflight.engine.options import Options
 from preflight.engine.settings import Settings, settings_for
@@ -96,6 +95,11 @@ def _check_target(target: Target, options: Options) -> CheckResult:
 
 
 def _without_ignored(result: CheckResult, report_unused: bool) -> CheckResult:
+    places = (place.file for finding in result.findings for place in (finding.location, *finding.related))
+    if not any("preflight:" in file.text for file in chain(result.examined, set(places))):
+        return result
+    from preflight.engine.ignores import apply_ignores
+
     kept, ignored = apply_ignores(result.findings, result.examined, report_unused)
     return result._replace(findings=tuple(kept), suppressed=result.suppressed + ignored)
 

@@ -14,10 +14,7 @@ from preflight.engine.options import Options
 from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
-from preflight.sources import urls
-from preflight.sources.network import Network
-from preflight.sources.targets import is_archive, is_remote, open_remote, split_ref
-from preflight.sources.tree import Tree, read_file, refuse_if_large
+from preflight.sources.tree import Tree, is_archive, read_file, refuse_if_large
 
 if TYPE_CHECKING:
     from preflight.sources.working_copy import WorkingCopy
@@ -119,6 +116,10 @@ def _open_tree(name: str, shown_as: str, options: Options) -> Target:
     if Path(name).is_dir():
         folder = Path(name).resolve()
         return _local(marked_root(folder) or folder, folder, shown_as)
+
+    from preflight.sources import urls
+    from preflight.sources.network import Network
+    from preflight.sources.targets import is_remote, open_remote, split_ref
 
     fetched = open_remote(name, Network(options.offline, options.allowed_hosts, options.progress))
     if fetched is None:

@@ -20,7 +20,8 @@ from preflight.scan.records import Results, Scanned, Shard
 from preflight.sources import cache, urls
 from preflight.sources.errors import Stalled
 from preflight.sources.network import Network
-from preflight.sources.targets import is_archive, may_be_chart_repository
+from preflight.sources.targets import may_be_chart_repository
+from preflight.sources.tree import is_archive
 
 _SOURCES_AT_ONCE = 16
 _CHECKER_PACKAGES = ("model", "documents", "helm", "argocd", "bisect", "fix", "scan")

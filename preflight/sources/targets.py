@@ -11,8 +11,8 @@ from preflight.model.errors import PreflightError
 from preflight.sources import urls
 from preflight.sources.errors import Refused, Stalled
 from preflight.sources.network import Network
+from preflight.sources.tree import is_archive
 
-ARCHIVE_SUFFIXES = (".tgz", ".tar.gz")
 _GIT_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "dev.azure.com")
 _UP_TO_PATH = re.compile(r"[a-zA-Z+]+://[^/]*|[^/:]*[:/]")
 
@@ -100,10 +100,6 @@ def _require_git(url: str, network: Network, as_chart: PreflightError) -> None:
         return
     except PreflightError as as_git:
         raise PreflightError(f"{as_git}; nor is it a published chart: {as_chart}") from as_git
-
-
-def is_archive(path: str) -> bool:
-    return path.endswith(ARCHIVE_SUFFIXES)
 
 
 def _unpack(archive: Path, shown: str) -> Path:

@@ -67,9 +67,7 @@ class Tree:
     def read(self, path: str) -> SourceFile:
         target = self.resolve(path)
         if target is None:
-            raise PreflightError(
-                f"{self.shown(path)}: leads outside the repository or to what git ignores"
-            )
+            raise PreflightError(f"{self.shown(path)}: leads outside the repository or to what git ignores")
         return read_file(target, self.shown(path), writable=self.writable)
 
     def walk(self, folder: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -124,6 +122,10 @@ def _without_links(path: str) -> str | None:
         return real if real == path or real == os.path.realpath(real) else None
     except (ValueError, RecursionError):
         return None
+
+
+def is_archive(path: str) -> bool:
+    return path.endswith((".tgz", ".tar.gz"))
 
 
 def read_file(path: Path, shown: str, *, writable: bool = False) -> SourceFile:
