@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from preflight.argocd import schema_names as names
@@ -13,6 +12,7 @@ from preflight.argocd.releases import Release
 from preflight.argocd.schema_fields import CHOICES, all_fields, fields, json_type, member_type, pattern_of
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Scalar, Sequence, dotted, is_null
 from preflight.model.files import Location
+from preflight.model.words import closest
 
 _NAME_ADVICE = "change the text; a Go template in an ApplicationSet can `normalize` or `slugify` it"
 _ANNOTATION_BYTES = 262_144
@@ -100,11 +100,11 @@ def field_advice(name: str, record: str, release: Release) -> str | None:
         return f"`{name}` needs Argo CD {Release(later.since)} or later"
     known = fields(record, release)
     spellings = {other.lower(): other for other in known}
-    close = get_close_matches(name.lower(), spellings, n=1, cutoff=0.75)
+    close = closest(name.lower(), spellings, 0.75)
     below = [other for other, field in known.items() if name in fields(field.type, release)]
-    if close or below:
-        return f"move it under `{below[0]}`" if below else f"did you mean `{spellings[close[0]]}`?"
-    return None
+    if below:
+        return f"move it under `{below[0]}`"
+    return f"did you mean `{spellings[close]}`?" if close else None
 
 
 def _type_advice(path: KeyPath, expected: str, found: str) -> str | None:

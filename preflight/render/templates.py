@@ -16,6 +16,7 @@ from preflight.argocd.applicationsets.functions import functions
 from preflight.argocd.applicationsets.parameters import Segments, StringMap, Values
 from preflight.argocd.applicationsets.templating import Job, JobFailed
 from preflight.argocd.applicationsets.translation import Translation, Untranslatable, translate
+from preflight.argocd.helm_command import as_yaml
 from preflight.documents.nodes import KeyPath
 from preflight.model.errors import Unchecked
 from preflight.render.settings import RenderSettings
@@ -126,11 +127,7 @@ class _Batch:
 
 
 def _chart(name: str, annotations: dict[str, str]) -> str:
-    text = json.dumps(
-        {"apiVersion": "v2", "name": name, "version": "0.0.0", "annotations": annotations}, ensure_ascii=False
-    )
-    # Helm reads this as YAML, in which these characters need an escape.
-    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)
+    return as_yaml({"apiVersion": "v2", "name": name, "version": "0.0.0", "annotations": annotations}).decode()
 
 
 def _typed(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, StringMap | Segments]]:

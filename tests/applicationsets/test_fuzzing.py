@@ -1,6 +1,8 @@
 """No ApplicationSet, however broken, ends in a traceback or a hang."""
 
 import copy
+import signal
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import given
@@ -31,6 +33,17 @@ anything = st.recursive(
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return write_files(tmp_path_factory.mktemp("repository"), FILES)
+
+
+@contextmanager
+def processor_seconds(limit):
+    previous = signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail(f"still running after {limit} seconds"))
+    signal.setitimer(signal.ITIMER_VIRTUAL, limit)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
 
 
 def places(value):
@@ -78,4 +91,5 @@ def test_no_function_of_helms_gets_through(text):
 @pytest.mark.parametrize("piece", ["{{", "{{ (", '{{ "', "{{/*", "{{ if .a }}", "{{a}}", "{{ .a }}\n", " ", "{{ .b }}"])
 def test_long_runs_finish(go, piece):
     generators = [{"list": {"elements": [{"a": "x"}]}}, {"plugin": {"configMapRef": {"name": "a"}}}]
-    judge(application_set("set", generators, goTemplate=go, templatePatch="{{ .a }}" + piece * 5_000))
+    with processor_seconds(20):
+        judge(application_set("set", generators, goTemplate=go, templatePatch="{{ .a }}" + piece * 5_000))

@@ -1,4 +1,4 @@
-"""Splits Go template text into its actions and their words. Nothing here evaluates them."""
+"""The words of a Go template's actions, and the parameters that they name. Nothing here evaluates them."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from preflight.helm import templates
+
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|`[^`]*+`|'(?:[^'\\\n]|\\.)*+\'"""
-_ACTION = re.compile(rf"""\{{\{{(-\s)?(/\*.*?\*/|(?:{_QUOTED}|(?!\s-\}}\}}|\}}\}})[^"`'])*+)(\s-)?\}}\}}""", re.DOTALL)
+_TRIMS = re.compile(r"(-\s)?(.*?)(\s-)?", re.DOTALL)
 _WORD = re.compile(
     rf"""(?P<quoted>{_QUOTED})|(?P<number>[-+]?\.?\d[\w.+-]*)|(?P<reference>\$\w*(?:\.\w+)*|(?:\.\w+)+|\.)"""
     r"|(?P<name>\w+)|(?P<space>\s+)|(?P<mark>:=|.)",
@@ -74,13 +76,14 @@ def actions(text: str) -> tuple[Action, ...]:
     """The actions, up to one that is not closed."""
     found: list[Action] = []
     blocks: tuple[str, ...] = ()
-    position = 0
-    while (start := text.find("{{", position)) >= 0 and (match := _ACTION.match(text, start)):
-        position = match.end()
+    for span in templates.actions(text):
+        match = _TRIMS.fullmatch(span.text)
+        assert match
         words = [Word(word.lastgroup or "", word[0]) for word in _WORD.finditer(match[2])]
         if match[2].startswith("/*"):
             words = [Word("space", match[2])]
-        action = Action(start, position, "{{" + (match[1] or ""), (match[3] or "") + "}}", tuple(words), blocks)
+        start, end = span.start - 2, span.start + len(span.text) + 2
+        action = Action(start, end, "{{" + (match[1] or ""), (match[3] or "") + "}}", tuple(words), blocks)
         found.append(action)
         if action.opens_block:
             blocks = (*blocks, action.keyword)[-100:]

@@ -8,17 +8,13 @@ from preflight.argocd.applicationsets.errors import wrapped
 from preflight.argocd.applicationsets.parameters import Parameters, StringMap, Values, is_unknown, normalized
 from preflight.argocd.applicationsets.scope import Scope
 from preflight.argocd.applicationsets.selectors import requirements, selector_search
+from preflight.argocd.cluster_secrets import is_cluster_secret as is_cluster_secret
 from preflight.argocd.releases import Feature
 from preflight.documents.nodes import Node
 
-_SECRET_TYPE = "argocd.argoproj.io/secret-type"
 _LOCAL_SERVER = "https://kubernetes.default.svc"
 _SUPPLY = 'give the cluster Secrets with `cluster-secrets = "FILE"` in .preflight.toml'
 _NAMES = frozenset({"name", "nameNormalized", "server", "project", "metadata"})
-
-
-def is_cluster_secret(node: Node) -> bool:
-    return node.string_at("kind") == "Secret" and node.string_at("metadata", "labels", _SECRET_TYPE) == "cluster"
 
 
 def generate_clusters(generator: Node, scope: Scope) -> list[Parameters]:

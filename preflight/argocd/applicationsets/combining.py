@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 
 from preflight.argocd.application import UNKNOWN
-from preflight.argocd.applicationsets.clusters import is_cluster_secret
 from preflight.argocd.applicationsets.errors import GenerationError, wrapped
 from preflight.argocd.applicationsets.observations import Search
 from preflight.argocd.applicationsets.parameters import (
@@ -17,6 +16,7 @@ from preflight.argocd.applicationsets.parameters import (
     overridden,
 )
 from preflight.argocd.applicationsets.scope import Scope
+from preflight.argocd.cluster_secrets import is_cluster_secret
 from preflight.argocd.releases import Feature
 from preflight.documents.errors import brief
 from preflight.documents.nodes import Node

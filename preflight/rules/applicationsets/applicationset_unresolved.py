@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import cached_property
 
 from preflight.argocd.applicationsets.actions import Action, actions
@@ -13,13 +12,14 @@ from preflight.argocd.applicationsets.observations import Filled
 from preflight.argocd.applicationsets.parameters import flattened
 from preflight.argocd.applicationsets.templating import PARAMETER_NAME, PLACEHOLDER
 from preflight.model.findings import Finding, Severity
+from preflight.model.words import closest
 from preflight.render.applicationsets_results import Expansion
 from preflight.rules.applicationsets.wording import (
     HELM_OBJECTS,
     escaped,
     is_commented_out,
+    one_line,
     parameters_at,
-    shortened,
 )
 
 _NOTHING = re.compile(r"<no value>|%!\w\(<nil>\)|<nil>")
@@ -92,7 +92,7 @@ class _Judge:
             fix = self.plain_advice(name, filled)
             if fix or not is_free or PARAMETER_NAME.fullmatch(name):
                 is_fault = fix or not (is_free or filled.path[0] == "values")
-                message = f"{shortened(match[0])} names no parameter, so it stays as it is written"
+                message = f"{one_line(match[0])} names no parameter, so it stays as it is written"
                 yield self.finding(
                     filled, match.start(), Severity.WARNING if is_fault else Severity.NOTE, message, fix, name
                 )
@@ -116,14 +116,14 @@ class _Judge:
                 return "a generator's `values` see only its own parameters here: use it in the template"
             return "other Applications have this parameter: give it to all of them"
         nested = sorted(other for other in self.names if other.endswith(f".{name}") and other.startswith("values."))
-        close = nested or get_close_matches(name, sorted(self.names), n=1, cutoff=0.8)
-        return f"did you mean `{close[0]}`?" if close else None
+        close = nested[0] if nested else closest(name, sorted(self.names), 0.8)
+        return f"did you mean `{close}`?" if close else None
 
     def finding(
         self, filled: Filled, offset: int, severity: Severity, message: str, fix: str | None, name: str
     ) -> Finding:
         related = parameters_at(filled, "with these parameters")
-        subject = f"{self.expansion.name} {shortened(name)}"
+        subject = f"{self.expansion.name} {one_line(name)}"
         return Finding(severity, locate(filled.node, offset), message, related=related, fix=fix, subject=subject)
 
 

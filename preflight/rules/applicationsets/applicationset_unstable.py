@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from preflight.argocd.applicationsets.actions import actions
 from preflight.argocd.applicationsets.errors import locate
+from preflight.helm.unstable_functions import CLOCK, RANDOM
 from preflight.model.findings import Finding, Severity
 from preflight.render.applicationsets_results import Expansion
-
-_RANDOM = re.compile(r"rand\w+|uuidv4|shuffle|gen(CA|PrivateKey|S\w+Cert)\w*|bcrypt|htpasswd|encryptAES")
-_CLOCK = ("now", "ago")
 
 
 def check(expansion: Expansion) -> Iterator[Finding]:
@@ -20,9 +17,9 @@ def check(expansion: Expansion) -> Iterator[Finding]:
     for node in {filled.node.start: filled.node for filled in expansion.observations.filled}.values():
         for action in actions(node.string_at()):
             for name in (word.text for word in action.terms if word.kind == "name"):
-                if _RANDOM.fullmatch(name) or name in _CLOCK:
+                if RANDOM.fullmatch(name) or CLOCK.fullmatch(name):
                     yield Finding(
-                        Severity.NOTE if name in _CLOCK else Severity.WARNING,
+                        Severity.NOTE if CLOCK.fullmatch(name) else Severity.WARNING,
                         locate(node, action.start),
                         f"`{name}` is evaluated at each reconciliation, so the Application keeps changing",
                         fix="derive the value from a parameter, with sha256sum for instance",

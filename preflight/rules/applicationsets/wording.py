@@ -8,18 +8,18 @@ from preflight.argocd.applicationsets.observations import Filled
 from preflight.documents.nodes import KeyPath
 from preflight.model.files import Location
 from preflight.model.findings import Finding
+from preflight.model.words import shortened
 
 HELM_OBJECTS = frozenset({"Values", "Release", "Chart", "Capabilities", "Template", "Files", "Subcharts"})
 
 
 def escaped(action: str) -> str:
     """Go template text that gives `action` as it is."""
-    return "{{ `" + shortened(action) + "` }}"
+    return "{{ `" + one_line(action) + "` }}"
 
 
-def shortened(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= 60 else line[:57] + "..."
+def one_line(text: str) -> str:
+    return shortened(" ".join(text.split()), 60)
 
 
 def parameters_at(filled: Filled, label: str) -> tuple[Location, ...]:
