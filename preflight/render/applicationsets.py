@@ -49,7 +49,7 @@ def _generate(expansion: Expansion, context: GeneratorContext) -> list[Generated
     templating = Templating(None)
     if application_set.is_true("spec", "goTemplate"):
         missing_key = _missing_key(application_set)
-        templating = Templating(partial(evaluate, helm=context.helm, missing_key=missing_key, settings=settings))
+        templating = Templating(partial(evaluate, tools=context.tools, missing_key=missing_key))
     repository = cache(lambda url, revision: Repository(context.tree_for(url, revision)))
 
     def one_pass() -> list[Generated]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from preflight.argocd.application import Application
 from preflight.argocd.applicationsets.observations import Observations
@@ -12,14 +11,15 @@ from preflight.argocd.schema import SchemaProblem
 from preflight.documents.nodes import Mapping, Node
 from preflight.render.results import Failure
 from preflight.render.settings import RenderSettings
+from preflight.render.tools import Tools
 from preflight.sources.tree import Tree
 
 
 @dataclass(frozen=True)
 class GeneratorContext:
     settings: RenderSettings
-    helm: Path | str | None
-    """Evaluates Go templates. Without it, an ApplicationSet with `goTemplate` is unchecked."""
+    tools: Tools
+    """Its Helm evaluates Go templates."""
     cluster_secrets: Sequence[Node]
     """The cluster Secrets found in the repository so far; `settings.cluster_secrets` are added to them."""
     tree_for: Callable[[str, str], Tree]

@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 
+from preflight.argocd.cluster_secrets import CLUSTER_SECRET_LABEL
 from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
@@ -15,7 +16,6 @@ from preflight.sources.tree import Tree
 
 Excluded = Callable[[str], bool]
 
-CLUSTER_SECRET_LABEL = "argocd.argoproj.io/secret-type"
 _APPLICATION_KIND = re.compile(rb"""kind["']?\s*:\s*["']?Application(?:Set)?(?![\w-])""")
 _BUILD_OPTIONS = re.compile(rb"""(?m)^ *["']?kustomize\.buildOptions["']?:\s*(?:[|>]-?\s+)?["']?(--[-\w=./ ]+)""")
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")

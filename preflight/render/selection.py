@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from preflight.argocd.application import Application
+from preflight.argocd.cluster_secrets import CLUSTER_SECRET_LABEL
 from preflight.documents.nodes import Node
 from preflight.model.files import SourceFile
 from preflight.render.applicationsets_results import Expansion
-from preflight.render.discovery import CLUSTER_SECRET_LABEL
 from preflight.render.job import Plan
 from preflight.render.results import RenderedApplication
 from preflight.render.roots import folders_above

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
-import os
 import re
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
@@ -17,10 +15,10 @@ from preflight.argocd.applicationsets.parameters import Segments, StringMap, Val
 from preflight.argocd.applicationsets.templating import Job, JobFailed
 from preflight.argocd.applicationsets.translation import Translation, Untranslatable, translate
 from preflight.argocd.helm_command import as_yaml
+from preflight.argocd.releases import Release
 from preflight.documents.nodes import KeyPath
 from preflight.model.errors import Unchecked
-from preflight.render.settings import RenderSettings
-from preflight.sources.processes import run
+from preflight.render.tools import Tools, write_files
 
 _JOBS_IN_A_RUN = 20_000  # Helm refuses a file of more than 5 MB, and each job is a line of one.
 _FIRST_JOB_LINE = 3
@@ -29,45 +27,32 @@ _PLACE = re.compile(r"templates/_t(\d+)\.tpl:(\d+)")
 _MESSAGE = re.compile(r'.*(?:executing "[^"\n]*" at <.*?>:|\.tpl:\d+\)?:)\s+(.*?)(?:\n\nUse --debug.*)?', re.DOTALL)
 
 
-def evaluate(jobs: list[Job], helm: Path | str | None, missing_key: str, settings: RenderSettings) -> list[str]:
+def evaluate(jobs: list[Job], tools: Tools, missing_key: str) -> list[str]:
     """The result of each job. Raises `JobFailed` for one that fails, and `Unchecked` if Helm gives no answer."""
-    results = []
-    for start in range(0, len(jobs), _JOBS_IN_A_RUN):
-        batch = _Batch(jobs[start : start + _JOBS_IN_A_RUN], missing_key, settings)
-        if helm is None:
-            raise Unchecked("its Go templates need Helm: install it from https://helm.sh and put it on PATH")
-        results += batch.run(helm)
-    return results
+    batches = (jobs[start : start + _JOBS_IN_A_RUN] for start in range(0, len(jobs), _JOBS_IN_A_RUN))
+    return [result for batch in batches for result in _Batch(batch, missing_key, tools.settings.release).run(tools)]
 
 
 class _Batch:
     """A chart with a partial for each text, and one template that includes a partial for each job."""
 
-    def __init__(self, jobs: list[Job], missing_key: str, settings: RenderSettings) -> None:
-        self.jobs, self.seconds = jobs, settings.process_seconds
+    def __init__(self, jobs: list[Job], missing_key: str, release: Release) -> None:
+        self.jobs = jobs
         self.numbers: dict[str, int] = {}
         self.translations: list[Translation] = []
         for job in jobs:
             if job.text not in self.numbers:
                 number = self.numbers[job.text] = len(self.numbers)
                 try:
-                    self.translations.append(
-                        translate(job.text, functions(settings.release), missing_key, f"t{number}:")
-                    )
+                    self.translations.append(translate(job.text, functions(release), missing_key, f"t{number}:"))
                 except Untranslatable as error:
                     raise JobFailed(job, str(error), error.offset, parsing=True) from None
 
-    def run(self, helm: Path | str) -> list[str]:
-        with tempfile.TemporaryDirectory(prefix="preflight-") as scratch:
-            for name, text in self._files():
-                path = Path(scratch, name)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(text.encode(errors="replace"))
-            environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
-            environment |= {"KUBECONFIG": os.devnull, "HELM_PLUGINS": str(Path(scratch, "plugins"))}
-            environment["GOGC"] = "400"  # Helm is short-lived, and would spend much of its time collecting garbage.
-            command = [helm, "template", "batch", "./batch", "--set-file", "data=data.json"]
-            done = run(command, cwd=Path(scratch), env=environment, seconds=self.seconds)
+    def run(self, tools: Tools) -> list[str]:
+        command = [tools.helm().path, "template", "batch", "./batch", "--set-file", "data=data.json"]
+        with tools.scratch() as folder:
+            write_files(folder, ((name, text.encode(errors="replace")) for name, text in self._files()))
+            done = tools.run(command, folder)
         results = _RESULT.findall(done.stdout)
         if done.code or len(results) != len(self.jobs):
             self._raise(done.stderr.decode(errors="replace").strip())

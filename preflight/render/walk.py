@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from preflight.argocd.application import Application
-from preflight.argocd.applicationsets.clusters import is_cluster_secret
+from preflight.argocd.cluster_secrets import is_cluster_secret
 from preflight.documents.nodes import Mapping, Node
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
@@ -186,24 +186,15 @@ class _Run:
         walk.repositories.learn_urls(as_application(node) for node, _ in sets)
         context = GeneratorContext(
             walk.settings,
-            self._helm() if any(node.is_true("spec", "goTemplate") for node, _ in sets) else None,
+            walk.renderer.tools,
             [*self.secrets, *self.rendered_secrets],
             lambda url, revision: walk.repositories.git(url, revision).tree,
         )
         for expansion in self.pool.map(lambda item: expand(item[0], item[1], context), sets):
             self.estate.application_sets.append(expansion)
             self.selection.note_expansion(expansion)
-            if expansion.unchecked and not expansion.applications and expansion.node.is_true("spec", "goTemplate"):
-                # Helm may have run out of time.
-                self.estate.answers.are_complete = False
             for application in expansion.applications:
                 self.pending.add_application(application)
-
-    def _helm(self) -> str | None:
-        try:
-            return self.walk.renderer.tools.helm().path
-        except PreflightError:
-            return None
 
     def _hint_at_root_charts(self) -> None:
         tree = self.walk.tree

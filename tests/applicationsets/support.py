@@ -5,9 +5,11 @@ import json
 from preflight.argocd.releases import DEFAULT, find_release
 from preflight.documents.stream import readable_documents
 from preflight.model.files import SourceFile
+from preflight.render.answers import Answers
 from preflight.render.applicationsets import expand
 from preflight.render.applicationsets_results import GeneratorContext
 from preflight.render.settings import RenderSettings
+from preflight.render.tools import Tools
 from preflight.sources.tree import Tree
 from tests.harness.cases import REPO_URL
 
@@ -43,6 +45,10 @@ def write_files(folder, files):
 
 def expanded(document, folder=None, helm=None, version=DEFAULT, secrets=(), **settings):
     release = find_release(version)
-    settings = RenderSettings(release, release.default_tracking, **settings)
-    context = GeneratorContext(settings, helm, list(map(node_of, secrets)), lambda url, revision: Tree(folder))
+    settings = RenderSettings(
+        release, release.default_tracking, helm_installer=lambda _: str(helm or "no-helm"), **settings
+    )
+    context = GeneratorContext(
+        settings, Tools(settings, Answers()), list(map(node_of, secrets)), lambda url, revision: Tree(folder)
+    )
     return expand(node_of(document), None, context)

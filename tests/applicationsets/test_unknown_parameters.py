@@ -77,7 +77,7 @@ def test_only_functions_need_helm():
         application_set("set", [listed({"a": "x"})], text, goTemplate=True) for text in ("{{ .a }}", "{{ lower .a }}")
     )
     assert expanded(simple).applications[0].name == "set-x"
-    assert "need Helm" in expanded(other).unchecked
+    assert "helm" in expanded(other).unchecked
 
 
 def test_a_matrix_past_the_limit_is_unchecked():
@@ -91,4 +91,4 @@ def test_a_matrix_past_the_limit_is_unchecked():
 def test_a_template_that_never_ends_is_unchecked():
     endless = "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}"
     document = application_set("set", [listed({"a": "x"})], endless, goTemplate=True)
-    assert "did not finish" in expanded(document, helm=program("helm"), process_seconds=0.5).unchecked
+    assert "did not finish" in expanded(document, helm=program("helm"), process_seconds=2).unchecked
