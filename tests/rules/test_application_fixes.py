@@ -22,22 +22,14 @@ def fixed(folder, files, path, **options):
     return (folder / path).read_bytes().decode()
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_only_the_parameters_that_need_it_become_strings(line_end, tmp_path):
-    before = "parameters:\n  - name: a\n    value: '1' # one\n  - {name: c, value: '3'}\n  - {name: b, value: '2'}"
-    after = before.replace("one", "one\n    forceString: true").replace("b, ", "b, forceString: true, ")
-    files = NEEDS_STRINGS | {"app.yaml": with_helm(before).replace("\n", line_end)}
-    assert fixed(tmp_path, files, "app.yaml") == with_helm(after).replace("\n", line_end)
-
-
 def test_commas_are_escaped_for_an_old_release(tmp_path):
     files = chart() | {"app.yaml": with_helm("parameters: [{name: a, value: 'x,,z'}]")}
     assert r'value: "x\\,\\,z"' in fixed(tmp_path, files, "app.yaml", release="2.12.3")
 
 
-def test_an_annotation_is_quoted_as_it_was_typed(tmp_path):
-    files = ANNOTATED | {"app.yaml": with_helm("valueFiles: [p.yaml]"), "chart/p.yaml": "annotations:\n  v: 1.10\n"}
-    assert fixed(tmp_path, files, "chart/p.yaml") == 'annotations:\n  v: "1.10"\n'
+def test_an_annotation_of_a_manifest_is_quoted_as_it_was_typed(tmp_path):
+    files = {"app.yaml": application("path: m"), "m/a.yaml": config_map(metadata="annotations: {v: 1.10}")}
+    assert '{v: "1.10"}' in fixed(tmp_path, files, "m/a.yaml")
 
 
 def test_a_json_file_that_is_no_manifest_is_excluded(tmp_path):
@@ -45,9 +37,14 @@ def test_a_json_file_that_is_no_manifest_is_excluded(tmp_path):
     assert 'exclude: "{a.json,b.json}"' in fixed(tmp_path, files, "app.yaml", release="2.12.3")
 
 
-def test_nothing_is_written_that_does_not_cure_the_failure(tmp_path):
-    template = config_map(metadata="annotations:\n  port: {{ .Values.annotations.port }}")
-    files = chart("annotations:\n  port: 80", template) | {"app.yaml": application("path: chart")}
+@pytest.mark.parametrize(
+    "files",
+    [
+        ANNOTATED | {"app.yaml": with_helm("valueFiles: [p.yaml]"), "chart/p.yaml": "annotations:\n  v: 1.10\n"},
+        NEEDS_STRINGS | {"app.yaml": with_helm("parameters: [{name: a, value: '1'}]")},
+    ],
+)
+def test_nothing_is_written_that_changes_what_helm_reads(tmp_path, files):
     write(tmp_path, files)
-    run(tmp_path, "--fix")
+    assert [found["status"] for found in run(tmp_path, "--fix")["applications"]] == ["fails"]
     assert {path: (tmp_path / path).read_text() for path in files} == files

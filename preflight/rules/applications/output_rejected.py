@@ -51,7 +51,7 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
 def _in_values(helm: HelmSource, failure: Failure, diagnosis: Diagnosis) -> Diagnosis:
     name = _key_of(helm.source, failure.node)
     if failure.node and name and (given := given_value(helm, name, failure.node)):
-        return diagnosis._replace(at=given.location(), edits=proved(helm.rendered, quoting(given)))
+        return diagnosis._replace(at=given.location())
     if (
         isinstance(failure.node, Scalar)
         and failure.node.text

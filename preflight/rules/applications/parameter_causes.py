@@ -6,7 +6,7 @@ import json
 import re
 
 from preflight.argocd.spec import field
-from preflight.documents.nodes import Mapping, Scalar
+from preflight.documents.nodes import Scalar
 from preflight.helm.strvals import SetError, assign, parse_set
 from preflight.model.files import Edit
 from preflight.render.results import Parameter
@@ -60,8 +60,7 @@ def mistyped_parameters(helm: HelmSource) -> Diagnosis | None:
     culprits = [typed[name] for name in needed]
     first, *others = (field(parameter.node, "value").location() for parameter in culprits)
     message = f"Quoted or not, {some_of(needed)} reaches the chart as a number, boolean or null, and must be a string"
-    edits = proved(helm.rendered, filter(None, map(_force_string, culprits)))
-    return Diagnosis(message, "add  forceString: true", first, tuple(others), edits)
+    return Diagnosis(message, "add  forceString: true", first, tuple(others))
 
 
 def _is_typed(value: object) -> bool:
@@ -71,20 +70,6 @@ def _is_typed(value: object) -> bool:
 def _renders(helm: HelmSource, changes: dict[str, dict[str, object]]) -> bool:
     trial = helm.counterpart(with_parameters(helm.rendered, changes))
     return not trial.failure and not trial.unchecked
-
-
-def _force_string(parameter: Parameter) -> Edit | None:
-    node, key = parameter.node, parameter.node.key_at("value")
-    if existing := node.get("forceString"):
-        return Edit(node.file, existing.start, existing.end, "true")
-    if not isinstance(node, Mapping) or not key:
-        return None
-    file, line = node.file, field(node, "value").line
-    if node.flow:
-        return Edit(file, key.start, key.start, "forceString: true, ")
-    end = file.line_span(line)[0] + len(file.line_text(line))
-    indent = " " * (key.start - file.line_span(key.line)[0])
-    return Edit(file, end, end, ("\r\n" if "\r\n" in file.text else "\n") + f"{indent}forceString: true")
 
 
 def _bad_syntax(helm: HelmSource, parameter: Parameter) -> Diagnosis:
