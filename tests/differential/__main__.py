@@ -34,6 +34,7 @@ def main() -> int:
     parser.add_argument("kind", choices=_COUNTS)
     parser.add_argument("--seed", default=secrets.token_hex(4), help="default: a fresh one")
     parser.add_argument("--count", type=int, help=f"default: {_COUNTS}")
+    parser.add_argument("--first", type=int, default=0, help="the number of the first input, to split a run")
     parser.add_argument("--argocd", nargs="*", default=RELEASES, metavar="VERSION", help="a build, or `newest`")
     parser.add_argument("--helm", nargs="*", default=HELMS[1:], metavar="VERSION", help="likewise; for files only")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save each disagreement there, whole and reduced")
@@ -43,7 +44,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PREFLIGHT_CACHE_DIR"] = str(Path(scratch, "cache"))
         for judge, generate in _pairs(options, Path(scratch)):
-            tally = compare(judge, generate, options.seed, options.count or _COUNTS[options.kind])
+            tally = compare(judge, generate, options.seed, options.count or _COUNTS[options.kind], options.first)
             _report(tally, options)
             failed |= bool(tally.wrong) or not tally.is_balanced
     return int(failed)

@@ -72,7 +72,9 @@ def _source(chance: Chance, release: Release, has_ref: bool) -> dict[str, Any]:
         "directory": lambda: _directory(chance),
         "kustomize": lambda: _kustomize(chance),
     }
-    for name in {tool: 0, chance.choice(list(tools)) if chance.maybe(chance.oddness / 4) else tool: 0}:
+    second = chance.choice(list(tools)) if chance.maybe(chance.oddness / 4) else tool
+    # A `kustomize` block beside a `$ref` to its own repository makes the repo-server wait for its own lock.
+    for name in dict.fromkeys([tool] if has_ref else [tool, second]):
         # The controller drops a block that sets nothing, and no controller runs here.
         if any((block := blocks[name]()).values()):
             source[name] = block

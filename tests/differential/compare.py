@@ -66,10 +66,11 @@ class Tally:
         )
 
 
-def compare(judge: Judge, generate: Callable[[Chance], File], seed: str, count: int) -> Tally:
+def compare(judge: Judge, generate: Callable[[Chance], File], seed: str, count: int, first: int = 0) -> Tally:
     tally = Tally(judge)
-    for first in range(0, count, _BATCH):
-        tally.add({number: generate(Chance(seed, number)) for number in range(first, min(first + _BATCH, count))})
+    numbers = range(first, first + count)
+    for start in range(0, count, _BATCH):
+        tally.add({number: generate(Chance(seed, number)) for number in numbers[start : start + _BATCH]})
     return tally
 
 
