@@ -1,19 +1,23 @@
-"""Compares a document with the Go types that it is decoded into: which keys they have, and what is a list or a map."""
+"""Compares a document with the Go types that it is decoded into: which keys they have, and what each one takes."""
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar, Sequence, is_null
+from preflight.model.words import shortened
+from preflight.workflows.controllers import text_of
 from preflight.workflows.versions import ENDLESS, Span, Version, facts
 
 
 class Key(NamedTuple):
     name: str
     shape: str
-    """A type's name, `scalar` or `any`, after any number of `[]` for a list and `{}` for a map."""
+    """A type's name, one of `_SINGLE_VALUES` or `any`, after any number of `[]` for a list and `{}` for a map."""
     changes: tuple[Version, ...] = ()
     """The releases that added and removed the key, in turn. Empty if it was always there."""
 
@@ -30,6 +34,11 @@ class Key(NamedTuple):
         return self.exists_in(ENDLESS)
 
 
+class WrongType(NamedTuple):
+    problem: str
+    fix: str | None
+
+
 class Visit(NamedTuple):
     path: KeyPath
     node: Node
@@ -38,10 +47,39 @@ class Visit(NamedTuple):
     @property
     def expected(self) -> str | None:
         """What the node should be, if it is something else."""
-        kind = Sequence if self.shape.startswith("[]") else Scalar if self.shape == "scalar" else Mapping
+        kind = Sequence if self.shape.startswith("[]") else Scalar if self.shape in _SINGLE_VALUES else Mapping
         return None if isinstance(self.node, kind) or is_null(self.node) else KIND_NAMES[kind]
 
+    @property
+    def wrong_type(self) -> WrongType | None:
+        """What a JSON decoder has against a single value. The decoder of the controller's config is more lenient."""
+        node = self.node
+        if not isinstance(node, Scalar) or node.value is None or self.shape not in _SINGLE_VALUES:
+            return None
+        wanted, taken = _SINGLE_VALUES[self.shape]
+        # JSON spells 2.0 as 2.
+        found = int if isinstance(node.value, float) and node.value.is_integer() else type(node.value)
+        if found in taken:
+            return None
+        text = shortened(text_of(node), _LONGEST_VALUE)
+        if found is str:
+            fix = f"write {text} without quotes" if re.fullmatch(_BARE[self.shape], text) else None
+            return WrongType(f"must be {wanted}, not the string {json.dumps(text, ensure_ascii=False)}", fix)
+        problem = f"must be {wanted}, but {text} is read as {'a boolean' if found is bool else 'a number'}"
+        return WrongType(problem, f'write "{text}", in quotes' if self.shape == "string" else None)
 
+
+_LONGEST_VALUE = 60
+_SINGLE_VALUES: dict[str, tuple[str, tuple[type, ...]]] = {
+    "string": ("a string", (str,)),
+    "boolean": ("true or false", (bool,)),
+    "integer": ("a whole number", (int,)),
+    "number": ("a number", (int, float)),
+    "integer|string": ("a whole number or a string", (int, str)),
+    # For a key whose type has changed between releases.
+    "scalar": ("a single value", (str, bool, int, float)),
+}
+_BARE = {"boolean": "true|false", "integer": "-?[0-9]+", "number": r"-?[0-9]+(\.[0-9]+)?"}
 KIND_NAMES: dict[type, str] = {Sequence: "a list", Mapping: "a map", Scalar: "a single value"}
 
 # podSpecPatch is the only place where a whole PodSpec is written, and Argo's own types never name it.

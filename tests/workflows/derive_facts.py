@@ -12,7 +12,9 @@ from itertools import groupby
 GO_FOLDERS = ["config", "pkg/apis/workflow/v1alpha1"]
 ROOTS = ["Config", "Workflow", "CronWorkflowSpec", "WorkflowEventBindingSpec"]
 SCALAR, ANY = "scalar", "any"
-GO_SCALARS = re.compile(r"string|bool|u?int\d*|float\d+")
+GO_SCALARS = {"string": "string", "bool": "boolean", "int": "integer", "uint": "integer", "float": "number"}
+INT_OR_STRING = "integer|string"
+SINGLE_VALUES = {SCALAR, INT_OR_STRING, *GO_SCALARS.values()}
 STRUCT = re.compile(r"^type (\w+) struct \{\n(.*?)^\}", re.M | re.S)
 NAMED_TYPE = re.compile(r"^type (\w+) (?:= )?(?!struct|interface|func)(\S+)", re.M)
 FIELD = re.compile(r'^\t(?:([A-Z]\w*) +)?([\w.*\[\]]+)(?: +`[^`]*?json:"([^",]*)[^`]*`)?\s*(?://.*)?$', re.M)
@@ -35,12 +37,14 @@ def kubernetes_types(schema):
     def shape(field):
         if "$ref" in field:
             full_name = field["$ref"].rpartition("/")[2]
+            if full_name.endswith(".IntOrString"):
+                return INT_OR_STRING
             return "k8s." + full_name.rpartition(".")[2] if "properties" in schema[full_name] else ANY
         if "items" in field:
             return "[]" + shape(field["items"])
         if "additionalProperties" in field:
             return "{}" + shape(field["additionalProperties"])
-        return ANY if field.get("type") == "object" else SCALAR
+        return field["type"] if field.get("type") in SINGLE_VALUES else ANY
 
     return {
         "k8s." + name.rpartition(".")[2]: {key: shape(field) for key, field in definition["properties"].items()}
@@ -57,6 +61,8 @@ def go_types(source, kubernetes):
         go_type = go_type.lstrip("*").removeprefix("wfv1.")
         if go_type == "ParallelSteps":
             return "[]WorkflowStep"
+        if go_type == "intstr.IntOrString":
+            return INT_OR_STRING
         if go_type in opaque or go_type == "[]byte":
             return ANY
         if container := re.match(r"\[\]|map\[[\w.]+\]", go_type):
@@ -67,11 +73,11 @@ def go_types(source, kubernetes):
             name = "k8s." + go_type.partition(".")[2]
             # The published schema shows a Duration as an object, which Go never accepts.
             return name if name in kubernetes and name != "k8s.Duration" else ANY
-        return go_type if go_type in structs else SCALAR if GO_SCALARS.fullmatch(go_type) else ANY
+        return go_type if go_type in structs else GO_SCALARS.get(go_type.rstrip("0123456789"), ANY)
 
     def fields(name):
         if name not in structs:
-            return kubernetes.get(name, {"apiVersion": SCALAR, "kind": SCALAR})  # metav1.TypeMeta has no entry
+            return kubernetes.get(name, {"apiVersion": "string", "kind": "string"})  # metav1.TypeMeta has no entry
         found = {}
         for field, go_type, key in FIELD.findall(structs[name]):
             if not field and not key:
@@ -95,7 +101,7 @@ def history(name, key, by_version):
     shapes = {types[name][key] for types in by_version.values() if key in types.get(name, {})}
     runs = [(has, next(run)) for has, run in groupby(versions, lambda v: key in by_version[v].get(name, {}))]
     changes = [version for has, version in runs if has or version != versions[0]]
-    shape = shapes.pop() if len(shapes) == 1 else ANY
+    shape = shapes.pop() if len(shapes) == 1 else SCALAR if shapes <= SINGLE_VALUES else ANY
     return shape if changes == versions[:1] else " ".join([shape, *changes])
 
 

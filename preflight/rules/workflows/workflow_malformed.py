@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from preflight.documents.nodes import Mapping, Node, dotted, is_null
 from preflight.model.findings import Finding, Severity
 from preflight.rules.workflows.wording import short
 from preflight.workflows.controllers import text_of
 from preflight.workflows.inventory import Inventory
-from preflight.workflows.shapes import visit
+from preflight.workflows.kustomizations import Kustomizations
+from preflight.workflows.shapes import Visit, visit
 from preflight.workflows.specs import Spec, has_placeholder
+from preflight.workflows.written import ARGO_TAG_START
 
 _SHAPES = {"CronWorkflow": "CronWorkflowSpec", "WorkflowEventBinding": "WorkflowEventBindingSpec"}
+_MAY_CHANGE = "it is an error unless a patch or a Sensor's parameter replaces this value"
 
 
 def check(inventory: Inventory) -> Iterator[Finding]:
@@ -28,18 +32,57 @@ def check(inventory: Inventory) -> Iterator[Finding]:
             subject="yaml",
         )
     durations = {use.value for use in inventory.durations}
+    kustomizations = Kustomizations(inventory.neighbours, ())
     for spec in inventory.objects:
-        for at, problem in list(_wrong_shapes(spec, durations)) or _missing_parts(spec):
-            message = f"{short(spec.title)} is malformed: {problem}"
-            yield Finding(Severity.ERROR, at.location(), message, application=spec.application, subject=message)
+        parts = [part for part in _parts(spec) if part.node not in durations and not _is_filled_in(part.node)]
+        undecodable = [*_wrong_shapes(spec, parts), *_wrong_types(spec, parts, kustomizations)]
+        yield from undecodable or (_malformed(spec, at, problem) for at, problem in _missing_parts(spec))
 
 
-def _wrong_shapes(spec: Spec, durations: set[Node]) -> Iterator[tuple[Node, str]]:
+def _malformed(spec: Spec, at: Node, problem: str) -> Finding:
+    message = f"{short(spec.title)} is malformed: {problem}"
+    return Finding(Severity.ERROR, at.location(), message, application=spec.application, subject=message)
+
+
+def _parts(spec: Spec) -> Iterator[Visit]:
     for key, shape in (("metadata", "k8s.ObjectMeta"), ("spec", _SHAPES.get(spec.kind, "WorkflowSpec"))):
-        for current in visit(node, shape) if (node := spec.root.get(key)) else ():
-            if current.expected and current.node not in durations and not _is_filled_in(current.node):
-                path = (key, *current.path)
-                yield spec.root.key_at(*path) or current.node, f"{short(dotted(path))} must be {current.expected}"
+        for part in visit(node, shape) if (node := spec.root.get(key)) else ():
+            yield part._replace(path=(key, *part.path))
+
+
+def _wrong_shapes(spec: Spec, parts: list[Visit]) -> Iterator[Finding]:
+    for part in parts:
+        if part.expected:
+            at = spec.root.key_at(*part.path) or part.node
+            yield _malformed(spec, at, f"{short(dotted(part.path))} must be {part.expected}")
+
+
+def _wrong_types(spec: Spec, parts: list[Visit], kustomizations: Kustomizations) -> Iterator[Finding]:
+    for part in parts:
+        if not (wrong := part.wrong_type) or _has_foreign_tag(text_of(part.node)):
+            continue
+        if spec.application is None and _kustomize_quotes(part) and _is_resource(spec, kustomizations):
+            continue
+        at = spec.root.key_at(*part.path) or part.node
+        finding = _malformed(spec, at, f"{short(dotted(part.path))} {wrong.problem}")._replace(fix=wrong.fix)
+        if "{{" in text_of(part.node):
+            finding = finding._replace(fix="write the value out: the object is decoded before any tag is filled in")
+        yield finding._replace(severity=Severity.WARNING, notes=(_MAY_CHANGE,)) if spec.is_fragment else finding
+
+
+def _kustomize_quotes(part: Visit) -> bool:
+    """It reads YAML 1.2, in which these words are strings, and it makes a string of each annotation."""
+    is_word = text_of(part.node).lower() in ("y", "n", "yes", "no", "on", "off")
+    return part.shape == "string" and (is_word or part.path[:2] == ("metadata", "annotations"))
+
+
+def _is_resource(spec: Spec, kustomizations: Kustomizations) -> bool:
+    path = PurePosixPath(spec.root.file.path)
+    return any(str(path) in kustomizations.inputs(str(folder)) for folder in path.parents)
+
+
+def _has_foreign_tag(text: str) -> bool:
+    return any(not ARGO_TAG_START.match(tag.lstrip()) for tag in text.split("{{")[1:])
 
 
 def _is_filled_in(node: Node) -> bool:

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from preflight.documents.errors import DecodeError
-from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, is_null
+from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, dotted, is_null
 from preflight.documents.parse import parse_yaml
 from preflight.model.findings import Finding, Severity
 from preflight.rules.workflows.wording import short
@@ -16,7 +16,7 @@ from preflight.workflows.controllers import text_of
 from preflight.workflows.expressions import mask_tags
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.placing import Embedded
-from preflight.workflows.shapes import POD_SPEC_KEYS, keys_of
+from preflight.workflows.shapes import POD_SPEC_KEYS, keys_of, visit
 from preflight.workflows.specs import DEFAULTS, Spec, Template, has_placeholder, names_in
 
 _MASK = "\ue000"
@@ -62,6 +62,7 @@ def _findings(patch: Scalar, spec: Spec, holder: Node, inventory: Inventory) -> 
             yield Finding(Severity.ERROR, (root.key_at(key) or listed).location(), message, subject=key)
         for container in root.items_at(key):
             yield from _dropped_keys(container, keys_of("k8s.Container").keys(), "a container")
+            yield from _wrong_types(container)
             if isinstance(container, Mapping) and not any(
                 key == "image" or _is_unknown(key) for key in container.entries
             ):
@@ -98,6 +99,14 @@ def _dropped_keys(node: Node, known: Iterable[str], what: str) -> Iterator[Findi
                 else _ADVICE.get(name, "remove or correct it"),
                 subject=name,
             )
+
+
+def _wrong_types(container: Node) -> Iterator[Finding]:
+    for current in visit(container, "k8s.Container"):
+        if (wrong := current.wrong_type) and not _is_unknown(text_of(current.node)):
+            path = short(dotted(current.path))
+            message = f"In podSpecPatch a container's {path} {wrong.problem}, so no Pod is created"
+            yield Finding(Severity.ERROR, current.node.location(), message, fix=wrong.fix, subject=path)
 
 
 def _stray_container(container: Mapping, spec: Spec, holder: Node, inventory: Inventory) -> Iterator[Finding]:
