@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.gitops import GOVUK
 from preflight.argocd import helm_command
-from preflight.render.tools import CORES
+from preflight.sources.processes import CORES
 from tests.harness.cases import REPO_URL
 from tests.render.estates import application, chart, config_map, write
 

@@ -17,7 +17,7 @@ from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence, no
 from preflight.model.files import Location, SourceFile
 from preflight.model.results import Status
 from preflight.render.results import RenderedApplication, RenderedSource, Stage
-from preflight.render.tools import CORES
+from preflight.sources.processes import CORES
 
 # A check bisects unasked, so it must not spend long on one Application.
 _MOST_RENDERS = 120

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import re
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from preflight.scan.run import Settings, scan
 from preflight.scan.shards import merge
 from preflight.scan.site.build import INDEX
 from preflight.sources.network import Network
+from preflight.sources.processes import CORES
 
 _FORMATS = {"text": summary.as_text, "json": summary.as_json, "markdown": summary.as_markdown}
 
@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _scan(arguments: argparse.Namespace) -> Outcome:
     corpus = read_corpus(arguments.corpus or bundled_corpus(), arguments.releases)
     releases = [find_release(name) for name in arguments.argocd or [DEFAULT]]
-    settings = Settings(releases, arguments.shard, arguments.jobs or os.cpu_count() or 1, arguments.per_host)
+    settings = Settings(releases, arguments.shard, arguments.jobs or CORES, arguments.per_host)
     with TerminalProgress() as progress:
         network = Network(arguments.offline, arguments.allow_host or (), progress, arguments.timeout)
         return update(arguments.out, lambda previous: scan(corpus, previous, arguments.out, settings, network))

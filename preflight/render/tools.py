@@ -18,13 +18,18 @@ from preflight.render.answers import Answers
 from preflight.render.settings import RenderSettings
 from preflight.sources import cache, processes
 from preflight.sources.once import Once
-from preflight.sources.processes import Finished
+from preflight.sources.processes import CORES, Finished
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Many threads only wait for a server. The tools have a limit of their own.
 THREADS = CORES + 6
 # Another exit code is a crash, such as for want of memory, and may not happen again.
 _VERDICTS = (0, 1)
+# Go's words for faults of the machine. A chart's own `fail` may say anything, and follows "execution error".
+_MACHINE_FAULT = re.compile(
+    rb": (no space left on device|disk quota exceeded|too many open files|cannot allocate memory|input/output error"
+    rb"|resource temporarily unavailable|read-only file system|permission denied|operation not permitted"
+    rb"|file too large|text file busy|stale (?:NFS )?file handle|interrupted system call|signal: \w+)"
+)
 _INSTALL = {
     "helm": "https://helm.sh/docs/intro/install/",
     "kustomize": "https://kubectl.docs.kubernetes.io/installation/kustomize/",
@@ -86,6 +91,9 @@ class Tools:
                 self.answers.are_complete = False
         if done.code < 0:
             raise Unchecked(f"{Path(command[0]).name} was killed by signal {-done.code}")
+        if done.code and (fault := _MACHINE_FAULT.search(done.stderr.partition(b"execution error")[0])):
+            self.answers.are_complete = False
+            raise Unchecked(f"{Path(command[0]).name} could not do its work on this machine: {fault[1].decode()}")
         return done
 
     def remembered(self, key: Iterable[str | bytes], compute: Callable[[], Finished]) -> Finished:

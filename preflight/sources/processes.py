@@ -16,6 +16,7 @@ from typing import IO, NamedTuple
 from preflight.model import limits
 from preflight.model.errors import PreflightError, Unchecked
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _WATCH_SECONDS = 0.25
 _running: set[subprocess.Popen[bytes]] = set()
 _stopping = threading.Event()
