@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,12 +12,13 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from preflight.model.errors import PreflightError
+from preflight.model.words import listed
 from preflight.scan.changes import Changes, compare
 from preflight.scan.journal import JOURNAL
 from preflight.scan.records import Results
-from preflight.scan.site.build import write_site
-from preflight.scan.stored import read_results, write_results
-from preflight.scan.trend import extended, read_trend, write_trend
+from preflight.scan.site.build import DRAFT_NAME, fixed_names, write_site
+from preflight.scan.stored import RESULTS, read_results, write_results
+from preflight.scan.trend import TREND, extended, read_trend, write_trend
 
 
 class Outcome(NamedTuple):
@@ -26,6 +28,7 @@ class Outcome(NamedTuple):
 
 def update(folder: Path, produce: Callable[[Results], Results]) -> Outcome:
     """Store what `produce` makes of the last results."""
+    _refuse_foreign_files(folder)
     with _held(folder):
         previous, trend = read_results(folder) or Results(), read_trend(folder)
         was_killed = (folder / JOURNAL).exists()
@@ -38,9 +41,18 @@ def update(folder: Path, produce: Callable[[Results], Results]) -> Outcome:
         write_site(folder, results, runs, shown=shown, is_new_run=runs is not trend)
         write_trend(folder, runs)
         write_results(folder, results)
-        for leftover in (*folder.glob(".*.partial"), folder / JOURNAL):
+        for leftover in (*(one for one in folder.iterdir() if DRAFT_NAME.fullmatch(one.name)), folder / JOURNAL):
             leftover.unlink()
     return Outcome(results, changes)
+
+
+def _refuse_foreign_files(folder: Path) -> None:
+    """A scan has a journal before it writes a page, and a trend and results after."""
+    taken = [name for name in fixed_names() if os.path.lexists(folder / name)]
+    if taken and not any(os.path.lexists(folder / name) for name in (JOURNAL, TREND, RESULTS)):
+        raise PreflightError(
+            f"{folder} holds no earlier scan, and this one would replace its {listed(taken)}: give another --out"
+        )
 
 
 @contextlib.contextmanager

@@ -111,6 +111,18 @@ class Results(NamedTuple):
         return [chart for source in self.sources for chart in source.charts]
 
     @property
+    def own_sources(self) -> list[Scanned]:
+        """Those that are not left to another shard."""
+        ids = [source.id for source in self.sources]
+        own = set(self.shard.part_of(ids) if self.shard else ids)
+        return [source for source in self.sources if source.id in own]
+
+    @property
+    def unreached(self) -> list[Scanned]:
+        """One that was never read has no charts, so no total of charts shows it."""
+        return [source for source in self.own_sources if source.error]
+
+    @property
     def latest(self) -> list[Chart]:
         return [chart for chart in self.charts if chart.latest]
 

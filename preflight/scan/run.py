@@ -80,6 +80,8 @@ class _Scanner:
             return self._scan(source)
         except PreflightError as error:
             return Scanned(source.id, error=str(error))
+        except UnicodeEncodeError as error:
+            return Scanned(source.id, error=f"{error.object!r} is not {error.encoding}; set a UTF-8 locale")
         finally:
             with self._lock:
                 self._done += 1

@@ -49,21 +49,19 @@ def headline(outcome: Outcome) -> str:
     totals = totals_of(results)
     others = [chart for chart in results.latest if not chart.is_chart]
     failing_others = sum(chart.status is Status.FAILS for chart in others)
+    unreached = results.unreached
     sentences = [
         f"Argo CD {listed(results.argocd)}: {totals.fails} of {counted(totals.charts, 'chart')} fail ({totals.share})",
         others and f"Outside charts, {failing_others} of {counted(len(others), 'values file')} fail",
         f"{len(broken)} newly broken, {len(fixed)} newly fixed, {totals.stale} stale, {totals.unchecked} unchecked",
+        unreached and f"{len(unreached)} of {counted(len(results.own_sources), 'source')} could not be read",
     ]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
 
 def errors(results: Results) -> Iterator[tuple[str, str]]:
     """What this run could not check, and why."""
-    ids = [source.id for source in results.sources]
-    own = set(results.shard.part_of(ids) if results.shard else ids)
-    for source in results.sources:
-        if source.id not in own:
-            continue
+    for source in results.own_sources:
         if source.error:
             yield str(source.id), source.error
         else:

@@ -171,3 +171,40 @@ def test_a_run_that_dies_between_the_site_and_the_results(scanner, repository, m
     repository.git("reset", "--hard", first)
     scanner.run()
     assert page.read_text() == good_page
+
+
+def test_the_totals_count_sources_that_were_never_read(scanner, repository, tmp_path):
+    repository.commit(chart_files("sound", GOOD))
+    scanner.cover(repository.url, (tmp_path / "gone").as_uri(), (tmp_path / "lost").as_uri())
+    for form in ("text", "markdown"):
+        assert "0 unchecked. 2 of 3 sources could not be read." in scanner.run(f"--format={form}").out
+    assert "2 of 3 sources could not be read." in (scanner.out / "index.html").read_text()
+    assert "could not be read" not in scanner.cover(repository.url).run("--format=text").out
+
+
+@pytest.mark.parametrize("name", ["index.html", "site.css", "site.js"])
+def test_a_file_of_the_users_own_is_not_replaced(scanner, repository, name):
+    repository.commit(chart_files("sound", GOOD))
+    scanner.out.mkdir()
+    (scanner.out / name).write_text("mine")
+    finished = scanner.cover(repository.url).run("--format=text")
+    assert finished.code == 2
+    assert f"would replace its {name}" in finished.err
+    assert {file.name: file.read_text() for file in scanner.out.iterdir()} == {name: "mine"}
+
+    (scanner.out / name).rename(scanner.out / ".mine.partial")
+    assert scanner.run().code == 0
+    (scanner.out / "results.json").unlink()
+    assert scanner.run().code == 0
+    assert (scanner.out / ".mine.partial").read_text() == "mine"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere file names are UTF-8 in any locale")
+def test_a_name_that_the_locale_cannot_spell_costs_only_its_source(scanner, repository, tmp_path, monkeypatch):
+    repository.commit(chart_files("sound", GOOD))
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    with scanner.cover(repository.url, f"file://{tmp_path}/café").start() as process:
+        assert "Traceback" not in process.stderr.read()
+    assert (process.returncode, scanner.verdicts) == (0, {"sound": True})
+    assert b"set a UTF-8 locale" in scanner.stored

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 INDEX = "index.html"
 _PAGES = "chart"
-_PAGE_NAME = re.compile(r"[a-z0-9-]*-[0-9a-f]{12}\.html|\.[0-9a-f]+\.partial")
+DRAFT_NAME = re.compile(r"\.[0-9a-f]+\.partial")
+_PAGE_NAME = re.compile(rf"[a-z0-9-]*-[0-9a-f]{{12}}\.html|{DRAFT_NAME.pattern}")
 _ASSETS = Path(__file__).with_name("assets")
 _RUNS_WITH_CHANGES = 3
 
@@ -43,6 +44,11 @@ def write_site(folder: Path, results: Results, runs: Sequence[Run], *, shown: Re
         _render(folder / INDEX, INDEX, root="", plot=plot(runs, results.argocd), **facts)
     for name in present.difference(pages):
         (folder / _PAGES / name).unlink()
+
+
+def fixed_names() -> list[str]:
+    """The files that every site has."""
+    return [INDEX, *sorted(asset.name for asset in _ASSETS.iterdir())]
 
 
 def page_name(chart: Chart | Mapping[str, Any]) -> str:
