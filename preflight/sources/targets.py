@@ -65,9 +65,12 @@ def chart_reference(target: str, network: Network) -> ChartReference | None:
 
         return ChartReference(*split_reference(target))
     url, version = split_ref(target)
-    repository, _, name = url.rstrip("/").rpartition("/")
-    if not may_be_chart_repository(url) or not urls.parse(repository).host:
+    if not may_be_chart_repository(url):
         return None
+    if not urls.parse(url).path.strip("/"):
+        _refuse_whole_repository(url, network)
+        return None
+    repository, _, name = url.rstrip("/").rpartition("/")
     from preflight.sources.charts import open_publisher
 
     try:
@@ -99,7 +102,25 @@ def _require_git(url: str, network: Network, as_chart: PreflightError) -> None:
     except Refused:
         return
     except PreflightError as as_git:
+        if not isinstance(as_git, Stalled):
+            _refuse_whole_repository(url, network)
         raise PreflightError(f"{as_git}; nor is it a published chart: {as_chart}") from as_git
+
+
+def _refuse_whole_repository(url: str, network: Network) -> None:
+    """The URL of a chart repository, or of its index, names no chart."""
+    from preflight.sources.chart_repository import ChartRepository
+
+    url = url.rstrip("/").removesuffix("/index.yaml")
+    try:
+        names = ChartRepository(url, network, found_in_repository=False).names()
+    except Stalled:
+        raise
+    except PreflightError:
+        return
+    shown = urls.redact(url)
+    example = f", as in {shown}/{names[0]}" if names else ""
+    raise PreflightError(f"{shown} is a chart repository: add /NAME for one of its charts{example}")
 
 
 def _unpack(archive: Path, shown: str) -> Path:

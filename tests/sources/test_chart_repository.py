@@ -174,3 +174,14 @@ def test_what_is_no_index(tmp_path, data):
     (tmp_path / "index").write_bytes(data)
     with pytest.raises(Refused, match="not the index"):
         ChartIndex(tmp_path / "index", "index.yaml").names()
+
+
+@pytest.mark.parametrize("end", ["", "/", "/index.yaml", "/@1.2.0"])
+def test_a_whole_repository_as_a_target_asks_for_a_chart(url, other, end):
+    package(other.folder, "db", "1.2.0")
+    index(other.folder)
+    for repository in (url, other.url):
+        with pytest.raises(PreflightError) as raised:
+            open_remote(repository + end, Network())
+        advice = f"add /NAME for one of its charts, as in {repository}/db"
+        assert str(raised.value) == f"{repository} is a chart repository: {advice}"
