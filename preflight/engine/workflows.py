@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding
 from preflight.render.results import RenderedApplication
@@ -12,7 +11,7 @@ from preflight.render.workflows import survey_rendered
 from preflight.rules.registry import run_rules
 from preflight.sources.tree import Tree
 from preflight.workflows.survey import Survey
-from preflight.workflows.versions import UNKNOWN_VERSION, span_of_tag
+from preflight.workflows.versions import span_of_tag
 
 
 def check_workflows(
@@ -20,8 +19,6 @@ def check_workflows(
 ) -> tuple[list[Finding], list[str]]:
     """The findings, and remarks on what could not be checked."""
     assumed = span_of_tag(version or "")
-    if version and assumed == UNKNOWN_VERSION:
-        raise PreflightError(f"--argo-workflows {version}: not a version such as 3.5.4")
     survey = Survey(tree, files)
     survey_rendered(survey, applications)
     inventory = survey.inventory(assumed)

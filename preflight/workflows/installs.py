@@ -103,6 +103,15 @@ class Finder:
                 values = self._values(file)
                 yield from self._in_chart(metadata, Install(values, ChartUse(), Site((file.path,))))
 
+    def beside_chart(self, document: Node) -> Iterator[Install]:
+        """A values file that the user has named, over the defaults of the chart in its folder."""
+        path = document.file.path
+        metadata = self._neighbours.document(posixpath.join(posixpath.dirname(path), "Chart.yaml"))
+        if metadata and not document.get("kind"):
+            for install in self._in_chart(metadata, Install(document, ChartUse(), Site((path,)))):
+                self.used.add(path)
+                yield install
+
     def in_loose_values(self, document: Node) -> Iterator[Install]:
         """Values that nothing ties to the chart but their own keys, at the top or under a subchart's name."""
         path = document.file.path

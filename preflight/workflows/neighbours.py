@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from pathlib import Path, PurePosixPath
 
 from preflight.documents.nodes import Node
 from preflight.documents.stream import readable_documents
@@ -28,9 +29,11 @@ class Neighbours:
         shown = posixpath.normpath(shown)
         if shown not in self._read:
             self._read[shown] = None
-            if self.tree and shown in self._paths:
-                # The check as a whole reports the files that cannot be read.
-                with contextlib.suppress(PreflightError):
+            # The check as a whole reports the files that cannot be read.
+            with contextlib.suppress(PreflightError):
+                if self.tree is None:
+                    self._read[shown] = self._in_chart_of_given(shown)
+                elif shown in self._paths:
                     self._read[shown] = self.tree.read(self._paths[shown])
         return self._read[shown]
 
@@ -49,6 +52,19 @@ class Neighbours:
     def submits_with_instance_id(self) -> bool:
         """Whether some script or page gives the `argo` command an instance ID."""
         return any(option in file.data for file in self.matching(_SCRIPT) for option in _INSTANCE_OPTIONS)
+
+    def _in_chart_of_given(self, shown: str) -> SourceFile | None:
+        """Files that are named have no tree, but those beside a Chart.yaml have their chart."""
+        for folder in map(str, PurePosixPath(shown).parents):
+            if (chart := self._charts.get(folder)) and chart.is_file(path := posixpath.relpath(shown, folder)):
+                return chart.read(path)
+        return None
+
+    @cached_property
+    def _charts(self) -> dict[str, Tree]:
+        folders = {posixpath.dirname(shown) for shown, file in self._given.items() if file.local}
+        trees = {folder or ".": Tree(Path(folder), shown_as=folder) for folder in folders}
+        return {folder: tree for folder, tree in trees.items() if tree.is_file("Chart.yaml")}
 
     @cached_property
     def _paths(self) -> dict[str, str]:

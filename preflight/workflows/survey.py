@@ -129,6 +129,9 @@ class Survey:
         for node in sorted(charts, key=lambda chart: chart.file.path.count("/")):
             if node.file.path not in self.finder.used:
                 yield from self.finder.in_unused_chart(node)
+        if self._neighbours.tree is None:
+            for node in [one for one in documents if one.file.path not in self.finder.used and one not in charts]:
+                yield from self.finder.beside_chart(node)
         for node in documents:
             yield from self.finder.in_loose_values(node)
 

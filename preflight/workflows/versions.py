@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from preflight.model.errors import PreflightError
 from preflight.workflows.durations import Grammar
 
 _VERSION = re.compile(r"v?(\d{1,6})\.(\d{1,6})(?:\.(\d{1,6}))?(?:[-+].*)?")
@@ -155,6 +156,11 @@ def span_of_tag(tag: str) -> Span:
         return UNKNOWN_VERSION
     major, minor, patch = int(match[1]), int(match[2]), match[3]
     return Span(Version(major, minor, int(patch or 0)), Version(major, minor, int(patch or 99)))
+
+
+def require_version(text: str, given_as: str) -> None:
+    if span_of_tag(text) == UNKNOWN_VERSION:
+        raise PreflightError(f"{given_as}: {text!r} is not a version such as 3.5.4")
 
 
 def covering(spans: Iterable[Span]) -> Span:

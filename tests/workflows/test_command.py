@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from preflight.engine.config import NAME
+from tests.command import preflight
 from tests.harness.cases import REPO_URL
 from tests.workflows.cases import CASES, CORPUS, expected
 
@@ -52,3 +54,26 @@ def test_a_repository_without_workflows_loads_none_of_the_rules(tmp_path):
         "preflight.workflows",
         "preflight.workflows.sniff",
     }
+
+
+@pytest.mark.parametrize("name", ["values.yaml", "values-prod.yaml"])
+@pytest.mark.parametrize(("version", "is_refused"), [("0.35.0", True), ("0.42.3", False)])
+def test_a_named_values_file_takes_the_version_from_the_chart_beside_it(tmp_path, name, version, is_refused):
+    (chart := tmp_path / "chart").mkdir()
+    (chart / "Chart.yaml").write_text(f"name: ci\ndependencies: [{{name: argo-workflows, version: {version}}}]\n")
+    (chart / name).write_text(
+        "argo-workflows:\n  controller:\n    workflowDefaults: {spec: {podGC: {deleteDelayDuration: '30'}}}\n"
+    )
+    for folder, path in ((tmp_path, f"chart/{name}"), (chart, name), (tmp_path, str(chart / name))):
+        assert check(folder, path) == ({(path, 3, "error", "workflow-duration")} if is_refused else set())
+
+
+@pytest.mark.parametrize("in_config", [False, True])
+def test_a_version_that_is_none_is_refused_even_without_workflows(tmp_path, monkeypatch, in_config):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "values.yaml").write_text("replicas: 2\n")
+    (tmp_path / NAME).write_text('argo-workflows = "zz"\n' * in_config)
+    done = preflight("check", "values.yaml", *([] if in_config else ["--argo-workflows", "zz"]))
+    source = f"{NAME}: argo-workflows" if in_config else "--argo-workflows"
+    assert done.code == 2
+    assert f"{source}: 'zz' is not a version" in done.out + done.err

@@ -1,6 +1,5 @@
 import pytest
 
-from preflight.model.errors import PreflightError
 from preflight.workflows.versions import resolve_chart
 from tests.workflows.cases import CORPUS, check_folder, check_text, workflow
 
@@ -23,11 +22,6 @@ def test_the_flag_settles_an_unknown_version(version, severities):
 
 def test_the_repository_counts_before_the_flag():
     assert [one.severity for one in check_folder(CORPUS / "env-inline-in-application", "4.0.0")] == ["error"]
-
-
-def test_a_flag_that_is_no_version_is_refused():
-    with pytest.raises(PreflightError, match="--argo-workflows newest: not a version"):
-        check_text(workflow("  templates: []"), "newest")
 
 
 @pytest.mark.parametrize(
