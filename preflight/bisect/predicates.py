@@ -12,9 +12,11 @@ from preflight.argocd.releases import Release, Tracking
 from preflight.argocd.verdicts import read_alone
 from preflight.bisect.oracle import Judge, Outcome
 from preflight.helm.values import read_values
+from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 
 _SKIP_CODE = 125
+_CANNOT_START = (126, 127)
 # Positions and an object's name change as lines go, while the failure stays the same.
 _INCIDENTAL = re.compile(r"line \d+: |offset \d+: |(?<=Kind=)\S* \S*/\S*(?=: )")
 
@@ -64,9 +66,11 @@ def command_judge(command: str, seconds: float) -> Judge:
             candidate.write_bytes(file.data)
             script = command.replace("{}", shlex.quote(str(candidate)))
             try:
-                code = run(["sh", "-c", script], stdin=file.data, seconds=seconds).code
+                code, _, complaint = run(["sh", "-c", script], stdin=file.data, seconds=seconds)
             except Overran:
                 return Outcome.UNDECIDED
+        if code in _CANNOT_START and not file.text:
+            raise PreflightError(f"--run: {complaint.decode(errors='replace').strip()[:200] or f'exit code {code}'}")
         return {0: Outcome.PASSES, _SKIP_CODE: Outcome.UNDECIDED}.get(code, "command")
 
     return judge

@@ -32,8 +32,8 @@ def parses(file: SourceFile) -> bool:
 
 
 def _parses_until(file: SourceFile) -> float:
-    # Helm 4 reads every document.
-    error = read_values(file, 4).error
+    # Helm 4 reads every document, if they are UTF-8.
+    error = read_values(file if file.encoding == "utf-8" else SourceFile(file.path, file.text.encode()), 4).error
     return error.location.line if error else float("inf")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from pathlib import Path
 
 from preflight.cli.console import TerminalProgress, complain, wants_colour, write
 from preflight.cli.flags import add_render_flags, options_from
@@ -52,6 +53,9 @@ def _write_patch(result: CheckResult, notes: bool) -> None:
     from preflight.fix.diff import unified_diff
     from preflight.report.terminal import inert
 
-    patch = unified_diff(edits_of(result.findings, notes))
+    edits = edits_of(result.findings, notes)
+    for path in sorted({edit.file.path for edit in edits if edit.file.encoding != "utf-8"}):
+        complain(f"{path}: a patch cannot hold UTF-16, so it is left out; --fix edits it")
+    patch = unified_diff((edit for edit in edits if edit.file.encoding == "utf-8"), Path.cwd())
     # A pipe gets the bytes that `git apply` needs.
     write("".join(f"{inert(line)}\n" for line in patch.splitlines()) if sys.stdout.isatty() else patch)

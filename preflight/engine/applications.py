@@ -9,6 +9,7 @@ from functools import cached_property
 from preflight.argocd.application import Application
 from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Mapping, Node, Scalar
+from preflight.engine.scope import keep_in_scope
 from preflight.engine.settings import Settings
 from preflight.engine.targets import Target
 from preflight.engine.uses import Uses
@@ -17,10 +18,11 @@ from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import ApplicationResult, Status
+from preflight.render.discovery import paths_below
 from preflight.render.results import RenderedApplication
-from preflight.render.tools import CORES
 from preflight.render.walk import Walk
 from preflight.rules.registry import run_rules
+from preflight.sources.processes import CORES
 from preflight.workflows import sniff
 
 
@@ -35,8 +37,13 @@ class Deployment:
         self.tree = target.tree
         walk = Walk(self.tree, settings.for_rendering(), target.working_copy, settings.is_excluded)
         self._judged: dict[Application, list[Finding]] = {}
+        is_part = bool(self.tree.scope) and not settings.options.apps
+        if is_part and changed is None:
+            changed = set(paths_below(self.tree, self.tree.scope))
         # The rules run while Helm works on the next Applications.
         self.estate = walk.run(settings.roots, changed, self._judge if judges else lambda rendered: None)
+        if is_part:
+            keep_in_scope(self.estate, self.tree)
 
     def _judge(self, rendered: RenderedApplication) -> list[Finding]:
         if rendered.application not in self._judged:

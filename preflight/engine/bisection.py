@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from preflight.argocd.manifests import MARKERS
 from preflight.argocd.verdicts import read_alone
 from preflight.bisect.oracle import Oracle, Outcome
@@ -19,11 +21,14 @@ from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.words import listed
+from preflight.sources.tree import is_archive
 
 
 def bisect_file(name: str, options: Options, command: str | None = None) -> BisectResult:
     if command is not None and options.apps:
         raise PreflightError("--run and --app each say how to judge a candidate: give one of them")
+    if is_archive(name) or Path(name).is_dir():
+        raise PreflightError(f"{name}: bisect takes one YAML file; `preflight check` takes a whole chart")
     file = read_named(name)
     refuse_if_binary(file)
     if options.apps:
@@ -82,7 +87,9 @@ def _by_command(file: SourceFile, settings: Settings, command: str) -> BisectRes
         raise PreflightError(f"--run: on {file.path} itself, the command exits with 125 or takes over {seconds:g} s")
     found = bisect(oracle)
     if found.failure is not Outcome.PASSES and not found.causes:
-        raise PreflightError("--run: the command fails on an empty file too, so no line is the cause")
+        raise PreflightError(
+            "--run: the command fails on an empty file too, so no line is the cause; try it in a shell"
+        )
     causes = [
         described(cause, found, "The command fails on these lines, and on no part of them.") for cause in found.causes
     ]

@@ -15,14 +15,16 @@ from preflight.engine.settings import settings_for
 from preflight.engine.targets import repository_of
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
+from preflight.model.findings import Severity
 from preflight.render.results import RenderedApplication, SourceType
-from preflight.render.tools import CORES
+from preflight.rules.registry import run_rules
+from preflight.sources.processes import CORES
 
 
 def bisect_through_application(name: str, options: Options) -> BisectResult:
     if name == "-":
         raise PreflightError("--app needs a file of the repository, not standard input")
-    target = repository_of([name], options.apps)
+    target = repository_of([name], options)
     settings, file = settings_for(target, options), target.read(Path(name))
     estate = Deployment(target, settings).estate
     if estate.errors:
@@ -44,7 +46,15 @@ def bisect_through_application(name: str, options: Options) -> BisectResult:
             "Helm renders, and Argo CD rejects the output." if is_output else "the render fails."
         )
         causes.append(described(cause, found, why)._replace(argocd_error=failure.error if failure else None))
-    return result_of(file, settings, found, causes)._replace(application=rendered.application.name)
+    later = (
+        [finding for finding in run_rules("applications", rendered) if finding.severity is Severity.ERROR]
+        if not rendered.failure
+        else []
+    )
+    notes = tuple(
+        f"it renders, but {one.path}:{one.line} fails later, as `preflight check` shows: {one.message}" for one in later
+    )
+    return result_of(file, settings, found, causes)._replace(application=rendered.application.name, notes=notes)
 
 
 def _reader_of(file: SourceFile, applications: list[RenderedApplication]) -> RenderedApplication:

@@ -35,6 +35,7 @@ class BisectResult(NamedTuple):
     fix: str | None = None
     application: str | None = None
     command: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def described(cause: Cause, found: Bisection, why: str) -> ExplainedCause:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from preflight.engine.applications import Deployment
 from preflight.engine.options import Options
+from preflight.engine.repository_root import marked_root, root_of
 from preflight.engine.settings import settings_for
-from preflight.engine.targets import marked_root, open_targets
+from preflight.engine.targets import open_targets
 from preflight.model.errors import PreflightError
 from preflight.model.words import did_you_mean, listed
 from preflight.render.results import RenderedApplication
@@ -20,7 +21,10 @@ def render_application(
     is_file = Path(application).is_file()
     if is_file:
         options = options._replace(apps=(application,))
-    targets, errors = open_targets([target_name or _default_target(application if is_file else ".")], options)
+    # A root Application may be kept outside the repository that it deploys.
+    is_elsewhere = is_file and not marked_root(Path(application).absolute().parent) and marked_root(Path.cwd())
+    root = root_of([application], options.apps, options.repo_urls) if is_file and not is_elsewhere else None
+    targets, errors = open_targets([target_name or str(root or marked_root(Path.cwd()) or ".")], options)
     if errors:
         raise PreflightError(errors[0])
     estate = Deployment(targets[0], settings_for(targets[0], options)).estate
@@ -32,13 +36,6 @@ def render_application(
         known = did_you_mean(application, names) or (f"; there are {listed(names)}" if names else "")
         raise PreflightError(next(iter(estate.errors), f"{application}: no such file, and no such Application{known}"))
     return wanted, estate.notices
-
-
-def _default_target(path: str) -> str:
-    """The current folder, unless the file lies in another repository."""
-    folder = Path(path).absolute().parent.resolve()
-    is_here = path == "." or folder.is_relative_to(Path.cwd())
-    return str(marked_root(folder if path != "." else Path.cwd()) or ("." if is_here else folder))
 
 
 def _written_in(path: str, found: list[RenderedApplication], errors: list[str]) -> list[RenderedApplication]:

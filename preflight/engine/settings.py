@@ -86,6 +86,13 @@ def settings_for(target: Target, options: Options) -> Settings:
     config, beside_config = _load(target, options)
     if options.kube_version:
         valid_kube_version(options.kube_version)
+    for helm in options.helm_binaries:
+        _require_program(helm)
+    if version := options.argo_workflows or config.argo_workflows:
+        from preflight.workflows.versions import require_version
+
+        source = "--argo-workflows" if options.argo_workflows else f"{options.config or NAME}: argo-workflows"
+        require_version(version, source)
     if target.url:
         options = options._replace(
             repo_urls=(*options.repo_urls, target.url), branches=(*options.branches, *filter(None, [target.ref]))
@@ -106,6 +113,13 @@ def settings_for(target: Target, options: Options) -> Settings:
         or _read_if(target, beside_config(secrets) if secrets else None),
         Path(options.baseline) if options.baseline else baseline,
     )
+
+
+def _require_program(name: str) -> None:
+    import shutil
+
+    if not shutil.which(name):
+        raise PreflightError(f"--helm {name}: no such program")
 
 
 def _read_if(target: Target, path: Path | None) -> SourceFile | None:

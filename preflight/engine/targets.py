@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.argocd.verdicts import STANDARD_INPUT
-from preflight.engine.config import NAME
 from preflight.engine.options import Options
+from preflight.engine.repository_root import marked_root, root_of, root_of_folder
 from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
@@ -67,7 +67,7 @@ def open_targets(names: Sequence[str], options: Options) -> Opened:
             opened.errors.append(f"{name}: {error.strerror}")
     for root, files in named.items():
         if options.apps and all(file.local for file in files):
-            target = repository_of([file.path for file in files], options.apps)
+            target = repository_of([file.path for file in files], options)
             opened.targets.append(target._replace(named=tuple(target.read(Path(file.path)) for file in files)))
         else:
             opened.targets.append(Target(root, named=tuple(files)))
@@ -85,11 +85,9 @@ def read_named(name: str) -> SourceFile:
     return SourceFile(STANDARD_INPUT, data)
 
 
-def repository_of(files: Sequence[str], others: Sequence[str] = ()) -> Target:
-    """The whole repository that holds `files`. If nothing marks its root, `others` help to guess that."""
-    here, folders = Path.cwd(), [Path(name).absolute().parent.resolve() for name in (*files, *others)]
-    is_here = folders[0].is_relative_to(here)
-    root = marked_root(folders[0]) or (here if is_here else Path(os.path.commonpath(folders)))
+def repository_of(files: Sequence[str], options: Options) -> Target:
+    """The whole repository that holds `files`."""
+    root = root_of(files, options.apps, options.repo_urls)
     shown = str(root) if Path(files[0]).is_absolute() else os.path.relpath(root)
     return _local(root, root, "" if shown == "." else shown)
 
@@ -97,12 +95,6 @@ def repository_of(files: Sequence[str], others: Sequence[str] = ()) -> Target:
 def surroundings(name: str) -> Target:
     """Where the config for a file is looked for."""
     return Target(marked_root(Path(name).absolute().parent.resolve()) or Path.cwd())
-
-
-def marked_root(folder: Path) -> Path | None:
-    """The nearest folder that holds a git repository or a config."""
-    marks = (".git", NAME)
-    return next((place for place in (folder, *folder.parents) if any(os.path.lexists(place / m) for m in marks)), None)
 
 
 def _refuse_link_out_of_repository(name: str) -> None:
@@ -115,7 +107,7 @@ def _refuse_link_out_of_repository(name: str) -> None:
 def _open_tree(name: str, shown_as: str, options: Options) -> Target:
     if Path(name).is_dir():
         folder = Path(name).resolve()
-        return _local(marked_root(folder) or folder, folder, shown_as)
+        return _local(root_of_folder(folder, options.repo_urls), folder, shown_as)
 
     from preflight.sources import urls
     from preflight.sources.network import Network

@@ -31,11 +31,15 @@ def inspect_upgrade(target: Target, settings: Settings, version: str) -> CheckRe
         applications = tuple(
             _for_want_of_helm(result) if result.name in with_helm else result for result in applications
         )
+    now_read = [one for one in changes.fixed if one.rule == "later-documents-ignored"]
     return after._replace(
         argocd=before.argocd,
         upgrade_to=after.argocd,
-        findings=(*changes.new, *run_rules("upgrade", Upgrade(pairs))),
-        fixed=tuple(changes.fixed),
+        findings=(
+            *changes.new,
+            *run_rules("upgrade", Upgrade(pairs, [one._replace(fingerprint="") for one in now_read])),
+        ),
+        fixed=tuple(one for one in changes.fixed if one not in now_read),
         applications=applications,
         notices=tuple(dict.fromkeys([*before.notices, *after.notices])),
         suppressed=len(changes.old),

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from preflight.argocd.application import UNKNOWN
+from preflight.argocd.manifests import decode_file
 from preflight.argocd.source_types import SourceType, joined
 from preflight.documents.nodes import Node
+from preflight.model.errors import PreflightError
 from preflight.render.results import DirectoryFile, RenderedApplication, RenderedSource
 from preflight.rules.values.subject import Reach, Use, is_meant_as_manifest
 
@@ -50,6 +53,7 @@ class Uses:
         if source.is_local and source.type is SourceType.DIRECTORY:
             self._folders[source.folder].append((rendered, source, {item.path for item in source.directory_files}))
             self.suspects.update(joined(source.folder, item.path) for item in source.directory_files if _is_odd(item))
+            self.suspects.update(_excluded_values(rendered, source))
 
     def _reaches(self, path: str) -> Iterator[Reach]:
         folder = path
@@ -59,6 +63,17 @@ class Uses:
                 relative = path.removeprefix(f"{folder}/")
                 if "/" not in relative or source.spec.is_true("directory", "recurse"):
                     yield Reach(rendered, source, relative, relative in read)
+
+
+def _excluded_values(rendered: RenderedApplication, source: RenderedSource) -> Iterator[str]:
+    """The files that `exclude` names outright, and that would harm the source as values do."""
+    for name in source.spec.string_at("directory", "exclude").strip("{}").split(","):
+        path = joined(source.folder, name)
+        if name.endswith((".yaml", ".yml")) and rendered.tree.is_file(path):
+            with contextlib.suppress(PreflightError):
+                file = rendered.tree.read(path)
+                item = DirectoryFile(name, file, decode_file(file, name, rendered.settings.release))
+                yield from [path] if _is_odd(item) else []
 
 
 def _is_odd(item: DirectoryFile) -> bool:

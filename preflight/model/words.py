@@ -34,5 +34,7 @@ def closest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A suggestion to end a message with, or nothing."""
-    similar = closest(word.lower().replace("_", "-"), known, 0.55)
+    word, names = word.lower().replace("_", "-"), list(known)
+    starts = (name for name in names if word.startswith(f"{name}-"))
+    similar = closest(word, names, 0.8) or next(starts, None) or closest(word, names, 0.55)
     return f"; did you mean {similar}?" if similar else ""

@@ -16,14 +16,14 @@ from preflight.sources.tree import Tree
 
 Excluded = Callable[[str], bool]
 
-_APPLICATION_KIND = re.compile(rb"""kind["']?\s*:\s*["']?Application(?:Set)?(?![\w-])""")
+_APPLICATION_KIND = re.compile(rb"""kind["']?\s*:\s*["']?(?i:Application(?:Set)?)(?![\w-])""")
 _BUILD_OPTIONS = re.compile(rb"""(?m)^ *["']?kustomize\.buildOptions["']?:\s*(?:[|>]-?\s+)?["']?(--[-\w=./ ]+)""")
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
 
 
 def application_files(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
-    """The files in the tree's scope that look like an Application or ApplicationSet. Chart templates are not."""
-    return [path for path in _manifest_paths(tree, tree.scope, excluded) if _holds_application(tree, path)]
+    """The files that look like an Application or ApplicationSet, in the whole tree. Chart templates are not."""
+    return [path for path in _manifest_paths(tree, "", excluded) if _holds_application(tree, path)]
 
 
 def cluster_secret_files(tree: Tree, excluded: Excluded) -> list[SourceFile]:

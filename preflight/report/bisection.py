@@ -33,6 +33,7 @@ def fields(result: BisectResult) -> dict[str, Any]:
         "causes": causes,
         "evaluations": result.evaluations,
         "has_more_causes": result.has_more_causes,
+        "notes": result.notes,
         "path": result.file.path,
         "argocd": result.argocd,
         "application": result.application,
@@ -45,6 +46,7 @@ def render(result: BisectResult, *, colour: bool = False) -> str:
     verdict = "the command succeeds" if passes and result.command else _VERDICTS[result.verdict].format(result.argocd)
     through = f' through Application "{result.application}"' if result.application else ""
     blocks = [[style(inert(f"{result.file.path}{through}: {verdict}"), "green" if passes else "red", "bold")]]
+    blocks[0] += (line for note in result.notes for line in labelled("note", note, style))
     for number, cause in enumerate(result.causes, 1):
         title = f"Cause {number} of {len(result.causes)}" if len(result.causes) > 1 else "Cause"
         blocks.append([style(f"{title}: {numbered_lines(cause.lines)}", None, "bold")])

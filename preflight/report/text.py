@@ -44,7 +44,9 @@ def _finding(finding: Finding, style: Style) -> Iterator[str]:
     yield _arrow(finding.location._replace(label=""), style)
     others = [line for line in finding.lines if line != finding.line][:_MOST_LINES]
     yield from excerpt([finding.location, *(Location(finding.location.file, line) for line in others)], style, colour)
-    yield from (_arrow(location, style) for location in finding.related[:_MOST_LINES])
+    for location in finding.related[:_MOST_LINES]:
+        is_change = location == finding.introduced_at and not location.label
+        yield _arrow(location._replace(label="the change adds this line") if is_change else location, style)
     if finding.application and not any(f'"{finding.application}"' in place.label for place in finding.related):
         yield from labelled("Application", finding.application, style)
     if finding.tool_error:
@@ -91,8 +93,9 @@ def _summary(result: CheckResult, shown: list[Finding], style: Style) -> Iterato
     counts += [f"{result.suppressed} old or ignored"] * bool(result.suppressed)
     yield f"Checked {' and '.join(subjects)} for {release or f'Argo CD {result.argocd}'}: {', '.join(counts)}."
 
-    hidden, fixable = len(result.findings) - len(shown), sum(bool(finding.edits) for finding in shown)
-    hints = [f"--fix repairs {fixable}, and --diff shows how."] * bool(fixable)
+    hidden, fixable = len(result.findings) - len(shown), [finding.edits[0] for finding in shown if finding.edits]
+    local = sum(edit.file.local is not None for edit in fixable)
+    hints = [f"--fix repairs {local}, and --diff shows how." if local else "--diff shows the edits."] * bool(fixable)
     hints += [f"--notes shows {counted(hidden, 'note')}."] * bool(hidden)
     hints += [f"`preflight explain {shown[0].rule}` says more."] if shown else []
     if hints:

@@ -68,7 +68,7 @@ class TestRun:
         assert result["reproducer"] == "a:\n  two: 2\nb: 3\n"
 
     @pytest.mark.parametrize(
-        ("command", "cause"), [("false", "empty file too"), ("exit 125", "125"), ("no-such-program", "empty")]
+        ("command", "cause"), [("false", "empty file too"), ("exit 125", "125"), ("no-such-program", "not found")]
     )
     def test_a_useless_predicate_is_refused(self, tmp_path, command, cause):
         code, out, err = bisected(tmp_path, self.TEXT, "--run", command)
@@ -150,3 +150,8 @@ def test_a_syntax_error_and_the_markers_are_two_causes(tmp_path):
         ("argocd-only", [2, 4, 5]),
     ]
     assert (result["verdict"], result["fix_lines"]) == ("both", [5, 6])
+
+
+def test_utf16_has_the_same_lines(tmp_path):
+    result = bisected(tmp_path, MARKED.encode("utf-16")).json
+    assert (result["lines"], result["fix_lines"]) == ([2, 4, 5], [5])

@@ -116,6 +116,7 @@ def test_notes_are_shown_on_request(tmp_path):
         (["--kube-version", "--latest"], "--kube-version"),
         (["--kube-version", "new"], "not a Kubernetes version"),
         (["--app", "gone.yaml"], "gone.yaml: No such file"),
+        (["--helm", "/nowhere/helm"], "no such program"),
         (["--fast"], "--fast"),
     ],
 )
@@ -199,7 +200,8 @@ class TestFix:
 
     def test_the_diff_writes_nothing_and_git_applies_it(self, tmp_path):
         path = lay_out(tmp_path, {"a b/values.yaml": self.SAVED}) / "a b/values.yaml"
-        patch = preflight("check", "--diff").out
+        (tmp_path / "a b/values-wide.yaml").write_text(MARKED, encoding="utf-16")
+        patch = preflight("check", "a b", "--diff").out
         assert path.read_bytes() == self.SAVED.encode()
         subprocess.run(["git", "apply"], input=patch.encode(), check=True)
         assert path.read_bytes() == self.SAVED.replace("metadata", '"metadata"').encode()

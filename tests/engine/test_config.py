@@ -16,6 +16,7 @@ def test_it_holds_for_folders_and_files_below_it_and_flags_win(tmp_path, text):
     ("text", "cause"),
     [
         ('\nkube_version = "1.30"', f"{CONFIG}:2: unknown key 'kube_version'; did you mean kube-version?"),
+        ('argocd_version = "3.1"', "did you mean argocd?"),
         ('excludes = ["a"]', "did you mean exclude?"),
         ("argocd = 2.10", "argocd: must be a string, in quotes"),
         ('argocd = "1.0"', "unknown Argo CD release"),

@@ -21,6 +21,12 @@ def test_findings_on_both_releases_are_left_out(tmp_path):
     assert found(lay_out(tmp_path, {"values.yaml": MARKED}), "--argocd", "2.12.3", "--upgrade-to", "3.4.3") == []
 
 
+def test_documents_that_come_into_effect_are_a_warning_and_no_cure(tmp_path):
+    lay_out(tmp_path, {"values.yaml": "a: 1\n---\na: 2\n"})
+    assert found(tmp_path, "--upgrade-to", "3.5") == ["warning upgrade-changes-output values.yaml:2"]
+    assert report(tmp_path, "--upgrade-to", "3.5")["fixed"] == []
+
+
 @pytest.mark.real
 @pytest.mark.usefixtures("helm_on_path")
 class TestHelm4:
@@ -31,7 +37,7 @@ class TestHelm4:
 
     def test_other_output_is_named_and_random_values_are_not(self, tmp_path):
         result = self.upgraded(tmp_path, "colour: red\n---\ncolour: blue\n", "--helm", program("helm", "4.2.0"))
-        (finding,) = [finding for finding in result["findings"] if finding["rule"] == "upgrade-changes-output"]
+        (finding,) = [finding for finding in result["findings"] if finding["application"]]
         assert finding["message"].endswith(": ConfigMap/settings data.colour changes")
 
     def test_the_same_output_is_no_finding(self, tmp_path):

@@ -75,3 +75,8 @@ def test_a_block_that_an_anchor_shares_is_left_alone_and_the_marker_is_respelt(t
     )
     assert after_fix(tmp_path, app) == app
     assert '"metadata"' in (tmp_path / "addons/values.yaml").read_text()
+
+
+def test_values_of_any_name_are_still_reported_once_they_are_excluded(tmp_path):
+    after_fix(tmp_path, application("path: addons"), {"addons/prod.yaml": MARKED})
+    assert found(tmp_path) == ["warning values-unused addons/prod.yaml:1"]

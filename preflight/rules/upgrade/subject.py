@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from preflight.model.findings import Finding
 from preflight.render.results import RenderedApplication
 
 
 class Upgrade(NamedTuple):
     pairs: list[tuple[RenderedApplication, RenderedApplication]]
     """Each Application before and after."""
+    now_read: list[Finding]
+    """The findings on documents that Helm 3 ignores, and that the upgrade brings into effect."""

@@ -16,6 +16,12 @@ Differences = dict[str, tuple[str, Node]]
 
 
 def check(upgrade: Upgrade) -> Iterator[Finding]:
+    for finding in upgrade.now_read:
+        yield finding._replace(
+            message="Helm 4 applies the later documents of this file, which Helm 3 ignores",
+            fix="remove what should stay without effect, and join the rest into one document",
+            notes=(),
+        )
     for old, new in upgrade.pairs:
         differences = _differences(old, new) if old.status is new.status is Status.OK else {}
         if differences:
