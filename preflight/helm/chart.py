@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import io
-import posixpath
-import tarfile
-import zlib
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -19,7 +16,7 @@ from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.sources.tree import Tree
 
-_MAX_NESTING = 16
+MAX_NESTING = 16
 
 
 class Dependency(NamedTuple):
@@ -115,7 +112,7 @@ class Chart:
             elif name.endswith(".tgz"):
                 archives.append(file)
         depth = self._depth + 1
-        if depth > _MAX_NESTING:
+        if depth > MAX_NESTING:
             return [None]
         unpacked = [Chart(files, packaged=self.packaged, depth=depth) for files in folders.values()]
         return [*unpacked, *(_from_archive(archive, depth) for archive in archives)]
@@ -148,17 +145,13 @@ def load_chart(tree: Tree) -> Chart:
 
 
 def _from_archive(archive: SourceFile, depth: int) -> Chart | None:
+    from preflight.sources.archives import members
+
     # Each level of archives gets a tenth of the one above, so that nesting cannot multiply the limit.
-    files, room = {}, limits.ARCHIVE_BYTES // 10 ** min(depth - 1, 2)
+    room = limits.ARCHIVE_BYTES // 10 ** min(depth - 1, 2)
     try:
-        with tarfile.open(fileobj=io.BytesIO(archive.data), mode="r|gz") as members:
-            for count, member in enumerate(members):
-                room -= member.size
-                if room < 0 or count > limits.ARCHIVE_MEMBERS:
-                    return None
-                if member.isfile() and (content := members.extractfile(member)):
-                    path = posixpath.normpath(member.name).partition("/")[2]
-                    files[path] = SourceFile(f"{archive.path}/{path}", content.read())
-    except (tarfile.TarError, OSError, EOFError, zlib.error):
+        content = dict(members(io.BytesIO(archive.data), archive.path, room))
+    except PreflightError:
         return None
+    files = {path: SourceFile(f"{archive.path}/{path}", data) for path, data in content.items()}
     return Chart(files, packaged=True, depth=depth)

@@ -4,12 +4,8 @@ from __future__ import annotations
 
 import os
 import posixpath
-import shutil
-import threading
-import weakref
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from pathlib import Path
 
 from preflight.argocd.source_types import joined
 from preflight.model import limits
@@ -17,7 +13,6 @@ from preflight.model.errors import PreflightError, Unchecked
 from preflight.model.files import SourceFile
 from preflight.render.job import Failed, edited, with_link_target
 from preflight.render.results import Stage
-from preflight.render.tools import Tools, write_files
 from preflight.sources import cache
 from preflight.sources.tree import Tree
 
@@ -29,8 +24,6 @@ class ChartFiles(Tree):
         super().__init__(origin.root / folder, writable=origin.writable)
         self.origin, self.folder, self.content, self.inputs = origin, folder, content, inputs
         self.files = list(content)
-        self._copy: Path | None = None
-        self._copying = threading.Lock()
 
     def shown(self, path: str) -> str:
         return self.content[path].path if path in self.content else self.origin.shown(joined(self.folder, path))
@@ -52,15 +45,6 @@ class ChartFiles(Tree):
             return self
         content = {path: edited(file, edits) for path, file in self.content.items()}
         return ChartFiles(self.origin, self.folder, content, self.inputs)
-
-    def on_disk(self, tools: Tools) -> Path:
-        with self._copying:
-            if self._copy is None:
-                folder = tools.new_folder()
-                weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-                write_files(folder, ((path, file.data) for path, file in self.content.items()))
-                self._copy = folder
-        return self._copy
 
 
 def read_chart(tree: Tree, folder: str) -> ChartFiles:

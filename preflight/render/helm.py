@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from preflight.argocd import helm_command
 from preflight.argocd.application import UNKNOWN
@@ -18,7 +19,7 @@ from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile
 from preflight.render.chart_dependencies import with_dependencies
 from preflight.render.chart_files import ChartFiles, read_chart
-from preflight.render.chart_schemas import permit_schema_references
+from preflight.render.chart_schemas import ConfinedChart
 from preflight.render.helm_errors import helm_failure
 from preflight.render.helm_origins import helm_output
 from preflight.render.helm_values import file_parameters, list_value_files, passed_files
@@ -88,6 +89,11 @@ def _objects(
 ) -> list[Mapping]:
     helm, files = job.tools.helm(), [*values, *(file for _, file in set_files)]
 
+    # An edited chart is not kept: a bisection makes hundreds.
+    confine = partial(ConfinedChart, chart, job)
+    is_edited = any(file.path in job.edits for file in chart.content.values())
+    confined = confine() if is_edited else job.once((chart.digest, chart.shown("")), confine)
+
     def arguments(paths: Sequence[str]) -> list[str]:
         given = [parameter for parameter in inputs.parameters if parameter.flag != "--set-file"]
         for (parameter, _), path in zip(set_files, paths[len(values) :], strict=True):
@@ -95,21 +101,19 @@ def _objects(
         return _arguments(job, inputs.release_name, given, paths[: len(values)])
 
     def template(extra: Sequence[str] = ()) -> Finished:
-        folder = chart.on_disk(job.tools)
+        folder = confined.on_disk()
         with job.tools.scratch() as scratch:
             write_files(scratch, ((f"{index}.yaml", file.data) for index, file in enumerate(files)))
             paths = [f"../{scratch.name}/{index}.yaml" for index in range(len(files))]
             done = job.tools.run([helm.path, *arguments(paths), *extra], folder)
-        error = done.stderr.replace(bytes(folder), b".")
+        error = (confined.schemas.explained(done.stderr) if done.code else b"").replace(bytes(folder), b".")
         for path, file in zip(paths, files, strict=True):
             error = error.replace(path.encode(), file.path.encode(errors="replace"))
         return done._replace(stderr=error)
 
     key: list[str | bytes] = [helm.version, chart.digest, *arguments([file.path for file in files])]
-    key += [file.data for file in files]
-    # What a schema fetches is not in the key.
-    is_self_contained = job.once((chart.digest, "schemas"), lambda: permit_schema_references(chart, job))
-    done = job.tools.remembered(key, template) if is_self_contained else template()
+    key += [*(file.data for file in files), *confined.schemas.key]
+    done = job.tools.remembered(key, template)
     if not done.code:
         return job.decode(helm_output(done.stdout, chart))
     if not job.settings.api_versions and (apis := _apis_asked_for(chart, error_text(done.stderr))):
@@ -120,8 +124,6 @@ def _objects(
                 f"the chart fails unless the cluster has certain APIs; name them, as in --api-versions {apis[0]}"
             )
     failed = helm_failure(error_text(done.stderr), job, inputs, load_chart(chart), values)
-    if not is_self_contained and "failing loading" in str(failed):
-        raise Unchecked(f"a schema of {chart.shown('')} refers to one that cannot be fetched")
     if not _FAILS_UNDER_ANY_NAME.search(str(failed)):
         job.require_known(inputs.release_name, job.variables["ARGOCD_APP_NAMESPACE"], job.source.spec.plain())
     raise failed

@@ -17,9 +17,10 @@ from preflight.argocd.spec import field
 from preflight.documents.nodes import Entry, Mapping, Node, Sequence, node_from
 from preflight.model.errors import Unchecked
 from preflight.model.files import Location
+from preflight.render.chart_schemas import Schemas
 from preflight.render.discovery import stated_build_options
 from preflight.render.job import Failed, Job, Plan
-from preflight.render.kustomize_charts import add_charts, uses_helm
+from preflight.render.kustomize_charts import add_charts, uses_helm, with_confined_charts
 from preflight.render.kustomize_files import Bundle, Place
 from preflight.render.kustomize_origins import KustomizeOutput
 from preflight.render.results import Stage
@@ -45,15 +46,16 @@ def plan_kustomize(job: Job) -> Plan:
             f"{with_charts[0][1].file.path} uses helmCharts, which fails unless Argo CD has --enable-helm; "
             'if it has, set kustomize-options = ["--enable-helm"] in .preflight.toml'
         )
-    arguments = ["build", ".", *build.passed]
-    if with_charts and build.enables_helm:
+    runs_helm = bool(with_charts) and build.enables_helm
+    arguments = ["build", ".", *(word for word in build.passed if runs_helm or not word.startswith("--enable-helm"))]
+    if runs_helm:
         for place, node in with_charts:
             add_charts(bundle, place, node)
         given = Capabilities(settings.kube_version, settings.api_versions)
         cluster = capabilities(spec, "kustomize", given, settings.release)
         arguments += [f"--helm-kube-version={cluster.kube_version}"] if cluster.kube_version else []
         arguments += [f"--helm-api-versions={version}" for version in cluster.api_versions]
-    runs_helm = bool(with_charts) and build.enables_helm
+    bundle.refuse_unread()
     return Plan(bundle.read.values(), lambda: _objects(bundle, folder, [*edits, arguments], runs_helm))
 
 
@@ -94,19 +96,21 @@ def _components(job: Job, options: Node) -> list[Node]:
 def _objects(bundle: Bundle, folder: Place, commands: list[list[str]], runs_helm: bool) -> list[Mapping]:
     job = bundle.job
     kustomize, helm = job.tools.kustomize(), job.tools.helm() if runs_helm else None
+    schemas = Schemas(job)
+    files = with_confined_charts(bundle, schemas)
 
     def build() -> Finished:
         with job.tools.scratch() as scratch:
-            _lay_out(bundle, scratch)
+            _lay_out(bundle, files, scratch)
             for command in commands:
                 with_helm = [f"--helm-command={helm.path}"] if helm and command is commands[-1] else []
                 done = job.tools.run([kustomize.path, *command, *with_helm], scratch / bundle.path_of(folder))
                 if done.code:
                     break
-        return done._replace(stderr=_without_local_paths(done.stderr, scratch))
+        return done._replace(stderr=_without_local_paths(schemas.explained(done.stderr) if done.code else b"", scratch))
 
-    key = [kustomize.version, helm.version if helm else "", bundle.path_of(folder), repr(commands)]
-    key += [repr(bundle.links), repr(sorted(bundle.folders))]
+    key: list[str | bytes] = [kustomize.version, helm.version if helm else "", bundle.path_of(folder), repr(commands)]
+    key += [repr(bundle.links), repr(sorted(bundle.folders)), *schemas.key]
     done = job.tools.remembered([*key, *(part for item in bundle.files.items() for part in item)], build)
     names = (joined(bundle.path_of(folder), name) for name in KUSTOMIZATION_NAMES)
     top = next((bundle.read[name].at(1) for name in names if name in bundle.read), None)
@@ -121,13 +125,18 @@ def _objects(bundle: Bundle, folder: Place, commands: list[list[str]], runs_helm
     return [editable.get(item, item) for item in objects]
 
 
-def _lay_out(bundle: Bundle, scratch: Path) -> None:
-    write_files(scratch, bundle.files.items())
-    for folder in bundle.folders:
-        (scratch / folder).mkdir(parents=True, exist_ok=True)
-    for link, target in bundle.links.items():
-        (scratch / link).parent.mkdir(parents=True, exist_ok=True)
-        (scratch / link).symlink_to(scratch / target)
+def _lay_out(bundle: Bundle, files: dict[str, bytes], scratch: Path) -> None:
+    write_files(scratch, files.items())
+    try:
+        for folder in bundle.folders:
+            (scratch / folder).mkdir(parents=True, exist_ok=True)
+        for link, target in bundle.links.items():
+            # A chart is copied with its links followed.
+            if link not in files:
+                (scratch / link).parent.mkdir(parents=True, exist_ok=True)
+                (scratch / link).symlink_to(scratch / target)
+    except OSError as error:
+        raise Unchecked(f"cannot write a copy of the source to the cache: {error.strerror}") from error
 
 
 def _without_local_paths(error: bytes, scratch: Path) -> bytes:

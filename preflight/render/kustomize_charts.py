@@ -9,7 +9,7 @@ from preflight.argocd.source_types import joined
 from preflight.documents.nodes import Node
 from preflight.model.errors import Unchecked
 from preflight.render.chart_files import read_chart
-from preflight.render.chart_schemas import permit_schema_references
+from preflight.render.chart_schemas import Schemas
 from preflight.render.job import Failed
 from preflight.render.kustomize_files import Bundle, Place
 from preflight.render.results import Stage
@@ -28,15 +28,35 @@ def add_charts(bundle: Bundle, folder: Place, kustomization: Node) -> None:
     if values_of(kustomization, "helmChartInflationGenerator") or any(text_of(s, "configHome") for s in settings):
         # Helm would load plugins from a configHome.
         raise Unchecked(f"{kustomization.file.path}: helmChartInflationGenerator and configHome are not followed")
-    homes = {text_of(setting, "chartHome") for setting in settings} - {""} or {"charts"}
-    for entry in values_of(kustomization, "helmCharts"):
+    entries = values_of(kustomization, "helmCharts")
+    if len(settings) > 1 or any(map(_spells_a_field_twice, (kustomization, *settings, *entries))):
+        # Go merges the two, and might pull a chart that neither names.
+        raise Unchecked(
+            f"{kustomization.file.path} spells one field in two ways, which is not followed with helmCharts"
+        )
+    home = (text_of(settings[0], "chartHome") if settings else "") or "charts"
+    for entry in entries:
         _refuse_options(entry)
         for node in (*values_of(entry, "valuesFile"), *values_of(entry, "additionalValuesFiles")):
             if is_remote(path := node.string_at()) or "," in path:
                 raise Unchecked(f"{kustomization.file.path}: a values file of helmCharts that is a URL is not followed")
             bundle.add_file(bundle.locate(folder, path, node))
-        for home in homes:
-            _add_chart(bundle, folder, home, entry)
+        _add_chart(bundle, folder, home, entry)
+
+
+def _spells_a_field_twice(node: Node) -> bool:
+    return len({name.casefold() for name in node.entries_at()}) < len(node.entries_at())
+
+
+def with_confined_charts(bundle: Bundle, schemas: Schemas) -> dict[str, bytes]:
+    """The copy's files. They are taken as Helm will find them, since one chart may lie inside another."""
+    files = dict(bundle.files)
+    for chart in dict.fromkeys(bundle.charts):
+        top = f"{chart}/"
+        content = [(path.removeprefix(top), data) for path, data in bundle.files.items() if path.startswith(top)]
+        confined = schemas.confined(content, chart.partition("/")[2])
+        files |= {top + path: confined[path] for path, data in content if confined[path] is not data}
+    return files
 
 
 def _refuse_options(entry: Node) -> None:
@@ -53,6 +73,7 @@ def _add_chart(bundle: Bundle, folder: Place, home: str, entry: Node) -> None:
     inner = f"{name}-{version}/{name}" if version and repository else name
     place = bundle.locate(folder, f"{home}/{inner}", entry)
     job.depends_on(place.tree, place.path)
+    bundle.charts.append(bundle.path_of(place))
     if place.tree.is_folder(place.path):
         chart = read_chart(place.tree, place.path).edited(job.edits)
     elif repository and name:
@@ -62,6 +83,7 @@ def _add_chart(bundle: Bundle, folder: Place, home: str, entry: Node) -> None:
             raise Failed(Stage.SOURCE, str(refusal), entry.get("version") or entry) from None
     else:
         return
-    permit_schema_references(chart, job)
+    # Kustomize pulls unless the folder is there, even an empty one.
+    bundle.folders.add(bundle.path_of(place))
     for path, file in chart.content.items():
         bundle.add(joined(bundle.path_of(place), path), file)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from preflight.argocd import kustomize_references as kustomize
 from preflight.argocd.helm_command import as_yaml
+from preflight.argocd.kustomize_plugins import plugin_settings
 from preflight.argocd.kustomize_references import Reference, Role
 from preflight.argocd.source_types import KUSTOMIZATION_NAMES, is_link, is_outside, joined
 from preflight.documents.embedded import embedded_file
@@ -22,9 +23,9 @@ from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile
 from preflight.render.job import Failed, Job
 from preflight.render.results import Stage
-from preflight.render.roots import objects_in
 from preflight.sources import cache, urls
 from preflight.sources.errors import Refused
+from preflight.sources.paths import folders_above
 from preflight.sources.tree import Tree
 
 _PLAIN_FIELDS = {"apiversion", "kind", "metadata", "resources", "bases", "namespace"}
@@ -48,6 +49,9 @@ class Bundle:
         self.read: dict[str, SourceFile] = {}
         self.named_at: list[Reference] = []
         self.kustomizations: list[tuple[Place, Node]] = []
+        self.charts: list[str] = []
+        self._not_read: dict[str, Node] = {}
+        """Where Kustomize will look for a base or a plugin, and nothing was read as one."""
         self._trees = {job.tree: "repository"}
         self._entered: set[tuple[Place, Place | None]] = set()
         self._size = 0
@@ -108,6 +112,15 @@ class Bundle:
             if local or extra:
                 self.files[self.path_of(place)] = as_yaml(_replaced(kustomization, local))
 
+    def refuse_unread(self) -> None:
+        """What is fetched lands in the copy, and so may be found at a path that led nowhere in the repository."""
+        paths = {*self.files, *self.folders, *self.links} if self._not_read else ()
+        present = {place for path in paths for place in (path, *folders_above(path))}
+        for path, node in self._not_read.items():
+            if path in present:
+                at = node.location()
+                raise Unchecked(f"{at.path}:{at.line} leads to files fetched for another purpose, and is not followed")
+
     def _follow(self, folder: Place, reference: Reference, user: Place | None) -> str | None:
         """Gives the path that replaces a URL."""
         node, role, target = reference
@@ -115,10 +128,13 @@ class Bundle:
         if not kustomize.is_remote(target):
             if target.startswith("/") or not ("\n" in target or target.lstrip().startswith("{")):
                 self._take(self.locate(folder, target, node), reference, user)
-            elif is_outside(joined(folder.path, target)):
-                raise Unchecked(f"{node.location().path}: inline text that is also a path out of the repository")
-            elif user and isinstance(node, Scalar):
-                self._check_plugins(user, embedded_file(node))
+            elif _is_also_a_path(folder, target):
+                raise Unchecked(f"{node.location().path}: inline text that is also a path is not followed")
+            else:
+                # Kustomize tries the text as a path too.
+                self._not_read[self.path_of(Place(folder.tree, joined(folder.path, target)))] = node
+                if user and isinstance(node, Scalar):
+                    self._check_plugins(user, embedded_file(node))
             return None
         if role is not Role.FILE and (base := kustomize.remote_base(target)):
             try:
@@ -140,18 +156,19 @@ class Bundle:
             self.enter(place, reference.node, user=user)
         elif (file := self.add_file(place)) and user:
             self._check_plugins(user, file)
+        elif not file and reference.role is not Role.FILE:
+            self._not_read[self.path_of(place)] = reference.node
 
     def _check_plugins(self, user: Place, file: SourceFile) -> None:
-        items = objects_in(file)
-        if not items and b"builtin" in file.data:
-            raise Unchecked(f"{file.path}: cannot read these settings of a Kustomize plugin")
-        for item in items:
-            kind = item.string_at("kind")
-            if item.string_at("apiVersion") != "builtin" or kind.startswith("Helm") or kind.endswith("List"):
-                raise Unchecked(f"{file.path} uses the Kustomize plugin {kind}, and plugins are never run")
+        for item in plugin_settings(file):
             for reference in kustomize.plugin_references(item):
                 if self._follow(user, reference, None):
                     raise Unchecked(f"{file.path} gives a URL to a Kustomize plugin, which is not followed")
+
+
+def _is_also_a_path(folder: Place, text: str) -> bool:
+    path = joined(folder.path, text)
+    return is_outside(path) or folder.tree.is_file(path) or folder.tree.is_folder(path)
 
 
 def _parsed(file: SourceFile) -> Mapping | None:

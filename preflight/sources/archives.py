@@ -9,6 +9,7 @@ import tarfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from preflight.model import limits
 from preflight.model.errors import PreflightError, Unchecked
@@ -17,27 +18,31 @@ from preflight.sources.errors import Refused
 from preflight.sources.tree import refuse_if_large
 
 _NO_CHART = "Chart.yaml file is missing"
-_TOO_LARGE = f"it unpacks to more than the limit of {limits.ARCHIVE_BYTES // 1_000_000} MB"
 
 
 class _BoundedGzip(gzip.GzipFile):
     """Counts headers too, which tarfile reads whole however large they claim to be."""
 
+    room: int
+
     def read(self, size: int | None = -1) -> bytes:
-        if size is None or size < 0 or self.tell() + size > limits.ARCHIVE_BYTES:
-            raise tarfile.TarError(_TOO_LARGE)
+        if size is None or size < 0 or self.tell() + size > self.room:
+            raise _too_large(self.room)
         return super().read(size)
 
 
-def members(archive: Path, shown: str) -> Iterator[tuple[str, bytes]]:
+def members(archive: Path | BinaryIO, shown: str, room: int | None = None) -> Iterator[tuple[str, bytes]]:
     """Each file's path in the chart and its content. A link is an empty file, as it is to Helm."""
+    room = limits.ARCHIVE_BYTES if room is None else room
     try:
-        with _BoundedGzip(archive) as stream, tarfile.open(fileobj=stream, mode="r:") as tar:
+        stream = _BoundedGzip(archive) if isinstance(archive, Path) else _BoundedGzip(fileobj=archive)
+        stream.room = room
+        with stream, tarfile.open(fileobj=stream, mode="r:") as tar:
             for count, member in enumerate(tar, 1):
                 if count > limits.ARCHIVE_MEMBERS:
                     raise tarfile.TarError(f"it holds more than the limit of {limits.ARCHIVE_MEMBERS} files")
-                if member.offset_data + member.size > limits.ARCHIVE_BYTES or member.issparse():
-                    raise tarfile.TarError(_TOO_LARGE)
+                if member.offset_data + member.size > room or member.issparse():
+                    raise _too_large(room)
                 if not member.isdir():
                     content = tar.extractfile(member) if member.isreg() else None
                     yield _path_in_chart(member.name), content.read() if content else b""
@@ -81,6 +86,10 @@ def unpack(archive: Path, shown: str) -> Path:
 def digest_of(file: Path) -> str:
     with file.open("rb") as stream:
         return f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()}"
+
+
+def _too_large(room: int) -> tarfile.TarError:
+    return tarfile.TarError(f"it unpacks to more than the limit of {room // 1_000_000} MB")
 
 
 def _unusable(shown: str, cause: object) -> Refused:

@@ -87,3 +87,18 @@ def test_a_time_out_is_not_remembered(run, tmp_path):
     endless = "local f(n) = if n == 0 then 0 else f(n - 1) + f(n - 1); f(99)"
     write(tmp_path / "repository", {"d/a.jsonnet": endless})
     assert [run(timeout=0.3)[1], run(timeout=0.3)[1]] == [True, True]
+
+
+def test_a_link_to_an_ignored_file_leaves_no_stale_verdict(run, tmp_path, monkeypatch):
+    repository = GitRepository(tmp_path / "repository")
+    write(
+        repository.path, {".gitignore": "local.txt\n", "local.txt": config_map("y"), "d/y.yaml": Link("../local.txt")}
+    )
+    repository.commit({})
+    run()
+    write(repository.path, {"local.txt": "kind: [\n"})
+    again = store_result(run()[0])
+    monkeypatch.setenv("PREFLIGHT_CACHE_DIR", str(tmp_path / "empty"))
+    fresh, worked = run()
+    assert worked
+    assert again == store_result(fresh)
