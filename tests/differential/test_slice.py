@@ -32,7 +32,7 @@ def test_files_on_helm(version):
 
 @pytest.mark.parametrize("version", HELMS[1:])
 def test_files_on_helm_one_by_one(version):
-    assert_agrees(HelmFilesOneByOne(helm(version)), generate_file, 25)
+    assert_agrees(HelmFilesOneByOne(helm(version)), generate_file, 50)
 
 
 @pytest.mark.parametrize("release", RELEASES)

@@ -207,6 +207,8 @@ class RepoServer:
         rendering = Rendering()
         try:
             for response in responses:
+                if response is None:
+                    return None
                 rendering.manifests += map(json.loads, response.manifests)
                 rendering.types += [response.sourceType] if response.sourceType else []
                 rendering.commands += map(self._without_scratch, response.commands)
