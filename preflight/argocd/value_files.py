@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,10 +16,12 @@ from preflight.argocd.spec import SourceError
 from preflight.argocd.variables import Variables, substitute
 from preflight.documents.nodes import Node
 from preflight.documents.scalars import go_quoted
+from preflight.model.errors import Unchecked
 from preflight.sources.tree import Tree
 
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _GLOB = re.compile(r"[*?\[]")
+_CSV_LINE = re.compile(r'[^",\r\n]{0,4096}(?:,(?:"(?:[^"]|""){0,4096}"|[^",\r\n]{0,4096}))*')
 
 
 class Target(NamedTuple):
@@ -85,8 +88,34 @@ class Resolver:
                 found = [target]
             for one in found:
                 is_repeat = one in seen and self.release.has(Feature.VALUE_FILES_COUNT_ONCE)
-                yield Listed(entry, one, not is_repeat and not (ignore_missing and one.is_missing))
+                passed = not is_repeat and not (ignore_missing and one.is_missing)
+                yield from (Listed(entry, part, passed) for part in (self._split(one, entry) if passed else [one]))
                 seen.add(one)
+
+    def _split(self, target: Target, entry: Node) -> list[Target]:
+        """Helm reads the value of --values as a line of CSV. Argo CD has resolved only the start of that line."""
+        if "," not in target.path and '"' not in target.path:
+            return [target]
+        if not _CSV_LINE.fullmatch(target.path):
+            error = f'Error: invalid argument {go_quoted(target.path)} for "-f, --values" flag: parse error'
+            raise SourceError(error, entry)
+        first, *others = next(csv.reader([target.path]))
+        # "-" is the standard input, which is empty.
+        later = [self._opened_by_helm(other, entry) for other in others if other.strip() != "-"]
+        return [self._inside(target.tree, first) if target.tree else Target(None, first), *later]
+
+    def _opened_by_helm(self, name: str, entry: Node) -> Target:
+        if name.lower().startswith(("http://", "https://")):
+            return Target(None, name)
+        # A second $ref is replaced with nothing, which leaves an absolute path.
+        if not name or (name.startswith("/") and ",$" in entry.string_at()):
+            raise SourceError(f"Error: open {name}: no such file or directory", entry)
+        return self._inside(self.tree, name if name.startswith("/") else joined(self.folder, name))
+
+    def _inside(self, tree: Tree, path: str) -> Target:
+        if path.startswith("/") or is_outside(path) or tree.resolve(path) is None:
+            raise Unchecked(f"a comma in valueFiles makes Helm read {go_quoted(path)}, outside the repository")
+        return Target(tree, path)
 
 
 def _matches(tree: Tree, pattern: str, entry: Node) -> list[Target]:

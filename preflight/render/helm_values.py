@@ -30,12 +30,7 @@ def list_value_files(job: Job) -> list[ValueFile]:
 
 
 def passed_files(job: Job, listed: Iterable[ValueFile]) -> list[SourceFile]:
-    files = []
-    for item in (item for item in listed if item.passed):
-        # Helm splits the value of --values at commas.
-        if item.tree and "," in item.path:
-            raise _unreadable(Target(None, item.path.partition(",")[0]), item.entry)
-        files.append(item.file or _fetch_or_fail(job, Target(item.tree, item.path), item.entry))
+    files = [one.file or _fetch_or_fail(job, Target(one.tree, one.path), one.entry) for one in listed if one.passed]
     job.require_known(
         [substitute(e.string_at(), job.variables) for e in job.source.spec.items_at("helm", "valueFiles")]
     )
@@ -82,11 +77,11 @@ def _read(job: Job, target: Target) -> SourceFile | None:
 
 def _fetch_or_fail(job: Job, target: Target, entry: Node) -> SourceFile:
     if target.tree:
-        raise _unreadable(target, entry)
+        raise unreadable(target, entry)
     return job.download(target.path, entry)
 
 
-def _unreadable(target: Target, entry: Node) -> Failed:
+def unreadable(target: Target, entry: Node) -> Failed:
     if target.tree and target.tree.is_folder(target.path):
         return Failed(Stage.SOURCE, f"Error: read {target.path}: is a directory", entry)
     return Failed(Stage.SOURCE, f"Error: open {target.path}: no such file or directory", entry)
