@@ -15,8 +15,6 @@ from preflight.model.files import SourceFile
 from preflight.render.answers import Answers
 from preflight.render.settings import RenderSettings
 from preflight.sources import cache, urls
-from preflight.sources.errors import Refused
-from preflight.sources.network import Network
 from preflight.sources.once import Once
 from preflight.sources.tree import Tree
 from preflight.sources.working_copy import WorkingCopy
@@ -25,6 +23,7 @@ if TYPE_CHECKING:
     from preflight.sources.charts import FetchedChart
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,40}")
+_PINNED = re.compile(rf"{_COMMIT.pattern}|refs/tags/.*|v?\d+\..*")
 _NO_COMMIT = "0" * 40
 
 
@@ -40,6 +39,7 @@ class Repositories:
         self.notices: dict[str, None] = {}
         self.answers = Answers()
         self._guessed: list[str] = []
+        self._maybe_own: set[str] = set()
         self._once = Once()
 
     def learn_urls(self, applications: Iterable[Application]) -> None:
@@ -53,15 +53,22 @@ class Repositories:
             if self.is_own(url):
                 continue
             fits = any(self.tree.is_folder(path) or self.tree.is_file(path) for path in wanted if path)
+            is_namesake = any(_last_name(url) == _last_name(own) for own in self._own_urls)
+            if is_nameless or fits or is_namesake:
+                self._maybe_own.add(url)
             if is_nameless and (fits or (is_only_url and "" in wanted)):
                 self._guessed.append(url)
                 self.notices[f"took {urls.redact(url)} to mean this folder, which has no git remote"] = None
-            elif fits and any(_last_name(url) == _last_name(own) for own in self._own_urls):
+            elif fits and is_namesake:
                 plain = urls.redact(url).removesuffix(".git")
                 self.notices[f"if this checkout is a fork or mirror of {plain}, pass that with --repo-url"] = None
 
+    @property
+    def own_urls(self) -> tuple[str, ...]:
+        return (*self._own_urls, *self._guessed)
+
     def is_own(self, url: str) -> bool:
-        return any(urls.same_repository(url, own) for own in (*self._own_urls, *self._guessed))
+        return any(urls.same_repository(url, own) for own in self.own_urls)
 
     def is_checked_tree(self, url: str, revision: str) -> bool:
         return self.is_own(url) and revision.removeprefix("refs/heads/") in self._branches
@@ -70,7 +77,20 @@ class Repositories:
         """Raises Refused if there is no such revision, and Unchecked if the repository cannot be asked."""
         if self.is_checked_tree(url, revision):
             return Revision(self.tree, (self.working_copy and self.working_copy.head) or _NO_COMMIT)
-        return self.fetched_revision(url, revision)
+        try:
+            return self.fetched_revision(url, revision)
+        except Unchecked as reason:
+            raise type(reason)(f"{reason}{self._flag_advice(url, revision)}") from None
+
+    def _flag_advice(self, url: str, revision: str) -> str:
+        """The flags that would make the checked tree stand for a source that cannot be fetched."""
+        branch, is_own = revision.removeprefix("refs/heads/"), self.is_own(url)
+        if _PINNED.fullmatch(branch) or not (is_own or url in self._maybe_own):
+            return ""
+        flags = [f"--repo-url {urls.redact(url)}"] * (not is_own) + [f"--branch {branch}"] * (
+            branch not in self._branches
+        )
+        return f"; if this folder stands for {'that branch' if is_own else 'that repository'}, pass {' '.join(flags)}"
 
     def fetched_revision(self, url: str, revision: str) -> Revision:
         question = ("fetched_revision", url, revision)
@@ -84,7 +104,9 @@ class Repositories:
 
     def fetched_file(self, url: str) -> SourceFile:
         """Raises Refused if the server has no such file."""
-        fetch = partial(self.settings.network.once, ("file", url), lambda: _download(url, self.settings.network))
+        from preflight.sources.downloads import download
+
+        fetch = partial(self.settings.network.once, ("file", url), lambda: download(url, self.settings.network))
         return self.answers.note(("fetched_file", url), fetch, lambda file: cache.key(file.data))
 
     def chart(self, url: str, name: str, version: str) -> Revision:
@@ -147,23 +169,3 @@ def _last_name(url: str) -> str:
 
 def _commit(revision: Revision) -> str:
     return revision.name
-
-
-def _download(url: str, network: Network) -> SourceFile:
-    from preflight.sources.credentials import Access
-    from preflight.sources.http import BadStatus, Client
-
-    network.permit_cached(url, found_in_repository=True)
-    data = cache.read_blob("files", cache.key(url)) if network.offline else None
-    if data is None:
-        client = Client(url, network, True, Access())
-        client.announce(url)
-        try:
-            with client.open(url) as response:
-                data = client.read(response)
-        except BadStatus as answer:
-            if answer.status != 404:
-                raise
-            raise Refused(f"failed to fetch {urls.redact(url)} : 404 Not Found") from None
-        cache.write_blob("files", cache.key(url), data)
-    return SourceFile(urls.redact(url), data)

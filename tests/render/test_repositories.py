@@ -52,6 +52,13 @@ def test_another_branch_or_repository_is_fetched(checkout):
     assert "--offline" in render(checkout, repoURL="https://git.example.com/team/other.git").unchecked
 
 
+def test_what_cannot_be_fetched_names_the_flag_that_would_stand_for_it(checkout):
+    fork = "https://git.example.com/upstream/deploy"
+    assert render(checkout, targetRevision="staging").unchecked.endswith("pass --branch staging")
+    assert render(checkout, repoURL=fork).unchecked.endswith(f"pass --repo-url {fork}")
+    assert "pass" not in render(checkout, repoURL=fork, targetRevision="v2.0.0").unchecked
+
+
 def test_a_fork_is_pointed_to_repo_url(checkout):
     write(checkout.path, {"app.yaml": application("a", path="d", repoURL="https://git.example.com/upstream/deploy")})
     assert "--repo-url" in walk(checkout.path, repo_urls=()).run().notices[0]
