@@ -43,8 +43,8 @@ class Application:
 
 
 def is_argocd_kind(node: Node, kind: str) -> bool:
-    """Other projects have an Application too, in other API groups."""
-    return node.string_at("kind") == kind and node.string_at("apiVersion").startswith("argoproj.io/")
+    """Other projects have an Application too, in other API groups. A kind in the wrong case is meant as this one."""
+    return node.string_at("kind").lower() == kind.lower() and node.string_at("apiVersion").startswith("argoproj.io/")
 
 
 UNKNOWN = "<unknown>"

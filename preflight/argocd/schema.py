@@ -15,6 +15,7 @@ from preflight.model.files import Location
 from preflight.model.words import closest
 
 _NAME_ADVICE = "change the text; a Go template in an ApplicationSet can `normalize` or `slugify` it"
+_API_VERSION = "argoproj.io/v1alpha1"
 _ANNOTATION_BYTES = 262_144
 _SCALAR_TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string"}
 
@@ -38,7 +39,7 @@ class SchemaProblem(NamedTuple):
 
 def admit(node: Node, release: Release) -> list[SchemaProblem]:
     """All that is wrong with an Application or ApplicationSet, refusals first."""
-    problems = [*check_fields(node, _kind(node), release), *_check_metadata(node)]
+    problems = [*_check_type(node), *check_fields(node, _kind(node), release), *_check_metadata(node)]
     return sorted(problems, key=lambda problem: not problem.refused)
 
 
@@ -79,7 +80,18 @@ def type_of(node: Node) -> str:
 
 
 def _kind(node: Node) -> str:
-    return "ApplicationSet" if node.string_at("kind") == "ApplicationSet" else "Application"
+    return "ApplicationSet" if node.string_at("kind").lower() == "applicationset" else "Application"
+
+
+def _check_type(node: Node) -> Iterator[SchemaProblem]:
+    version, kind = node.string_at("apiVersion"), node.string_at("kind")
+    for name, written, right in (("apiVersion", version, _API_VERSION), ("kind", kind, _kind(node))):
+        if written and written != right:
+            error = f'no matches for kind "{kind}" in version "{version}"'
+            # kubectl finds the resource by its kind in lower case too, and the API server then compares.
+            if version == _API_VERSION and kind.islower():
+                error = f'kind: Invalid value: "{kind}": must be {right}'
+            yield SchemaProblem(True, error, node.get(name) or node, (name,), f"write {right}")
 
 
 def _check_record(node: Node, record: str, release: Release, path: KeyPath, key: Node) -> Iterator[SchemaProblem]:
@@ -121,6 +133,8 @@ def _type_advice(path: KeyPath, expected: str, found: str) -> str | None:
 
 def _check_metadata(node: Node) -> Iterator[SchemaProblem]:
     metadata = node.get("metadata") or node
+    if not is_null(metadata) and not isinstance(metadata, Mapping):
+        return
     name = node.get("metadata", "name")
     if (is_null(name) or (name and name.plain() == "")) and not metadata.string_at("generateName"):
         error = "metadata.name: Required value: name or generateName is required"

@@ -48,8 +48,9 @@ class Pending:
             self.applications.append(application)
 
     def admits(self, node: Mapping, parent: Application | None) -> bool:
-        parts = [node.get("kind"), node.get("metadata", "name"), node.get("spec")]
-        identity = cache.key(json.dumps([part and part.plain() for part in parts], sort_keys=True))
+        parts = [node.get("apiVersion"), node.get("kind"), node.get("metadata", "name"), node.get("spec")]
+        place = None if node.string_at("metadata", "name") else (node.file.path, node.start)
+        identity = cache.key(json.dumps([place, *(part and part.plain() for part in parts)], sort_keys=True))
         if identity in self._seen:
             return False
         if len(self._seen) >= limits.APPLICATIONS:

@@ -1,6 +1,7 @@
 """`admit` and `stored` against a real kube-apiserver."""
 
 import copy
+import json
 
 import pytest
 
@@ -87,3 +88,26 @@ def test_same_verdict_and_same_stored_spec(api, path, value):
         assert all(problem.error in strict.json()["message"] for problem in problems)
     elif path.startswith("spec"):
         assert problems[0].error in lenient.json()["message"]
+
+
+def demo(**fields):
+    metadata = {"name": "demo", "namespace": "argocd"}
+    return {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": metadata, "spec": SPEC} | fields
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"apiVersion": "argoproj.io/v1"}, {"kind": "application"}, {"kind": "APPLICATION"}, {"kind": "Applicationset"}],
+    ids=str,
+)
+def test_kubectl_refuses_another_version_or_spelling(api, change):
+    done = api.kubectl("apply", "--dry-run=server", "--filename=-", stdin=json.dumps(demo(**change)))
+    assert done.returncode
+    assert admit(node_of(demo(**change)), RELEASE)[0].error in done.stderr
+
+
+def test_an_application_replaces_its_namesake(api):
+    for project in ("first", "second"):
+        application = demo(metadata={"name": "twice", "namespace": "argocd"}, spec=SPEC | {"project": project})
+        assert api.kubectl("apply", "--filename=-", stdin=json.dumps(application)).returncode == 0
+    assert api.request("GET", f"{ARGO}/applications/twice").json()["spec"]["project"] == "second"
