@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from preflight.argocd.releases import Feature, Release, Tracking
 from preflight.documents.errors import LEFT_OUT
@@ -36,17 +36,23 @@ def flatten(objects: Iterable[Mapping]) -> list[Mapping]:
 
 
 def check_tracking(objects: Iterable[Mapping], release: Release, tracking: Tracking) -> None:
-    """Raise for the first object that cannot be marked: the map that takes the mark must hold only strings."""
+    """Raise for the first object that cannot be marked."""
+    for error in tracking_errors(objects, release, tracking):
+        raise error
+
+
+def tracking_errors(objects: Iterable[Mapping], release: Release, tracking: Tracking) -> Iterator[ObjectError]:
+    """The map that takes the mark must hold only strings. Argo CD stops at the first of these."""
     for item in objects:
         group, version, kind = group_version_kind(item)
         if (group, kind) == ("apiextensions.k8s.io", "CustomResourceDefinition"):
             continue
         for field in ("annotations",) * (tracking != Tracking.LABEL) + ("labels",) * (tracking != Tracking.ANNOTATION):
-            if problem := _not_a_string_map(item, field, release):
+            for problem in _not_strings(item, field, release):
                 namespace, name = item.string_at("metadata", "namespace"), item.string_at("metadata", "name")
                 target = f"{group}/{version}, Kind={kind} {namespace}/{name}"
                 prefix = _error_prefix(field, target, release)
-                raise ObjectError(f"{prefix}.metadata.{field} accessor error: {problem}", problem.node)
+                yield ObjectError(f"{prefix}.metadata.{field} accessor error: {problem}", problem.node)
 
 
 def group_version_kind(item: Node) -> tuple[str, str, str]:
@@ -65,18 +71,18 @@ def _error_prefix(field: str, target: str, release: Release) -> str:
     return f"{outer}failed to get annotations {whose} {target}: "
 
 
-def _not_a_string_map(item: Mapping, field: str, release: Release) -> ObjectError | None:
+def _not_strings(item: Mapping, field: str, release: Release) -> Iterator[ObjectError]:
     for node in (item.get("metadata"), item.get("metadata", field)):
         if node is None or is_null(node):
-            return None
+            return
         if not isinstance(node, Mapping):
-            return ObjectError(f"{_describe(node)}, expected map[string]interface{{}}", node)
+            yield ObjectError(f"{_describe(node)}, expected map[string]interface{{}}", node)
+            return
     for name, (_, value) in item.entries_at("metadata", field).items():
         if not (isinstance(value, Scalar) and isinstance(value.value, str)):
             names_key = release.has(Feature.TRACKING_ERROR_NAMES_KEY)
             what = f"value in the map under key {go_quoted(name)}" if names_key else "key in the map"
-            return ObjectError(f"contains non-string {what}: {_describe(value)}, expected string", value)
-    return None
+            yield ObjectError(f"contains non-string {what}: {_describe(value)}, expected string", value)
 
 
 def _describe(node: Node) -> str:

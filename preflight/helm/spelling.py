@@ -20,6 +20,8 @@ def is_slip(written: str, known: str) -> bool:
     first, second = letters(written), letters(known)
     if first.removesuffix("s") == second.removesuffix("s"):
         return True
+    if len(first) == 3 and first.isalpha():
+        return second in (first[1] + first[0] + first[2], first[0] + first[2] + first[1])
     if not 4 <= len(first) <= _LONGEST_NAME or abs(len(first) - len(second)) > 1 or re.search(r"\d", first + second):
         return False
     if len(set(first) ^ set(second)) > 2:

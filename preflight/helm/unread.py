@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from preflight.documents.nodes import Entry, Mapping, Node, is_null
 from preflight.helm.chart import Chart
+from preflight.helm.global_values import Globals
 from preflight.helm.spelling import is_slip, letters
 from preflight.helm.templates import ValuePath
 from preflight.helm.usage import Usage, leading_paths, usage_of
@@ -29,7 +30,12 @@ class Unread(NamedTuple):
 
 def unread_keys(chart: Chart, values: Mapping, helm_major: int, also_read: set[ValuePath]) -> Iterator[Unread]:
     """`also_read` holds the paths that the user's own strings name, for `tpl`."""
-    return _Scope(chart, chart, values, helm_major, also_read, also_read).below(values, ())
+    found = {one.path: one for one in _Scope(chart, chart, values, helm_major, also_read, also_read).below(values, ())}
+    if values.entries_at("global"):
+        shared, named = Globals(chart, helm_major), leading_paths(also_read)
+        found = {path: one for path, one in found.items() if path[0] != "global" or not shared.may_be_read(path)}
+        found |= {one[0]: Unread(*one) for one in shared.mistyped(values) if one[0] not in named}
+    return iter(found.values())
 
 
 class _Scope:

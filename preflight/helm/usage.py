@@ -16,6 +16,8 @@ _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r'"([^"\n]*)"')
 # `if .Values.ingress` asks whether the map is empty, and reads none of its keys.
 _ONLY_A_TEST = re.compile(r"^-?\s?(?:else )?if(?:[ ()]+(?:and|or|not|\$?\.Values(?:\.\w+)+))+[ )-]*$", re.MULTILINE)
+# `(.Values.global).env` is the usual guard against a missing map.
+_CLOSING = re.compile(r"\)(?=\.\w)")
 _DEEPEST_KNOWN = 6
 _Key = TypeVar("_Key")
 
@@ -41,7 +43,9 @@ class Usage:
     @cached_property
     def known(self) -> dict[ValuePath, Node | None]:
         """Every path that has a default, with it, or that a template names."""
-        return dict.fromkeys(sorted(self.leading)) | dict(_default_paths(self.defaults, ()))
+        guarded = leading_paths(value_paths(_CLOSING.sub("", self._text))) if ")." in self._text else set()
+        guarded = {path for path in guarded if path[0] == "global"}
+        return dict.fromkeys(sorted(self.leading | guarded)) | dict(_default_paths(self.defaults, ()))
 
     @cached_property
     def known_by_name(self) -> dict[str, list[ValuePath]]:

@@ -52,6 +52,17 @@ ANNOTATED = chart("annotations: {}", config_map(metadata="annotations:{{ toYaml 
 TREE = {f"m/{name}.yaml": config_map(name.replace("/", "-")) for name in ("web", "old", "sub/db")}
 SCHEMA = {"chart/values.schema.json": '{"properties": {"tag": {"type": "string"}}}'}
 SECRET = "token: {{ randAlphaNum 9 }}"
+TWO_FILES = printing('a: {{ required "a" .Values.a }}{{ required "b" .Values.b }}') | {
+    "chart/e/a.yaml": "a: x",
+    "b.yaml": "b: z",
+}
+SWITCHED = "{name: db, version: 1.0.0, condition: db.enabled}"
+QUOTED = "a: {{ .Values.a | quote }}"
+READS_GLOBAL = wrapper("{}") | printing("a: x{{ (.Values.global).env }}", folder="chart/charts/db")
+POD = chart(
+    template="apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n"
+    "spec:\n  template:\n    metadata:\n      annotations: {{ toJson .Values.podAnnotations }}\n"
+)
 
 VARIANTS = {
     "path names a file": Variant("error source-invalid", "path: m/web.yaml #<", TREE, "directory.include"),
@@ -251,6 +262,76 @@ VARIANTS = {
     "random value unused": Variant("", "path: chart", printing("a: {{ .Values.a | default (randAlpha 5) }}", "a: x")),
     "random value in a test": Variant(
         "", "path: chart", chart(template=config_map(data=SECRET, metadata="annotations: {helm.sh/hook: test}"))
+    ),
+    "two files in an entry": Variant("", helm("valueFiles: ['e/a.yaml,../b.yaml,-']"), TWO_FILES),
+    "two files in an entry, on 2.12": Variant("", helm("valueFiles: ['e/a.yaml,../b.yaml']"), TWO_FILES, "", "2.12.3"),
+    "a space after the comma": Variant(
+        "error value-file-missing", helm("valueFiles: ['e/a.yaml, ../b.yaml'] #<"), TWO_FILES, "each file"
+    ),
+    "a ref after the comma": Variant(
+        "error value-file-missing", (helm("valueFiles: ['$v/b.yaml,$v/b.yaml'] #<"), "ref: v"), TWO_FILES, "each file"
+    ),
+    "two files in an optional entry": Variant(
+        "warning value-file-missing",
+        helm("ignoreMissingValueFiles: true\nvalueFiles: ['e/a.yaml,../b.yaml'] #<"),
+        TWO_FILES | chart(),
+    ),
+    "a quote in a file's name": Variant(
+        "error value-file-missing", helm("""valueFiles: ['a"b.yaml'] #<"""), chart() | {'chart/a"b.yaml': ""}
+    ),
+    "a key twice in a manifest": Variant(
+        "warning manifest-key-repeated", "path: m", {"m/a.yaml": config_map() + "data: #<\n  other: v\n"}
+    ),
+    "a key twice in a template": Variant("warning manifest-key-repeated", "path: chart", printing("a: x\na: z #<")),
+    "a key twice with no loss": Variant("", "path: chart", printing("a: x\na: x")),
+    "a value overrides a printed key": Variant(
+        "", helm("values: 'more: {a: z}'"), printing("a: x\n{{ toYaml .Values.more }}")
+    ),
+    "a loop with no separator": Variant(
+        "warning manifest-key-repeated",
+        "path: chart",
+        chart(template='{{ range list "a" "b" }}\n' + config_map("{{ . }}").replace("v1", "v1 #<") + "{{ end }}"),
+        "---",
+    ),
+    "quoted false in a scope": Variant(
+        "warning value-quoted-false",
+        helm("valuesObject:\n  web: {public: 'false'} #<"),
+        printing("a: x{{ with .Values.web }}{{ if .public }}z{{ end }}{{ end }}"),
+    ),
+    "quoted false that is only printed": Variant(
+        "",
+        helm("valuesObject: {a: 'false'}"),
+        printing("a: {{ toJson .Values | quote }}\nb: x{{ toJson .Values | sha256sum }}", "a: true"),
+    ),
+    "quoted false as a condition": Variant(
+        "warning value-quoted-false", helm("valuesObject:\n  db: {enabled: 'false'} #<"), wrapper("{}", SWITCHED)
+    ),
+    "quoted false in a wrapper": Variant(
+        "warning value-quoted-false", "path: chart", wrapper("db: {enabled: 'false'} #<", SWITCHED)
+    ),
+    "Norway": Variant("warning value-reprinted", helm("values: |\n  a: NO #<"), printing(QUOTED, "a: SE")),
+    "no for a switch": Variant("", helm("values: 'a: no'"), printing(QUOTED, "a: true")),
+    "octal": Variant("warning value-reprinted", helm("valuesObject:\n  a: 0123 #<"), printing(QUOTED, "a: x")),
+    "a version": Variant("warning value-reprinted", helm("values: |\n  a: 1.10 #<"), printing(QUOTED, "a: x")),
+    "a large number that stays one": Variant(
+        "", helm("values: 'a: 10000000'"), printing('a: "{{ int64 .Values.a }}"\nb: {{ .Values.a }}', "a: 1")
+    ),
+    "a mode beside the same digits": Variant(
+        "", helm("values: 'a: 0644'"), printing('a: {{ .Values.a }}\nb: "420"', "a: 1")
+    ),
+    "a global misspelt": Variant(
+        "warning value-not-read", helm("valuesObject:\n  global: {evn: b} #<"), READS_GLOBAL, "global.env"
+    ),
+    "globals for other charts": Variant("", helm("valuesObject:\n  global: {env: b, region: c}"), READS_GLOBAL),
+    "a number for a name": Variant("error sync-fails", "path: m", {"m/a.yaml": config_map("2024 #<")}, "quote"),
+    "dots in a pod's annotation": Variant(
+        "error sync-fails", parameter("podAnnotations.example.com/path #<", "/m"), POD, r"example\.com/path"
+    ),
+    "replicas of nothing": Variant(
+        "error render-fails",
+        "path: m\nkustomize:\n  namePrefix: a-\n  replicas:\n  - {name: nope, count: 2} #<",
+        TREE | {"m/kustomization.yaml": "resources: [web.yaml]\n"},
+        "Deployment",
     ),
     "words that are no calls": Variant("", "path: chart", printing('a: {{ "lookup now" }} {{/* randAlpha 5 */}}now')),
 }

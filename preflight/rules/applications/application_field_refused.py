@@ -8,6 +8,7 @@ from preflight.argocd.schema import admit
 from preflight.documents.nodes import dotted
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication
+from preflight.rules.applications.provenance import traced
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
@@ -15,7 +16,7 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
     for problem in admit(application.node, rendered.settings.release) if rendered.refusal else ():
         if problem.refused:
             origin = application.parameters_from
-            yield Finding(
+            finding = Finding(
                 Severity.ERROR,
                 problem.location,
                 f"The API server refuses this Application for its {dotted(problem.path)}",
@@ -25,3 +26,4 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
                 fix=problem.suggestion,
                 subject=dotted(problem.path),
             )
+            yield traced(rendered, finding, problem.node)

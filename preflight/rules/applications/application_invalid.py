@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.argocd.schema import admit
 from preflight.model.findings import Finding
 from preflight.render.results import RenderedApplication
-from preflight.rules.applications.failures import Fault, fault_of
 from preflight.rules.applications.wording import Diagnosis, diagnose, failed
 
 _DIAGNOSES = {
@@ -25,6 +25,7 @@ _DIAGNOSES = {
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    if rendered.refusal and fault_of(rendered) is Fault.SPEC:
+    problems = admit(rendered.application.node, rendered.settings.release) if rendered.refusal else []
+    if rendered.refusal and all(problem.error != rendered.refusal.error for problem in problems):
         diagnosis = diagnose(rendered.refusal, _DIAGNOSES) or Diagnosis("Argo CD refuses this Application")
         yield failed(rendered, rendered.refusal, diagnosis)

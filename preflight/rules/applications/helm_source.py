@@ -77,6 +77,24 @@ class HelmSource:
         return values
 
     @cached_property
+    def written(self) -> list[tuple[KeyPath, Node]]:
+        """What the user wrote as YAML and nothing replaces, a wrapper chart's values for its subcharts included."""
+        own = self.chart.defaults(self.dialect.major).entries if self.is_own(self.chart) else {}
+        names = {dependency.name for dependency in self.chart.dependencies}
+        handed = Mapping(EMPTY.file, 0, 0, {name: entry for name, entry in own.items() if name in names})
+        set_later = {setting.assignment.path for _, setting in self.settings}
+        values = merge_maps(handed, self.before_parameters) if handed.entries else self.before_parameters
+        return [(path, node) for path, node in leaves(values) if path not in set_later]
+
+    def default_under(self, path: KeyPath, node: Node) -> Node | None:
+        """The default that a written value replaces."""
+        default = self.defaults.get(*path)
+        if default is not node:
+            return default
+        charts = (dependency.chart for dependency in self.chart.dependencies if dependency.name == path[0])
+        return next((_defaults(chart, self.dialect.major).get(*path[1:]) for chart in charts), None)
+
+    @cached_property
     def defaults(self) -> Mapping:
         """`.Values` if the Application gave none, with the defaults of disabled subcharts too."""
         return _defaults(self.chart, self.dialect.major)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from preflight.fix.exclude import exclude_edits, extended_pattern
 from preflight.model.findings import Finding
-from preflight.render.results import DirectoryFile, RenderedApplication
-from preflight.rules.applications.failures import Fault, failing_files, failing_source
+from preflight.render.results import DirectoryFile, Failure, RenderedApplication, RenderedSource, Stage
 from preflight.rules.applications.helm_source import source_location
 from preflight.rules.applications.resemblance import is_helm_template, misspelt_kind
 from preflight.rules.applications.wording import Diagnosis, failed
@@ -16,15 +15,37 @@ _FURTHER_FILES = 5
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for source, failure in failing_source(rendered, Fault.MANIFEST):
-        first, *others = failing_files(source)
-        causes = (read.decoding.cause for read in others[:_FURTHER_FILES])
-        related = [source_location(source, "read as plain manifests")]
-        related += [cause.location._replace(label="fails too") for cause in causes if cause]
-        strays = [read.path for read in (first, *others) if _is_stray_json(read)]
-        edits = exclude_edits(rendered, source, strays) if first.path in strays else ()
-        diagnosis = _diagnose(first, extended_pattern(source, strays if first.path in strays else [first.path]))
-        yield failed(rendered, failure, diagnosis._replace(related=tuple(related), edits=edits))
+    for source in (source for source in rendered.sources if source.failure):
+        failing = [read for read in source.directory_files if read.decoding.error and not _has_only_markers(read)]
+        strays = [read.path for read in failing if _is_stray_json(read)]
+        edits = exclude_edits(rendered, source, strays) if strays else ()
+        # The templates of a chart fail for one reason.
+        templates = {read.path: read for read in failing if is_helm_template(read.file)}
+        for read, *alike in filter(None, [[*templates.values()], *([r] for r in failing if r.path not in templates)]):
+            is_stray = _is_stray_json(read)
+            diagnosis = _diagnose(read, extended_pattern(source, [read.path]))
+            yield _finding(rendered, source, read, alike, diagnosis._replace(edits=edits if is_stray else ()))
+
+
+def _finding(
+    rendered: RenderedApplication,
+    source: RenderedSource,
+    read: DirectoryFile,
+    alike: list[DirectoryFile],
+    diagnosis: Diagnosis,
+) -> Finding:
+    causes = (other.decoding.cause for other in alike[:_FURTHER_FILES])
+    related = [source_location(source, "read as plain manifests")]
+    related += [cause.location._replace(label="fails too") for cause in causes if cause]
+    error, cause = read.decoding.error, read.decoding.cause
+    failure = Failure(Stage.FILE, error or "", cause.location if cause else read.file.at(1))
+    return failed(rendered, failure, diagnosis._replace(related=tuple(related), subject="file"))
+
+
+def _has_only_markers(read: DirectoryFile) -> bool:
+    """Such a file is the matter of values-read-as-manifest."""
+    cause = read.decoding.cause
+    return read.decoding.by_markers and bool(cause and cause.missing_kind)
 
 
 def _is_stray_json(read: DirectoryFile) -> bool:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from preflight.argocd.tracking import group_version_kind
-from preflight.documents.nodes import KeyPath, Node, Scalar, is_null
+from preflight.argocd.tracking import ObjectError, group_version_kind, tracking_errors
+from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar, dotted, is_null
+from preflight.helm.merge import Setting
 from preflight.model.files import Edit
-from preflight.rules.applications.helm_source import HelmSource, leaves
+from preflight.render.results import RenderedApplication, RenderedSource
+from preflight.rules.applications.helm_source import HelmSource
+from preflight.rules.applications.wording import Diagnosis
 
 _POD = ("spec", "template", "metadata")
 _TEMPLATES: dict[tuple[str, str], KeyPath] = {
@@ -29,15 +32,54 @@ def string_maps(item: Node) -> Iterator[tuple[KeyPath, Node]]:
 
 def given_value(helm: HelmSource, name: str, printed: Node) -> Node | None:
     """The entry with this key and this value in a map of labels or annotations among the values."""
-    for path, node in (*leaves(helm.user), *leaves(helm.defaults)):
-        if (
-            path[-1] == name
-            and len(path) > 1
-            and _METADATA_KEY.search(str(path[-2]))
-            and node.plain() == printed.plain()
-        ):
-            return node
+    for values in (helm.user, helm.defaults):
+        for path, node in values.walk():
+            is_entry = len(path) > 1 and path[-1] == name and _METADATA_KEY.search(str(path[-2]))
+            if is_entry and node.plain() == printed.plain():
+                return node
     return None
+
+
+def splitting_parameter(helm: HelmSource, name: str, printed: Node) -> Setting | None:
+    """The parameter whose dots have made a map of this label or annotation."""
+    for _, setting in helm.settings if isinstance(printed, Mapping) else ():
+        path = setting.assignment.path
+        made = helm.user.get(*path[: path.index(name) + 1]) if name in path[1:-1] else None
+        if made and made.plain() == printed.plain():
+            return setting
+    return None
+
+
+def cause_in_values(helm: HelmSource, name: str, printed: Node) -> Diagnosis | None:
+    """Where a label or annotation that is not a string was given, and what to do there."""
+    if setting := splitting_parameter(helm, name, printed):
+        path = setting.assignment.path
+        start = path.index(name)
+        key = ".".join(map(str, path[start:]))
+        fix = f"write {dotted(path[:start])}." + key.replace(".", "\\.")
+        return Diagnosis(f"Each dot starts a new map, so this does not set the key {key}", fix, setting.name.location())
+    if not (given := given_value(helm, name, printed)):
+        return None
+    is_parameter = any(given.file is s.value.file and given.start == s.value.start for _, s in helm.settings)
+    return Diagnosis("", "add  forceString: true" if is_parameter else string_advice(printed), given.location())
+
+
+def string_advice(value: Node) -> str:
+    if isinstance(value, Scalar):
+        return "give it a value, in quotes" if is_null(value) else "quote the value"
+    return "write one string here, in place of the " + ("map" if isinstance(value, Mapping) else "list")
+
+
+def rejected_metadata(rendered: RenderedApplication, source: RenderedSource) -> list[ObjectError]:
+    """All that keeps Argo CD from marking a failing source's objects."""
+    if not source.failure:
+        return []
+    return list(tracking_errors(decoded_objects(source), rendered.settings.release, rendered.settings.tracking))
+
+
+def decoded_objects(source: RenderedSource) -> list[Mapping]:
+    """With those that lie beside a broken file."""
+    return source.objects or [item for read in source.directory_files for item in read.decoding.objects]
 
 
 def quoting(node: Node | None) -> list[Edit]:

@@ -3,70 +3,113 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from preflight.documents.nodes import Node, Scalar, is_null
+from preflight.documents.nodes import Scalar, is_null
 from preflight.model.findings import Finding
-from preflight.render.results import Failure, RenderedApplication, RenderedSource
-from preflight.rules.applications.failures import Fault, failing_source
+from preflight.render.results import Failure, RenderedApplication, RenderedSource, Stage
+from preflight.rules.applications.failures import Fault, failing_sources
 from preflight.rules.applications.helm_source import HelmSource, source_location
-from preflight.rules.applications.metadata_values import given_value, quoting, string_maps
+from preflight.rules.applications.metadata_values import (
+    cause_in_values,
+    decoded_objects,
+    quoting,
+    rejected_metadata,
+    string_advice,
+    string_maps,
+)
 from preflight.rules.applications.parameter_causes import misnamed_parameter, mistyped_parameters
 from preflight.rules.applications.trials import proved
 from preflight.rules.applications.wording import Diagnosis, diagnose, failed
 
 _DIAGNOSES = {
-    "under key .*: <nil>": Diagnosis(
-        "This label or annotation is null, and must be a string", "give it a value, in quotes"
-    ),
-    "non-string value": Diagnosis("A label or annotation must be a string", "quote the value"),
     "accessor error": Diagnosis("metadata, labels and annotations must be maps"),
     "'Kind' is missing": Diagnosis(
         "The output has a document with no kind", "remove the stray text, or add apiVersion and kind"
     ),
     "items member": Diagnosis("Argo CD takes an object with items for a list, and this item is no object"),
 }
+_MOST_CAUSES = 100
+
+
+class _Rejection(NamedTuple):
+    failure: Failure
+    diagnosis: Diagnosis
+    key: str = ""
+    """Of the label or annotation that is not a string."""
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for source, failure in failing_source(rendered, Fault.OUTPUT):
-        diagnosis = diagnose(failure, _DIAGNOSES) or Diagnosis("Argo CD cannot decode what the tool printed")
-        if not source.helm:
-            edits = proved(rendered, quoting(failure.node)) if "non-string" in failure.error else ()
-            yield failed(
-                rendered,
-                failure,
-                diagnosis._replace(edits=edits, related=(source_location(source, "the source that fails"),)),
-            )
+    own = {id(source): failure for source, failure in failing_sources(rendered, Fault.OUTPUT)}
+    for source in rendered.sources:
+        errors = rejected_metadata(rendered, source)
+        failures = [Failure(Stage.OUTPUT, str(error), error.node.location(), error.node) for error in errors]
+        if not failures and id(source) not in own:
             continue
-        helm = HelmSource(rendered, source, source.helm)
-        cause = misnamed_parameter(helm) or mistyped_parameters(helm) or _in_values(helm, failure, diagnosis)
+        rejections = _distinct(source, failures or [own[id(source)]])
+        if source.helm:
+            yield from _in_chart(HelmSource(rendered, source, source.helm), rejections)
+            continue
+        quotes = [quoting(one.failure.node) if one.key else [] for one in rejections]
+        are_proved = proved(rendered, (edit for edits in quotes for edit in edits))
+        related = (source_location(source, "the source that fails"),)
+        for (failure, diagnosis, _), edits in zip(rejections, quotes, strict=True):
+            yield failed(
+                rendered, failure, diagnosis._replace(edits=tuple(edits if are_proved else ()), related=related)
+            )
+
+
+def _distinct(source: RenderedSource, failures: list[Failure]) -> list[_Rejection]:
+    """A line that is printed into many objects is one cause."""
+    keys = {
+        id(entry.value): (str(path[-1])[:-1], name)
+        for item in decoded_objects(source)
+        for path, strings in string_maps(item)
+        for name, entry in strings.entries_at().items()
+    }
+    found: dict[tuple[str, int, str], _Rejection] = {}
+    for failure in failures:
+        noun, key = keys.get(id(failure.node), ("", ""))
+        if failure.node and noun:
+            verb = "is null, and must" if is_null(failure.node) else "must"
+            diagnosis = Diagnosis(f"The {noun} {key} {verb} be a string", string_advice(failure.node))
+            diagnosis = diagnosis._replace(subject=f"{noun} {key}")
+        else:
+            diagnosis = diagnose(failure, _DIAGNOSES) or Diagnosis("Argo CD cannot decode what the tool printed")
+        found.setdefault((failure.location.path, failure.location.line, key), _Rejection(failure, diagnosis, key))
+    return list(found.values())[:_MOST_CAUSES]
+
+
+def _in_chart(helm: HelmSource, rejections: list[_Rejection]) -> Iterator[Finding]:
+    given = [cause_in_values(helm, key, fault.node) if key and fault.node else None for fault, _, key in rejections]
+    is_alone = len(rejections) == 1
+    if (is_alone or not any(given)) and (cure := misnamed_parameter(helm) or mistyped_parameters(helm)):
+        rejections, given = rejections[:1], [cure]
+    seen = set()
+    for rejection, cause in zip(rejections, given, strict=True):
+        failure, diagnosis, key = rejection
+        cause = cause or _in_template(helm, rejection, may_bisect=is_alone)
+        at = cause.at or failure.location
+        if (at.path, at.line, key) in seen:
+            continue
+        seen.add((at.path, at.line, key))
         related = (
             *cause.related,
             failure.location._replace(label="printed here"),
             source_location(helm.source, "the source that fails"),
         )
-        yield helm.placed(failed(rendered, failure, cause._replace(related=related)))
+        cause = cause._replace(message=cause.message or diagnosis.message, related=related, subject=diagnosis.subject)
+        yield helm.placed(failed(helm.rendered, failure, cause))
 
 
-def _in_values(helm: HelmSource, failure: Failure, diagnosis: Diagnosis) -> Diagnosis:
-    name = _key_of(helm.source, failure.node)
-    if failure.node and name and (given := given_value(helm, name, failure.node)):
-        return diagnosis._replace(at=given.location())
-    if (
-        isinstance(failure.node, Scalar)
-        and failure.node.text
-        and not is_null(failure.node)
-        and "non-string" in failure.error
-    ):
+def _in_template(helm: HelmSource, rejection: _Rejection, may_bisect: bool) -> Diagnosis:
+    failure, diagnosis, key = rejection
+    if key and isinstance(failure.node, Scalar) and not is_null(failure.node):
         diagnosis = diagnosis._replace(fix="quote the value in the template, as with  | quote")
+    # A bisection finds the cause of the Application's first failure.
+    if not may_bisect or helm.source.failure is not helm.rendered.failure:
+        return diagnosis
     from preflight.bisect.render import culprit_values
 
     first, *others = culprit_values(helm.rendered) or [failure.location]
     return diagnosis._replace(at=first, related=tuple(others))
-
-
-def _key_of(source: RenderedSource, value: Node | None) -> str | None:
-    entries = (
-        entry for item in source.objects for _, found in string_maps(item) for entry in found.entries_at().items()
-    )
-    return next((name for name, entry in entries if entry.value is value), None)

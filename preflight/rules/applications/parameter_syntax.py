@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator
 
 from preflight.argocd.application import UNKNOWN
+from preflight.argocd.hooks import is_applied
 from preflight.argocd.spec import field
 from preflight.documents.nodes import KeyPath, Mapping, dotted
 from preflight.helm.strvals import Assignment
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import Parameter, RenderedApplication
 from preflight.rules.applications.helm_source import HelmSource, helm_sources
+from preflight.rules.applications.metadata_values import splitting_parameter, string_maps
 
 _TO_VALUES = "move the value to helm.values"
 _STRING_MAP = re.compile(r"(?i:annotations|labels|nodeSelector)$")
@@ -30,7 +32,7 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
                     "value": _value_problem(helm, parameter, assignments),
                 }
                 for part, problem in problems.items():
-                    if problem and not _is_the_error(helm, part):
+                    if problem and not (part == "name" and _is_the_error(helm, assignments[0])):
                         at = field(parameter.node, part).location()
                         yield Finding(
                             Severity.WARNING, at, problem[0], fix=problem[1], subject=f"{parameter.name} {part}"
@@ -71,8 +73,12 @@ def name_problem(helm: HelmSource, path: KeyPath) -> tuple[str, str] | None:
     return None
 
 
-def _is_the_error(helm: HelmSource, part: str) -> bool:
-    return part == "name" and helm.source.failure is not None
+def _is_the_error(helm: HelmSource, assignment: Assignment) -> bool:
+    """Whether another rule reports this name as the cause of a failure."""
+    release = helm.rendered.settings.release
+    maps = (found for item in helm.source.objects if is_applied(item, release) for _, found in string_maps(item))
+    causes = (splitting_parameter(helm, str(name), value) for found in maps for name, value in found.children())
+    return helm.source.failure is not None or any(cause and cause.assignment is assignment for cause in causes)
 
 
 def _value_problem(helm: HelmSource, parameter: Parameter, assignments: list[Assignment]) -> tuple[str, str] | None:

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from preflight.documents.nodes import KeyPath, dotted
 from preflight.model.findings import Finding
 from preflight.render.results import Failure, RenderedApplication, RenderedSource, SourceType
-from preflight.rules.applications.failures import Fault, failing_source
+from preflight.rules.applications.failures import Fault, failing_sources
 from preflight.rules.applications.helm_source import HelmSource, key_location, source_location
+from preflight.rules.applications.kustomize_causes import failing_option
 from preflight.rules.applications.parameter_causes import misnamed_parameter, mistyped_parameters, refused_parameter
 from preflight.rules.applications.wording import Diagnosis, diagnose, failed
 
@@ -58,9 +59,9 @@ _LINES_ABOVE = 8
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for source, failure in failing_source(rendered, Fault.TOOL):
+    for source, failure in failing_sources(rendered, Fault.TOOL):
         if not source.helm:
-            yield failed(rendered, failure, _with_source(_other_tool(source, failure), source, failure))
+            yield failed(rendered, failure, _with_source(_other_tool(rendered, source, failure), source, failure))
             continue
         helm = HelmSource(rendered, source, source.helm)
         diagnosis = (
@@ -84,9 +85,11 @@ def _with_source(diagnosis: Diagnosis, source: RenderedSource, failure: Failure)
     return diagnosis._replace(related=(*diagnosis.related, location))
 
 
-def _other_tool(source: RenderedSource, failure: Failure) -> Diagnosis:
+def _other_tool(rendered: RenderedApplication, source: RenderedSource, failure: Failure) -> Diagnosis:
     if source.type is SourceType.KUSTOMIZE:
-        return diagnose(failure, _KUSTOMIZE) or Diagnosis("Kustomize cannot build this source")
+        has_no_place = failure.node is None and failure.location.line == 1
+        option = failing_option(rendered, source) if has_no_place else None
+        return option or diagnose(failure, _KUSTOMIZE) or Diagnosis("Kustomize cannot build this source")
     return Diagnosis("Jsonnet cannot evaluate this file")
 
 

@@ -9,7 +9,7 @@ from preflight.argocd.source_types import joined
 from preflight.model.findings import Finding
 from preflight.model.words import closest
 from preflight.render.results import RenderedApplication, RenderedSource
-from preflight.rules.applications.failures import Fault, failing_source
+from preflight.rules.applications.failures import Fault, failing_sources
 from preflight.rules.applications.helm_source import source_location
 from preflight.rules.applications.wording import Diagnosis, diagnose, failed
 
@@ -53,7 +53,7 @@ _DIAGNOSES = {
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for source, failure in failing_source(rendered, Fault.SOURCE):
+    for source, failure in failing_sources(rendered, Fault.SOURCE):
         if "app path does not exist" in failure.error:
             diagnosis = _missing_path(source)
         elif failure.node and failure.node is source.spec.get("targetRevision"):

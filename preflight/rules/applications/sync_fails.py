@@ -7,24 +7,29 @@ from collections.abc import Iterator
 from preflight.argocd import hooks
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.releases import Tracking
-from preflight.documents.nodes import KeyPath, Mapping, Node, dotted, is_null
+from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar, dotted, is_null
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication, RenderedSource, SourceType
 from preflight.rules.applications.helm_source import HelmSource, key_location, source_location
-from preflight.rules.applications.metadata_values import given_value, string_maps
+from preflight.rules.applications.metadata_values import cause_in_values, rejected_metadata, string_advice, string_maps
 from preflight.rules.applications.wording import object_name
 
 _LONGEST_LABEL = 63
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    if rendered.failure:
-        return
     for source in rendered.sources:
         helm = HelmSource(rendered, source, source.helm) if source.helm else None
+        rejected = {id(error.node) for error in rejected_metadata(rendered, source)}
+        entries = (entry for item in source.objects for entry in _not_strings(item))
+        explained = (
+            {(path[-1], repr(value.plain())) for path, value in entries if id(value) in rejected} if rejected else ()
+        )
         for item in source.objects:
             if hooks.is_applied(item, rendered.settings.release):
-                findings = [*_incomplete(source, item), *_not_strings(helm, item)]
+                findings = [] if id(item.get("metadata")) in rejected else list(_incomplete(source, item))
+                faults = [pair for pair in _not_strings(item) if (pair[0][-1], repr(pair[1].plain())) not in explained]
+                findings += [_not_a_string(helm, item, path, value) for path, value in faults]
                 yield from map(helm.placed, findings) if helm else findings
     name = rendered.application.name
     is_labelled = rendered.settings.tracking is Tracking.LABEL
@@ -37,6 +42,8 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
 def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
     kind, has_version = item.string_at("kind"), bool(item.string_at("apiVersion"))
     has_name = bool(item.string_at("metadata", "name"))
+    at = key_location(item, ("kind",)) if has_version else item.location()
+    name = item.get("metadata", "name")
     if not kind:
         message, fix = "This has no kind, so the controller cannot load the Application's objects", "exclude the file"
     elif item.string_at("apiVersion").startswith("kustomize.config.k8s.io/"):
@@ -44,6 +51,10 @@ def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
         fix = "point path at the kustomization's folder with no directory block, or exclude the file"
     elif not has_version and (has_name or source.type is not SourceType.DIRECTORY):
         message, fix = f"The sync fails: {object_name(item)} has no apiVersion", "add it, spelt apiVersion"
+    elif has_version and not has_name and isinstance(name, Scalar) and name.text and not is_null(name):
+        read_as = "a boolean" if isinstance(name.value, bool) else "a number"
+        message, fix = f"The sync fails: the name of this {kind} is read as {read_as}", "quote the name"
+        at = name.location()
     elif has_version and not has_name and not item.string_at("metadata", "generateName"):
         message, fix = (
             f"The sync fails: this {kind} has no string in metadata.name",
@@ -54,28 +65,24 @@ def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
     else:
         return
     related = (source_location(source, "deployed by this source"),)
-    at = key_location(item, ("kind",)) if has_version else item.location()
     yield Finding(Severity.ERROR, at, message, related=related, fix=fix, subject=object_name(item))
 
 
-def _not_strings(helm: HelmSource | None, item: Mapping) -> Iterator[Finding]:
+def _not_strings(item: Mapping) -> Iterator[tuple[KeyPath, Node]]:
     for path, strings in string_maps(item):
         for name, (_, value) in strings.entries_at().items():
             if not isinstance(value.plain(), str):
-                yield _not_a_string(helm, item, (*path, name), value)
+                yield (*path, name), value
 
 
 def _not_a_string(helm: HelmSource | None, item: Mapping, path: KeyPath, value: Node) -> Finding:
-    given = given_value(helm, str(path[-1]), value) if helm else None
+    cause = cause_in_values(helm, str(path[-1]), value) if helm else None
     printed, what = key_location(item, path), f"the {str(path[-2])[:-1]} {path[-1]} of {object_name(item)}"
-    is_parameter = helm and any(
-        given and given.start == s.value.start and given.file is s.value.file for _, s in helm.settings
-    )
     if is_null(value):
-        severity, fix = Severity.WARNING, "give it a value, in quotes"
-        message = f"Since {what} is null, the Application stays OutOfSync after a sync"
+        severity, message = Severity.WARNING, f"Since {what} is null, the Application stays OutOfSync after a sync"
     else:
-        severity, fix = Severity.ERROR, "add  forceString: true" if is_parameter else "quote the value"
-        message = f"The sync fails: {what} is not a string"
-    at, related = (given.location(), (printed._replace(label="printed here"),)) if given else (printed, ())
+        severity, message = Severity.ERROR, f"The sync fails: {what} is not a string"
+    message += f". {cause.message}" if cause and cause.message else ""
+    at, related = (cause.at, (printed._replace(label="printed here"),)) if cause and cause.at else (printed, ())
+    fix = cause.fix if cause else string_advice(value)
     return Finding(severity, at, message, related=related, fix=fix, subject=f"{object_name(item)} {dotted(path)}")

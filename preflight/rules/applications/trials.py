@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Iterable
+from typing import Any
 
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Sequence, node_from
 from preflight.documents.stream import readable_documents
 from preflight.fix.plan import edited_files
 from preflight.model.files import Edit
 from preflight.model.results import Status
-from preflight.render.results import RenderedApplication
+from preflight.render.results import RenderedApplication, RenderedSource
+from preflight.rules.applications.helm_source import HelmSource
 
 
 def with_parameters(rendered: RenderedApplication, changes: dict[str, dict[str, object]]) -> RenderedApplication:
@@ -31,6 +34,36 @@ def with_parameters(rendered: RenderedApplication, changes: dict[str, dict[str, 
     node = changed(rendered.application.node, ())
     assert isinstance(node, Mapping)
     return rendered.render_again(dataclasses.replace(rendered.application, node=node), {})
+
+
+def with_source(rendered: RenderedApplication, source: RenderedSource, spec: dict[str, Any]) -> RenderedSource:
+    """One source rendered again, as `spec` describes it."""
+    application = rendered.application
+    index = next(at for at, other in enumerate(rendered.sources) if other is source)
+    fields = application.node.plain()
+    if application.has_multiple_sources:
+        fields["spec"]["sources"][index] = spec
+    else:
+        fields["spec"] |= {"source": spec, "sourceHydrator": None}
+    node = node_from(fields, application.node)
+    assert isinstance(node, Mapping)
+    trial = rendered.render_again(dataclasses.replace(application, node=node), {})
+    return trial.sources[index] if trial.sources else RenderedSource(node, node, failure=trial.refusal)
+
+
+def with_values(helm: HelmSource, values: dict[KeyPath, bool | str]) -> RenderedSource | None:
+    """The source with these values set over all others. None if it does not render so."""
+    spec = helm.source.written.plain()
+    options = spec["helm"] = spec.get("helm") or {}
+    options["parameters"] = [*(options.get("parameters") or ()), *(_parameter(*pair) for pair in values.items())]
+    trial = with_source(helm.rendered, helm.source, spec)
+    return None if trial.failure or trial.unchecked else trial
+
+
+def _parameter(path: KeyPath, value: bool | str) -> dict[str, object]:
+    steps = (f"[{step}]" if isinstance(step, int) else "." + re.sub(r"[\\.,=\[]", r"\\\g<0>", step) for step in path)
+    is_text = isinstance(value, str)
+    return {"name": "".join(steps)[1:], "value": value if is_text else str(value).lower(), "forceString": is_text}
 
 
 def with_edits(rendered: RenderedApplication, edits: Iterable[Edit]) -> RenderedApplication | None:

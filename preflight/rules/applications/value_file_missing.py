@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from preflight.argocd.releases import Feature
 from preflight.argocd.source_types import joined
-from preflight.argocd.value_files import ref_name
+from preflight.argocd.value_files import Target, ref_name
 from preflight.argocd.variables import REFERENCE
 from preflight.documents.nodes import Node
 from preflight.helm.spelling import is_slip
 from preflight.model.findings import Finding, Severity
-from preflight.render.results import RenderedApplication, RenderedSource, ValueFile
-from preflight.rules.applications.failures import Fault, failing_source
+from preflight.render.helm_values import unreadable
+from preflight.render.results import Failure, RenderedApplication, RenderedSource, ValueFile
+from preflight.rules.applications.failures import Fault, failing_sources
 from preflight.rules.applications.helm_source import is_written_once, key_location
 from preflight.rules.applications.wording import Diagnosis, argocd, diagnose, failed
 from preflight.sources.tree import Tree
@@ -30,20 +31,32 @@ _DIAGNOSES = {
         "Argo CD takes only http and https URLs here", "allow the scheme in helm.valuesFileSchemes of argocd-cm"
     ),
     "is a directory": Diagnosis("This is a folder, and Helm needs a file", "list each file"),
+    '--values" flag': Diagnosis("Helm cannot take a path with this quote or line break in it", "remove it"),
     "syntax error in pattern": Diagnosis("This glob is not valid"),
 }
+_ONE_EACH = "give each file an entry, and a name with no comma"
 _EXTENSION = re.compile(r"\.(?:ya?ml|json)$")
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for source, failure in failing_source(rendered, Fault.VALUE_FILE):
-        assert failure.node
-        listed = next((one for one in _listed(source) if one.entry is failure.node), None)
-        cause = diagnose(failure, _DIAGNOSES) or _Entry(rendered, source, failure.node, listed).cause(guess=True)
-        message = "Argo CD finds no such file" if not listed else f"There is no {listed.path}"
-        yield failed(rendered, failure, cause or Diagnosis(message, "correct the path, or add the file"))
+    for source, failure in failing_sources(rendered, Fault.VALUE_FILE):
+        missing = [one for one in _listed(source) if one.passed and one.tree and not one.file]
+        if all(one.entry is not failure.node for one in missing):
+            yield _error(rendered, source, failure, None)
+        for one in missing:
+            yield _error(rendered, source, unreadable(Target(one.tree, one.path), one.entry).failure, one)
     for source in rendered.sources:
         yield from _ignored(rendered, source)
+
+
+def _error(
+    rendered: RenderedApplication, source: RenderedSource, failure: Failure, listed: ValueFile | None
+) -> Finding:
+    assert failure.node
+    cause = diagnose(failure, _DIAGNOSES) or _Entry(rendered, source, failure.node, listed).cause(guess=True)
+    message = "Argo CD finds no such file" if not listed else f"There is no {listed.path}"
+    cause = cause or Diagnosis(message, "correct the path, or add the file")
+    return failed(rendered, failure, cause._replace(subject=failure.node.string_at()))
 
 
 def _listed(source: RenderedSource) -> list[ValueFile]:
@@ -79,6 +92,8 @@ class _Entry(NamedTuple):
         refs = {f"${source.string_at('ref')}": source for source in self.rendered.application.sources}
         if ref and not ref.lstrip("${").startswith("ARGOCD_") and (ref not in refs or len(refs) < 2):
             return Diagnosis(f"{ref} names no other source", f"use sources, and give one of them  ref: {ref[1:]}")
+        if ",$" in written and ",$ARGOCD_" not in written:
+            return Diagnosis("A $ref counts only at the start of an entry", _ONE_EACH)
         variables = (match[0] for match in REFERENCE.finditer(written.removeprefix(ref)) if match[0] != "$$")
         if lost := next((variable for variable in variables if "ARGOCD_APP_" not in variable), None):
             return Diagnosis(f"Argo CD replaces {lost} in this path with nothing", "only its build variables are set")
@@ -88,10 +103,9 @@ class _Entry(NamedTuple):
         if not self.listed or not self.listed.tree:
             return Diagnosis("This glob matches no file", "correct it") if re.search(r"[*?\[]", written) else None
         if "," in written and "*" not in written:
-            return Diagnosis(
-                "A comma or braces do not make a list of files here",
-                "give each file an entry, and a name with no comma",
-            )
+            split = f"Helm splits this entry at its commas, and there is no {self.listed.path}"
+            message = split if self.listed.passed else "Argo CD looks for one file with this whole name"
+            return Diagnosis(message, _ONE_EACH)
         return self._elsewhere(self.listed.tree, self.listed.path, refs.get(ref), guess)
 
     def _elsewhere(self, tree: Tree, path: str, ref: Node | None, guess: bool) -> Diagnosis | None:

@@ -11,6 +11,7 @@ from preflight.model.files import Edit, Location
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import listed
 from preflight.render.results import Failure, RenderedApplication
+from preflight.rules.applications.provenance import traced
 
 
 class Diagnosis(NamedTuple):
@@ -21,6 +22,7 @@ class Diagnosis(NamedTuple):
     at: Location | None = None
     related: tuple[Location, ...] = ()
     edits: tuple[Edit, ...] = ()
+    subject: str = ""
 
 
 def some_of(names: Iterable[str]) -> str:
@@ -47,13 +49,13 @@ def diagnose(failure: Failure, known: dict[str, Diagnosis]) -> Diagnosis | None:
 
 
 def failed(rendered: RenderedApplication, failure: Failure, diagnosis: Diagnosis) -> Finding:
-    """The one error of a failing Application."""
+    """The error for one cause of an Application's failure."""
     at = diagnosis.at or failure.location
     generator = rendered.application.parameters_from
     others = [*diagnosis.related, *([generator.location("its parameters come from here")] if generator else [])]
     related = {(other.path, other.line): other for other in others}
     related.pop((at.path, at.line), None)
-    return Finding(
+    finding = Finding(
         Severity.ERROR,
         at,
         diagnosis.message,
@@ -62,4 +64,6 @@ def failed(rendered: RenderedApplication, failure: Failure, diagnosis: Diagnosis
         tool=argocd(rendered),
         fix=diagnosis.fix,
         edits=diagnosis.edits,
+        subject=diagnosis.subject,
     )
+    return traced(rendered, finding, None if diagnosis.at else failure.node)

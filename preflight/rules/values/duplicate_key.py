@@ -13,20 +13,23 @@ from preflight.rules.values.subject import ValuesFile, is_as_written, named
 
 def check(values: ValuesFile) -> Iterator[Finding]:
     for path, mapping in values.mappings:
-        if is_as_written(mapping):
-            continue
-        seen: dict[str | None, Entry] = {}
-        for entry in mapping.written:
-            if not isinstance(entry.key, Scalar) or is_merge_key(entry.key):
-                continue
+        for name, earlier, later in repeated_keys(mapping):
+            yield _finding(named((*path, name)), earlier, later)
+
+
+def repeated_keys(mapping: Mapping) -> Iterator[tuple[str, Entry, Entry]]:
+    """Each entry that replaces an earlier one, after its name and that earlier one."""
+    seen: dict[str | None, Entry] = {}
+    for entry in () if is_as_written(mapping) else mapping.written:
+        if isinstance(entry.key, Scalar) and not is_merge_key(entry.key):
             name = json_key(entry.key.value)
             if earlier := seen.get(name):
-                yield _finding(named((*path, name or "")), earlier, entry)
+                yield name or "", earlier, entry
             seen[name] = entry
 
 
 def _finding(name: str, earlier: Entry, later: Entry) -> Finding:
-    loses = _loses_something(earlier.value, later.value)
+    loses = loses_something(earlier.value, later.value)
     first, second = earlier.key.location(), later.key.location("this one replaces the earlier one whole")
     return Finding(
         Severity.WARNING if loses else Severity.NOTE,
@@ -38,11 +41,11 @@ def _finding(name: str, earlier: Entry, later: Entry) -> Finding:
     )
 
 
-def _loses_something(earlier: Node, later: Node) -> bool:
+def loses_something(earlier: Node, later: Node) -> bool:
     """An empty placeholder, or what the later value repeats, is no loss."""
     if is_null(earlier) or earlier.plain() in ("", [], {}):
         return False
     if isinstance(earlier, Mapping) and isinstance(later, Mapping):
         pairs = ((child, later.get(name)) for name, child in earlier.children())
-        return any(other is None or _loses_something(child, other) for child, other in pairs)
+        return any(other is None or loses_something(child, other) for child, other in pairs)
     return bool(earlier.plain() != later.plain())

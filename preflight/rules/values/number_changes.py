@@ -37,9 +37,8 @@ def check(values: ValuesFile) -> Iterator[Finding]:
         text = scalar.text
         if (printed := go_number(number)) == text:
             continue
-        is_secret = "password" in _words(path)
-        loses_digits = isinstance(number, int) and abs(number) > _EXACT_IN_FLOAT and int(float(number)) != number
-        is_likely_bug = _is_a_name(path, number, text) or _LIKE_A_COMMIT.fullmatch(text) or loses_digits
+        is_secret = is_password(path)
+        is_likely_bug = is_meant_as_text(path, number, text)
         yield Finding(
             Severity.WARNING if is_likely_bug else Severity.NOTE,
             scalar.location(),
@@ -48,6 +47,16 @@ def check(values: ValuesFile) -> Iterator[Finding]:
             fix="put it in quotes" if is_likely_bug else "put it in quotes if it is meant as text",
             subject=named(path),
         )
+
+
+def is_meant_as_text(path: KeyPath, number: float, text: str) -> bool:
+    """Whether the key or the digits show it, whatever the chart does."""
+    loses_digits = isinstance(number, int) and abs(number) > _EXACT_IN_FLOAT and int(float(number)) != number
+    return _is_a_name(path, number, text) or bool(_LIKE_A_COMMIT.fullmatch(text)) or loses_digits
+
+
+def is_password(path: KeyPath) -> bool:
+    return "password" in _words(path)
 
 
 def _numbers(values: ValuesFile) -> Iterator[tuple[KeyPath, Scalar, float]]:

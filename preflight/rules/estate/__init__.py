@@ -1,0 +1,1 @@
+"""Rules on all the Applications of a repository together."""
