@@ -32,9 +32,10 @@ class RemoteBase(NamedTuple):
 _FIELDS = {
     **dict.fromkeys(("resources", "bases", "components"), Role.BASE),
     **dict.fromkeys(("generators", "transformers", "validators"), Role.PLUGIN),
-    **dict.fromkeys(("crds", "configurations", "patchesStrategicMerge"), Role.FILE),
+    **dict.fromkeys(("crds", "configurations"), Role.FILE),
 }
-_WITH_FILES = ("patches", "patchesJson6902", "replacements", "openapi", "configMapGenerator", "secretGenerator")
+PATCH_FIELDS = ("patches", "patchesStrategicMerge", "patchesJson6902")
+_WITH_FILES = ("replacements", "openapi", "configMapGenerator", "secretGenerator")
 _REMOTE = re.compile(r"(?:git::)?(?:[a-z]+://|[a-z][a-z0-9-]*@|github\.com[/:])", re.IGNORECASE)
 _HOST_AND_PATH = re.compile(r"([a-z]+://[^/]*/|[^/:]*[/:])(.*)", re.IGNORECASE | re.DOTALL)
 
@@ -56,7 +57,16 @@ def references(kustomization: Node) -> Iterator[Reference]:
     """All but those of `helmCharts`."""
     for name, role in _FIELDS.items():
         yield from _strings(kustomization, name, role)
-    for name in _WITH_FILES:
+    yield from patch_files(kustomization)
+    yield from _files_of(kustomization, _WITH_FILES)
+
+
+def patch_files(kustomization: Node) -> Iterator[Reference]:
+    return _files_of(kustomization, PATCH_FIELDS)
+
+
+def _files_of(kustomization: Node, names: tuple[str, ...]) -> Iterator[Reference]:
+    for name in names:
         for item in values_of(kustomization, name):
             # `patches` once was a list of paths.
             yield from _files(item) if isinstance(item, Mapping) else _string(item, Role.FILE)

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from preflight.documents.errors import LEFT_OUT, DecodeError
 from preflight.documents.go_json import JsonReader, JsonSyntaxError
-from preflight.documents.nodes import Node, is_null
+from preflight.documents.nodes import Node, Sequence, is_null
 from preflight.documents.parse import UNMARSHALING, Parsed, parse_placed, parse_text
 from preflight.model.files import SourceFile
 
@@ -93,6 +93,16 @@ def readable_documents(file: SourceFile) -> list[Node]:
                 root = parse_piece(file, piece).root
                 documents += [root] if root and not is_null(root) else []
     return documents
+
+
+def unwrapped(document: Node) -> list[Node]:
+    """The objects in a document. To kubectl, whatever has a list of `items` is a List."""
+    items = document.get("items")
+    return items.items if isinstance(items, Sequence) else [document]
+
+
+def objects_in(file: SourceFile) -> list[Node]:
+    return [item for document in readable_documents(file) for item in unwrapped(document)]
 
 
 def _yaml_documents(file: SourceFile, text: str, base: int, convert: Callable[[Node], T]) -> Iterator[list[T]]:

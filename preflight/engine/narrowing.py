@@ -11,6 +11,7 @@ from preflight.engine.settings import Settings
 from preflight.model.files import SourceFile
 from preflight.render import discovery
 from preflight.sources.changes import tracked_files
+from preflight.sources.paths import folders_above
 from preflight.sources.tree import Tree, read_file
 from preflight.workflows import sniff
 
@@ -43,7 +44,8 @@ def touched_charts(tree: Tree, changed: Collection[str]) -> set[str] | None:
     """The folders of the charts that hold the change. None if a part of it lies outside them."""
     charts = set()
     for path in (path for path in changed if _may_be_read(tree, path)):
-        outermost = next((folder for folder in _way_to(path) if tree.is_file(posixpath.join(folder, "Chart.yaml"))), "")
+        holding = [folder for folder in folders_above(path) if tree.is_file(posixpath.join(folder, "Chart.yaml"))]
+        outermost = holding[-1] if holding else ""
         if not outermost or (tree.root / path).is_symlink():
             return None
         charts.add(outermost)
@@ -57,7 +59,7 @@ def reach_further(files: Iterable[SourceFile]) -> bool:
 
 
 def narrowed(tree: Tree, charts: Collection[str]) -> Tree:
-    above = {"", *(folder for chart in charts for folder in _way_to(chart))}
+    above = {"", *(folder for chart in charts for folder in folders_above(chart))}
     beside = {posixpath.join(folder, name) for folder in above for name in os.listdir(tree.root / folder)}  # noqa: PTH208
     hidden = tree.hidden | (beside - above - set(charts))
     return Tree(tree.root, scope=tree.scope, shown_as=tree.shown_as, writable=tree.writable, hidden=hidden)
@@ -69,9 +71,3 @@ def _may_be_read(tree: Tree, path: str) -> bool:
 
 def _holds_argo_object(file: SourceFile) -> bool:
     return file.encoding != "utf-8" or b"argoproj.io/v" in file.data
-
-
-def _way_to(path: str) -> list[str]:
-    """The folders above a path, the outermost first."""
-    names = path.split("/")
-    return ["/".join(names[:depth]) for depth in range(len(names))]

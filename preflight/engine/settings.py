@@ -55,13 +55,12 @@ class Settings(NamedTuple):
                 yield finding._replace(severity=Severity(level))
 
     def for_rendering(self) -> RenderSettings:
-        from preflight.documents.stream import readable_documents
+        from preflight.documents.stream import objects_in
         from preflight.render.settings import RenderSettings
         from preflight.sources.network import Network
 
         options, config = self.options, self.config
-        documents = readable_documents(self.cluster_secrets) if self.cluster_secrets else []
-        secrets = [item for document in documents for item in document.items_at("items") or [document]]
+        secrets = objects_in(self.cluster_secrets) if self.cluster_secrets else []
         if self.cluster_secrets and not any(secret.string_at("kind") == "Secret" for secret in secrets):
             raise PreflightError(f"{self.cluster_secrets.path}: holds no Secret that can be read")
         return RenderSettings(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -15,6 +14,7 @@ from preflight.documents.nodes import Node
 from preflight.model.errors import PreflightError
 from preflight.render.results import DirectoryFile, RenderedApplication, RenderedSource
 from preflight.rules.values.subject import Reach, Use, is_meant_as_manifest
+from preflight.sources.paths import folders_above
 
 
 class Uses:
@@ -56,9 +56,7 @@ class Uses:
             self.suspects.update(_excluded_values(rendered, source))
 
     def _reaches(self, path: str) -> Iterator[Reach]:
-        folder = path
-        while folder and self._folders:
-            folder = posixpath.dirname(folder)
+        for folder in folders_above(path) if self._folders else ():
             for rendered, source, read in self._folders.get(folder, ()):
                 relative = path.removeprefix(f"{folder}/")
                 if "/" not in relative or source.spec.is_true("directory", "recurse"):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import posixpath
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
@@ -14,6 +13,7 @@ from preflight.model.files import SourceFile
 from preflight.render.job import Failed, edited, with_link_target
 from preflight.render.results import Stage
 from preflight.sources import cache
+from preflight.sources.paths import folders_above
 from preflight.sources.tree import Tree
 
 
@@ -77,12 +77,8 @@ def _paths(tree: Tree, top: str, inputs: set[str]) -> Iterator[str]:
 
 
 def _is_loop(tree: Tree, link: str) -> bool:
-    target, folder = tree.resolve(link), link
-    while folder and target:
-        folder = posixpath.dirname(folder)
-        if (above := tree.resolve(folder)) and above.is_relative_to(target):
-            return True
-    return False
+    target, folders = tree.resolve(link), map(tree.resolve, folders_above(link))
+    return target is not None and any(above and above.is_relative_to(target) for above in folders)
 
 
 def link_file(tree: Tree, path: str) -> SourceFile:

@@ -86,17 +86,22 @@ def _manifest_paths(tree: Tree, folder: str, excluded: Excluded) -> Iterator[str
     return (path for path in paths if _chart_of_template(path, charts) is None and not excluded(path))
 
 
-def _holds_application(tree: Tree, path: str) -> bool:
-    """Nearly every file is dismissed by a bare read, which is several times cheaper than the tree's careful one."""
+def bare_bytes(tree: Tree, path: str) -> bytes | None:
+    """For sifting the paths of a walk: several times cheaper than the tree's careful read. None for a link."""
     with contextlib.suppress(OSError):
         descriptor = os.open(f"{tree.root}/{path}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
         try:
-            data = os.read(descriptor, min(os.fstat(descriptor).st_size, limits.FILE_BYTES))
+            return os.read(descriptor, min(os.fstat(descriptor).st_size, limits.FILE_BYTES))
         finally:
             os.close(descriptor)
-        # UTF-16 has zero bytes.
-        if b"argoproj.io/" not in data and b"\0" not in data:
-            return False
+    return None
+
+
+def _holds_application(tree: Tree, path: str) -> bool:
+    data = bare_bytes(tree, path)
+    # UTF-16 has zero bytes.
+    if data is not None and b"argoproj.io/" not in data and b"\0" not in data:
+        return False
     file = _readable(tree, path)
     return file is not None and mentions_application(file)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -14,10 +13,11 @@ from preflight.argocd.source_types import SourceType, joined
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, Scalar, node_from
 from preflight.documents.parse import parse_text
-from preflight.documents.stream import readable_documents, split_documents
+from preflight.documents.stream import objects_in, split_documents
 from preflight.model.files import SourceFile
 from preflight.render.kustomize_graph import KustomizeGraph
 from preflight.render.results import RenderedApplication
+from preflight.sources.paths import folders_above
 from preflight.sources.tree import Tree
 
 _TOP_KIND = re.compile(r"""^kind: *["']?(Application(?:Set)?)["']?\s*(?:#.*)?$""", re.MULTILINE)
@@ -68,10 +68,6 @@ def argocd_objects(objects: Iterable[Node]) -> Iterator[Mapping]:
 
 def is_application_set(node: Node) -> bool:
     return is_argocd_kind(node, "ApplicationSet")
-
-
-def objects_in(file: SourceFile) -> list[Node]:
-    return [item for document in readable_documents(file) for item in document.items_at("items") or [document]]
 
 
 class Start(NamedTuple):
@@ -127,9 +123,3 @@ class Roots:
 
     def _drop(self, paths: set[str]) -> None:
         self.waiting = [candidate for candidate in self.waiting if candidate.path not in paths]
-
-
-def folders_above(path: str) -> Iterator[str]:
-    while path:
-        path = posixpath.dirname(path)
-        yield path

@@ -5,26 +5,32 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from preflight.argocd.application import Application
-from preflight.argocd.cluster_secrets import CLUSTER_SECRET_LABEL
+from preflight.argocd.source_types import SourceType
 from preflight.documents.nodes import Node
-from preflight.model.files import SourceFile
 from preflight.render.applicationsets_results import Expansion
 from preflight.render.job import Plan
+from preflight.render.reach import Reach, may_lead_on
+from preflight.render.repositories import Repositories
 from preflight.render.results import RenderedApplication
-from preflight.render.roots import folders_above
-from preflight.sources.tree import Tree
+from preflight.sources.paths import folders_above
 
 
 class Selection:
-    def __init__(self, tree: Tree, changed: Collection[str] | None) -> None:
+    def __init__(self, repositories: Repositories, changed: Collection[str] | None) -> None:
+        tree = repositories.tree
         self.takes_all = changed is None
         self._shown = {tree.shown(path) for path in changed or ()}
         self._on_disk = {tree.root / path for path in changed or ()}
         self._touched = {place for path in changed or () for place in (path, *folders_above(path))}
+        self._reach = Reach(repositories, self._touched)
         self._affected: set[Node] = set()
         self._rewritten: set[Application] = set()
         """Those whose output may differ as a whole. A directory source's differs file by file."""
         self._left_out: set[Application] = set()
+
+    def is_apart(self, application: Application) -> bool:
+        """Whether it can be left out before it is planned."""
+        return not self.takes_all and not self._is_written_anew(application) and self._reach.is_apart(application)
 
     def wants(self, result: RenderedApplication, plans: list[Plan]) -> bool:
         """One that is unaffected is still rendered if it may lead to others."""
@@ -33,11 +39,11 @@ class Selection:
         application = result.application
         is_rewritten = self._is_written_anew(application)
         is_affected = is_rewritten or not self._touched.isdisjoint(result.inputs)
-        has_tool = any(source.type != "Directory" or source.overrides for source in result.sources)
+        has_tool = any(source.type is not SourceType.DIRECTORY or source.overrides for source in result.sources)
         is_opaque = any(plan.content is None for plan in plans)
         if is_rewritten or is_opaque or (is_affected and has_tool):
             self._rewritten.add(application)
-        if is_affected or is_opaque or any(_may_lead_on(plan.content or ()) for plan in plans):
+        if is_affected or is_opaque or any(may_lead_on(file) for plan in plans for file in plan.content or ()):
             return True
         self._left_out.add(application)
         return False
@@ -58,14 +64,3 @@ class Selection:
         written = application.generated_by or application.node
         is_edited = written.file.path in self._shown or written.file.local in self._on_disk
         return is_edited or application.parent in self._rewritten or bool({written, application.node} & self._affected)
-
-
-def _may_lead_on(content: Iterable[SourceFile]) -> bool:
-    """Whether these files could make an Application or a cluster Secret. What is in an archive is not known."""
-    return any(
-        b"argoproj.io/v1alpha1" in file.data
-        or CLUSTER_SECRET_LABEL.encode() in file.data
-        or file.path.endswith(".tgz")
-        or file.encoding != "utf-8"
-        for file in content
-    )

@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from preflight.argocd.application import Application
 from preflight.argocd.cluster_secrets import is_cluster_secret
 from preflight.documents.nodes import Mapping, Node
+from preflight.documents.stream import objects_in
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.render import discovery
@@ -18,7 +19,7 @@ from preflight.render.estate import Estate, Pending
 from preflight.render.placeholders import as_application, is_template_text, placeholder_in
 from preflight.render.repositories import Repositories
 from preflight.render.results import Failure, RenderedApplication, Stage
-from preflight.render.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set, objects_in
+from preflight.render.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set
 from preflight.render.selection import Selection
 from preflight.render.settings import RenderSettings
 from preflight.render.tools import THREADS
@@ -55,7 +56,7 @@ class Walk:
         """
         pool = ThreadPoolExecutor(THREADS)
         try:
-            return _Run(self, pool, Selection(self.tree, changed), on_rendered).finish(roots)
+            return _Run(self, pool, Selection(self.repositories, changed), on_rendered).finish(roots)
         except KeyboardInterrupt:
             processes.stop_all()
             self.renderer.tools.close()
@@ -170,7 +171,10 @@ class _Run:
     def _start_pending(self) -> list[Future[RenderedApplication]]:
         applications, self.pending.applications = self.pending.applications, []
         self.walk.repositories.learn_urls(applications)
-        return [self.pool.submit(self._render, application) for application in applications]
+        planned = (application for application in applications if not self.selection.is_apart(application))
+        started = [self.pool.submit(self._render, application) for application in planned]
+        self.estate.left_out += len(applications) - len(started)
+        return started
 
     def _render(self, application: Application) -> RenderedApplication:
         return self.walk.renderer.render(application, wanted=self.selection.wants)

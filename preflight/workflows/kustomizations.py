@@ -7,17 +7,16 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from preflight.argocd.kustomize_references import PATCH_FIELDS, Reference, Role, patch_files, references, values_of
+from preflight.argocd.source_types import KUSTOMIZATION_NAMES
 from preflight.documents.nodes import Node
 from preflight.documents.stream import readable_documents
 from preflight.model.files import SourceFile
 from preflight.workflows.neighbours import Neighbours
 from preflight.workflows.specs import INSTANCE_LABEL
 
-_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-_PATH = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, _NAMES))})$")
-_PATCH_KEYS = ("patches", "patchesStrategicMerge", "patchesJson6902")
+_PATH = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, KUSTOMIZATION_NAMES))})$")
 _DEEPEST = 100
-_INPUT_KEYS = ("resources", "bases", "components", *_PATCH_KEYS)
 
 
 def identity(node: Node) -> tuple[str, str]:
@@ -34,9 +33,12 @@ class Kustomizations:
         if folder not in self._inputs and depth < _DEEPEST:
             self._inputs[folder] = []  # Ends a cycle.
             found: list[str] = []
-            for document in filter(None, (self._neighbours.document(f"{folder}/{name}") for name in _NAMES)):
+            for document in filter(
+                None, (self._neighbours.document(f"{folder}/{name}") for name in KUSTOMIZATION_NAMES)
+            ):
                 found.append(document.file.path)
-                for path in _paths(document, _INPUT_KEYS):
+                bases = (reference for reference in references(document) if reference.role is Role.BASE)
+                for path in _paths(document, [*bases, *patch_files(document)]):
                     found += [path] if path.endswith((".yaml", ".yml", ".json")) else self.inputs(path, depth + 1)
             self._inputs[folder] = list(dict.fromkeys(found))
         return self._inputs.get(folder, [])
@@ -59,9 +61,9 @@ class Kustomizations:
     @cached_property
     def _targets(self) -> set[tuple[str, str]]:
         """Kinds and names, either of which may be "" for any."""
-        patches = [patch for document in self._documents for key in _PATCH_KEYS for patch in document.items_at(key)]
-        patch_files = {path for document in self._documents for path in _paths(document, _PATCH_KEYS)}
-        targets = {identity(node) for node in self._objects if node.file.path in patch_files}
+        patches = [patch for document in self._documents for key in PATCH_FIELDS for patch in values_of(document, key)]
+        paths = {path for document in self._documents for path in _paths(document, patch_files(document))}
+        targets = {identity(node) for node in self._objects if node.file.path in paths}
         for patch in patches:
             name, text = patch.string_at("target", "name"), patch.string_at("patch") or patch.string_at()
             targets.add((patch.string_at("target", "kind"), name if re.fullmatch(r"[\w-]*", name) else ""))
@@ -69,7 +71,6 @@ class Kustomizations:
         return targets - {("", "")}
 
 
-def _paths(document: Node, keys: Iterable[str]) -> list[str]:
-    named = (item.string_at("path") or item.string_at() for key in keys for item in document.items_at(key))
+def _paths(document: Node, named: Iterable[Reference]) -> list[str]:
     folder = posixpath.dirname(document.file.path)
-    return [posixpath.normpath(posixpath.join(folder, name)) for name in named if name]
+    return [posixpath.normpath(posixpath.join(folder, reference.target)) for reference in named]

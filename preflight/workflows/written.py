@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node
 from preflight.documents.parse import parse_text
-from preflight.documents.stream import readable_documents, split_documents
+from preflight.documents.stream import readable_documents, split_documents, unwrapped
 from preflight.model.files import SourceFile
 from preflight.workflows.neighbours import Neighbours
 from preflight.workflows.sniff import KINDS
@@ -42,7 +42,7 @@ def read_written(files: Iterable[SourceFile], neighbours: Neighbours) -> Written
             continue
         for found in _documents(file):
             if isinstance(found, Node):
-                written.documents += found.items_at("items") if found.string_at("kind") == "List" else [found]
+                written.documents += unwrapped(found)
             elif _is_for_another_tool(found.location.text) or _HELM_ACTION.search(file.text):
                 written.templates.append(file.path)
             else:
