@@ -61,6 +61,7 @@ class Deployment:
                 yield from findings
         for expansion in self.estate.application_sets:
             yield from run_rules("applicationsets", expansion)
+        yield from run_rules("estate", self.estate)
 
     def unexplained_failures(self, findings: Iterable[Finding]) -> list[Finding]:
         """An error for each failing Application that has none, so that a gap between rules cannot let one pass."""
