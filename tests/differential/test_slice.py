@@ -52,6 +52,11 @@ def test_globs(repo_server):
     assert_agrees(ArgoCdGlobs(repo_server()), generate_glob, 300)
 
 
+def test_braces_that_repeat_an_option(repo_server):
+    judge, glob = ArgoCdGlobs(repo_server()), File("include", b"*b{[!a],*[!a],[!a]}*")
+    assert judge.real([glob]) == [judge.ours(glob)]
+
+
 def test_a_pattern_that_ends_the_repo_server_is_foreseen():
     with RepoServer(RELEASES[-1]) as server:
         judge, globs = ArgoCdGlobs(server), [File("include", b"*.yaml{}"), File("include", b"*.yml")]

@@ -44,8 +44,8 @@ def _any_of(options: Sequence[Terms]) -> Matcher:
 
 
 def _common_ends(options: Sequence[Terms]) -> tuple[Terms, Terms]:
-    shortest, *others = sorted(options, key=len)
-    others.sort(key=options.index)
+    others = list(options)
+    others.remove(shortest := min(options, key=len))
     start = end = 0
     for step in range(len(shortest) if others else 0):
         if start + end >= len(shortest):
