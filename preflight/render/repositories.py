@@ -87,9 +87,8 @@ class Repositories:
         branch, is_own = revision.removeprefix("refs/heads/"), self.is_own(url)
         if _PINNED.fullmatch(branch) or not (is_own or url in self._maybe_own):
             return ""
-        flags = [f"--repo-url {urls.redact(url)}"] * (not is_own) + [f"--branch {branch}"] * (
-            branch not in self._branches
-        )
+        flags = [] if is_own else [f"--repo-url {urls.redact(url)}"]
+        flags += [] if branch in self._branches else [f"--branch {branch}"]
         return f"; if this folder stands for {'that branch' if is_own else 'that repository'}, pass {' '.join(flags)}"
 
     def fetched_revision(self, url: str, revision: str) -> Revision:

@@ -31,6 +31,13 @@ SEVERAL = {
     },
     "annotations of two objects": {"app.yaml": application("path: chart")}
     | chart("annotations:\n  a: 1 #<\n  b: true #<", f"{ANNOTATED}---\n{ANNOTATED.replace('probe', 'other')}"),
+    "a map of any name": {"app.yaml": application("path: chart")}
+    | chart("extra:\n  a: 1 #<\n  b: 2 #<", ANNOTATED.replace(".annotations", ".extra")),
+    "values that a template prints": {"app.yaml": application("path: chart")}
+    | chart(
+        "port: 1 #<\nscrape: true #<",
+        config_map(metadata="annotations:\n  a: {{ .Values.port }}\n  b: {{ .Values.scrape }}"),
+    ),
     "value files": {"app.yaml": application("path: chart\nhelm:\n  valueFiles:\n  - a.yaml #<\n  - b.yaml #<")}
     | chart(),
     "sources": {"app.yaml": application("path: one #<", "path: two #<")},

@@ -47,7 +47,9 @@ def test_a_failure_is_one_error_with_a_fix(case, findings):
 def test_a_harmless_case_gets_no_error_and_no_warning_about_argocd(case, findings):
     raised = [found for found in findings(case) if found["severity"] != "note"]
     assert [found for found in raised if found["severity"] == "error" or "Argo CD" in found["message"]] == []
-    assert [found for found in raised if all_rules()[found["rule"]].group != "values"] == []
+    # Plain Helm does the same to these values.
+    of_helm = {"value-reprinted", *(rule.id for rule in all_rules().values() if rule.group == "values")}
+    assert [found for found in raised if found["rule"] not in of_helm] == []
 
 
 def test_every_rule_on_applications_has_a_case(findings):

@@ -31,12 +31,17 @@ def string_maps(item: Node) -> Iterator[tuple[KeyPath, Node]]:
 
 
 def given_value(helm: HelmSource, name: str, printed: Node) -> Node | None:
-    """The entry with this key and this value in a map of labels or annotations among the values."""
+    """The entry with this key and this value in a map of labels or annotations among the values.
+
+    A map of any name will do if it alone has the entry, and the template does not spell the key out.
+    """
+    is_spelt_out = re.search(rf"(?<![\w.]){re.escape(name)}[\"']?:", printed.location().text)
     for values in (helm.user, helm.defaults):
-        for path, node in values.walk():
-            is_entry = len(path) > 1 and path[-1] == name and _METADATA_KEY.search(str(path[-2]))
-            if is_entry and node.plain() == printed.plain():
-                return node
+        entries = ((path, node) for path, node in values.walk() if len(path) > 1 and path[-1] == name)
+        equal = [(path, node) for path, node in entries if node.plain() == printed.plain()]
+        named = [node for path, node in equal if _METADATA_KEY.search(str(path[-2]))]
+        if named or (len(equal) == 1 and not is_spelt_out):
+            return named[0] if named else equal[0][1]
     return None
 
 

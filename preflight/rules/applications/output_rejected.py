@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from preflight.documents.nodes import Scalar, is_null
+from preflight.helm.templates import value_paths
 from preflight.model.findings import Finding
 from preflight.render.results import Failure, RenderedApplication, RenderedSource, Stage
 from preflight.rules.applications.failures import Fault, failing_sources
@@ -108,7 +109,13 @@ def _in_template(helm: HelmSource, rejection: _Rejection, may_bisect: bool) -> D
         diagnosis = diagnosis._replace(fix="quote the value in the template, as with  | quote")
     # A bisection finds the cause of the Application's first failure.
     if not may_bisect or helm.source.failure is not helm.rendered.failure:
-        return diagnosis
+        paths = value_paths(failure.location.text)
+        given = [
+            node
+            for path in paths
+            if isinstance(node := helm.final.get(*path), Scalar) and not helm.is_foreign(node.file)
+        ]
+        return diagnosis._replace(at=given[0].location()) if len(paths) == len(given) == 1 else diagnosis
     from preflight.bisect.render import culprit_values
 
     first, *others = culprit_values(helm.rendered) or [failure.location]

@@ -20,17 +20,8 @@ _LONGEST_LABEL = 63
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
     for source in rendered.sources:
         helm = HelmSource(rendered, source, source.helm) if source.helm else None
-        rejected = {id(error.node) for error in rejected_metadata(rendered, source)}
-        entries = (entry for item in source.objects for entry in _not_strings(item))
-        explained = (
-            {(path[-1], repr(value.plain())) for path, value in entries if id(value) in rejected} if rejected else ()
-        )
-        for item in source.objects:
-            if hooks.is_applied(item, rendered.settings.release):
-                findings = [] if id(item.get("metadata")) in rejected else list(_incomplete(source, item))
-                faults = [pair for pair in _not_strings(item) if (pair[0][-1], repr(pair[1].plain())) not in explained]
-                findings += [_not_a_string(helm, item, path, value) for path, value in faults]
-                yield from map(helm.placed, findings) if helm else findings
+        findings = _in_source(rendered, source, helm)
+        yield from map(helm.placed, findings) if helm else findings
     name = rendered.application.name
     is_labelled = rendered.settings.tracking is Tracking.LABEL
     if is_labelled and len(name) > _LONGEST_LABEL and UNKNOWN not in name and rendered.objects:
@@ -39,11 +30,24 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
         yield Finding(Severity.ERROR, at, message, fix="shorten it, or track by annotation", subject="name")
 
 
+def _in_source(rendered: RenderedApplication, source: RenderedSource, helm: HelmSource | None) -> Iterator[Finding]:
+    """What the repo-server rejects is the matter of output-rejected, wherever else the same entry is printed."""
+    rejected = {id(error.node) for error in rejected_metadata(rendered, source)}
+    applied = [item for item in source.objects if hooks.is_applied(item, rendered.settings.release)]
+    faults = [(item, path, value) for item in applied for path, value in _not_strings(item)]
+    explained = {(path[-1], repr(value.plain())) for _, path, value in faults if id(value) in rejected}
+    for item in applied:
+        if id(item.get("metadata")) not in rejected:
+            yield from _incomplete(source, item)
+    for item, path, value in faults:
+        if (path[-1], repr(value.plain())) not in explained:
+            yield _not_a_string(helm, item, path, value)
+
+
 def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
     kind, has_version = item.string_at("kind"), bool(item.string_at("apiVersion"))
     has_name = bool(item.string_at("metadata", "name"))
-    at = key_location(item, ("kind",)) if has_version else item.location()
-    name = item.get("metadata", "name")
+    name, at = item.get("metadata", "name"), item.key_at("kind") if has_version else item
     if not kind:
         message, fix = "This has no kind, so the controller cannot load the Application's objects", "exclude the file"
     elif item.string_at("apiVersion").startswith("kustomize.config.k8s.io/"):
@@ -54,7 +58,7 @@ def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
     elif has_version and not has_name and isinstance(name, Scalar) and name.text and not is_null(name):
         read_as = "a boolean" if isinstance(name.value, bool) else "a number"
         message, fix = f"The sync fails: the name of this {kind} is read as {read_as}", "quote the name"
-        at = name.location()
+        at = name
     elif has_version and not has_name and not item.string_at("metadata", "generateName"):
         message, fix = (
             f"The sync fails: this {kind} has no string in metadata.name",
@@ -65,7 +69,7 @@ def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
     else:
         return
     related = (source_location(source, "deployed by this source"),)
-    yield Finding(Severity.ERROR, at, message, related=related, fix=fix, subject=object_name(item))
+    yield Finding(Severity.ERROR, (at or item).location(), message, related=related, fix=fix, subject=object_name(item))
 
 
 def _not_strings(item: Mapping) -> Iterator[tuple[KeyPath, Node]]:

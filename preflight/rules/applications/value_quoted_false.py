@@ -18,6 +18,7 @@ from preflight.rules.applications.trials import with_values
 _SEEMS_FALSE = ("false", "no", "off")
 # What differs between a printed string and a printed boolean, and the checksums over that.
 _SPELLING = re.compile(r"""["'\\]|[0-9a-f]{8,}""")
+_AS_TEXT = "a generator fills in only strings: move this, with no quotes, to the text of helm.values"
 _MOST_TRIALS = 6
 
 
@@ -31,7 +32,8 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
                 is_condition = path in _conditions(helm.chart)
                 why = "Helm ignores as a dependency's condition" if is_condition else "a template takes for true"
                 message = f"{dotted(path)} is a string, which {why}, so this turns nothing off"
-                fix = "write false, with no quotes"
+                is_parameter = rendered.application.generated_by and "{{" in node.location().text
+                fix = _AS_TEXT if is_parameter else "write false, with no quotes"
                 yield helm.placed(Finding(Severity.WARNING, node.location(), message, fix=fix, subject=dotted(path)))
 
 
