@@ -43,3 +43,10 @@ def test_ten_times_the_file_costs_at_most_twelve_times_the_time(race, tmp_path, 
 
     cost = race(3, small=values(1_000), large=values(10_000))
     assert cost["large"].seconds <= 12 * cost["small"].seconds
+
+
+def test_a_tree_takes_at_most_three_times_as_long_as_in_a_running_repo_server(race, shared, repo_server):
+    folder, server = shared / "real/bitnami+charts", repo_server()
+    files = [(path.name, path.read_bytes()) for path in folder.rglob("*.yaml")]
+    cost = race(3, preflight=["preflight", "check", folder], repo_server=lambda: server.read_files(files))
+    assert cost["preflight"].seconds <= 3 * cost["repo_server"].seconds

@@ -5,10 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from preflight.argocd.oci_manifest import fits_oci_manifest
 from preflight.argocd.releases import Feature, Release
 from preflight.documents.errors import LEFT_OUT, DecodeError
-from preflight.documents.go_json import JsonReader
 from preflight.documents.nodes import Mapping, Node, Scalar, is_null
 from preflight.documents.parse import UNMARSHALING, go_type_mismatch
 from preflight.documents.scalars import go_quoted
@@ -78,7 +76,7 @@ def as_object(node: Node) -> Mapping:
         _refuse_huge_numbers(node)
     # An apiVersion that does not parse makes the whole group, version and kind read as empty.
     if not isinstance(node, Mapping) or not node.string_at("kind") or node.string_at("apiVersion").count("/") > 1:
-        raise DecodeError(f"Object 'Kind' is missing in '{LEFT_OUT}'", node.location(), missing_kind=True)
+        raise DecodeError(f"Object 'Kind' is missing in '{LEFT_OUT}'", node, missing_kind=True)
     return node
 
 
@@ -98,6 +96,8 @@ def _as_argocd_reads(file: SourceFile) -> tuple[SourceFile, str]:
 
 
 def _decode_json_file(file: SourceFile, text: str, name: str, release: Release) -> FileDecoding:
+    from preflight.documents.go_json import JsonReader
+
     reader, node = JsonReader(file, text), None
     try:
         if not reader.peek():
@@ -105,6 +105,8 @@ def _decode_json_file(file: SourceFile, text: str, name: str, release: Release) 
         node = reader.read()
         decoding = FileDecoding([as_object(node)])
     except DecodeError as cause:
+        from preflight.argocd.oci_manifest import fits_oci_manifest
+
         if node is None or not (release.has(Feature.JSON_MAY_BE_OCI_MANIFEST) and fits_oci_manifest(node)):
             return FileDecoding([], _failure(name, str(cause)), cause)
         decoding = FileDecoding([node if isinstance(node, Mapping) else Mapping(file, 0, 0, {})], cause=cause)

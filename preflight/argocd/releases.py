@@ -81,6 +81,7 @@ class Feature(Enum):
     EMPTY_GIT_LIST_GENERATES_NOTHING = auto()
     TRACKING_ERROR_NAMES_KEY = auto()
     CLEARS_INSTALLATION_ID = auto()
+    PATCHES_FIND_ANY_KUSTOMIZATION = auto()
 
 
 _SINCE: dict[Feature, Version] = {
@@ -126,8 +127,12 @@ _SINCE: dict[Feature, Version] = {
     Feature.EMPTY_GIT_LIST_GENERATES_NOTHING: (3, 2),
     Feature.TRACKING_ERROR_NAMES_KEY: (2, 12),
     Feature.CLEARS_INSTALLATION_ID: (2, 12, 7),
+    Feature.PATCHES_FIND_ANY_KUSTOMIZATION: (2, 14, 3),
 }
-_BACKPORTED: dict[Feature, Version] = {Feature.CLEARS_INSTALLATION_ID: (2, 11, 12)}
+_BACKPORTED: dict[Feature, Version] = {
+    Feature.CLEARS_INSTALLATION_ID: (2, 11, 12),
+    Feature.PATCHES_FIND_ANY_KUSTOMIZATION: (2, 13, 6),
+}
 
 
 class Release(NamedTuple):

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from preflight.bisect.oracle import Oracle, Outcome
 from preflight.bisect.outline import Outline
 
+_FEW_LINES = 300
+_STRETCHES = 8
+
 
 class Cause(NamedTuple):
     failure: Hashable
@@ -30,11 +33,24 @@ class Reducer:
     def reduce(self, preferred: Sequence[int] = ()) -> Cause:
         """A 1-minimal failing part of the file. It takes `preferred` lines where it can, and then the earliest."""
         order = [line for line in dict.fromkeys([*preferred, *self._lines]) if self._lines[line]]
+        order = self._thinned(order[: len(preferred)], order[len(preferred) :])
         kept = self._drop_spare_lines(self._gather(order, len(preferred)))
         own = kept.difference(self._changed)
         lines = {line for line in own if self._matters(line, kept)}
         lines = lines or {line for line in own if not self.outline.holds_others(line, kept)} or set(own)
         return Cause(self.failure, tuple(sorted(lines)), tuple(sorted(kept - lines)), self._text(kept))
+
+    def _thinned(self, preferred: list[int], others: list[int]) -> list[int]:
+        """Drop whole stretches, the last first. Candidates then shrink fast, and the cost stays linear in the file."""
+        while len(others) > _FEW_LINES:
+            before, size = len(others), -(-len(others) // _STRETCHES)
+            for start in reversed(range(0, before, size)):
+                rest = others[:start] + others[start + size :]
+                if self._fails(self._text(self.outline.with_context([*preferred, *rest]))):
+                    others = rest
+            if len(others) > before - 2 * size:
+                break
+        return preferred + others
 
     def _gather(self, order: list[int], preferred: int) -> frozenset[int]:
         """Bisect for the shortest prefix that fails: its last line is needed. Repeat on the lines before that one."""

@@ -9,16 +9,17 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 
-from preflight.documents.stray_marks import LINE_BREAK, MARK, lost_characters
+from preflight.documents.characters import LINE_BREAK, MARK
 from preflight.model.errors import PreflightError
 
+# Patterns that few files need are left uncompiled, to start faster.
 # Tags, anchors and directives are passed over, since a stand-in is no legal character there.
-_COLONS_INSIDE_WORDS = re.compile(r"""(?<![^\s\[{,])[!&*]\S*|^%.*|(?<=[^\s"'\[\]{},?:])(:+)(?=\S)""", re.MULTILINE)
-_ESCAPED_QUOTE = re.compile(r"\\\\|\\(?=')")
-_LONG_VERSION = re.compile(r"(%YAML[ \t]+(?:[0-9]{1,2}\.)?[0-9]{2})([0-9])")
+_COLONS_INSIDE_WORDS = r"""(?m)(?<![^\s\[{,])[!&*]\S*|^%.*|(?<=[^\s"'\[\]{},?:])(:+)(?=\S)"""
+_ESCAPED_QUOTE = r"\\\\|\\(?=')"
+_LONG_VERSION = r"(%YAML[ \t]+(?:[0-9]{1,2}\.)?[0-9]{2})([0-9])"
 _NOTHING = r"(?:[ \r\n]++|#[^\r\n\x85\u2028\u2029]*+)*+"
 _PROLOGUE = rf"{_NOTHING}(?:%(?!YAML[ \t]+0?1\.0?2)[^\r\n]*+{_NOTHING})*+"
-_VERSION_1_2 = re.compile(rf"{_PROLOGUE}%YAML[ \t]+0?1\.0?(2)")
+_VERSION_1_2 = rf"{_PROLOGUE}%YAML[ \t]+0?1\.0?(2)"
 _EMPTY = r"(?:\[[ \t]*+\]|\{[ \t]*+\})"
 _EMPTY_ROOT = re.compile(rf"{_PROLOGUE}(?:---(?=\s)[ \t]*+(?=[\r\n#]){_NOTHING})?({_EMPTY})[ \t]*+(?:(:)(?!\S)|[^\s#])")
 _EMPTY_NEXT = re.compile(rf"{_NOTHING}({_EMPTY})")
@@ -37,6 +38,8 @@ class Dialect:
         self._stand_ins: dict[str, str] = {}
         self._parsed_again = 0
         if MARK in self.text:
+            from preflight.documents.stray_marks import lost_characters
+
             self._skip([offset - self.first for offset in lost_characters(given, encoding, self.first)])
             self.text = self.text.replace(MARK, self._stand_in(MARK))
         if "\\/" in self.text:
@@ -59,7 +62,7 @@ class Dialect:
             return True
         if problem == "found unknown escape character" and self.text.startswith("\\'", offset):
             before, stand_in = self.text, self._stand_in("\\")
-            self.text = _ESCAPED_QUOTE.sub(lambda match: stand_in if match[0] == "\\" else match[0], self.text)
+            self.text = re.sub(_ESCAPED_QUOTE, lambda match: stand_in if match[0] == "\\" else match[0], self.text)
             return self.text != before
         return False
 
@@ -90,8 +93,8 @@ class Dialect:
 
     def _spoil_versions(self) -> None:
         """go-yaml knows neither version 1.2 nor numbers of three digits."""
-        self.text = _LONG_VERSION.sub(lambda match: match[1] + self._stand_in(match[2]), self.text)
-        if directive := _VERSION_1_2.match(self.text):
+        self.text = re.sub(_LONG_VERSION, lambda match: match[1] + self._stand_in(match[2]), self.text)
+        if directive := re.match(_VERSION_1_2, self.text):
             self.text = self.text[: directive.start(1)] + "3" + self.text[directive.end(1) :]
 
     def _end_after_empty_root(self, root: re.Match[str]) -> None:
@@ -106,7 +109,7 @@ class Dialect:
         first_time = ":" not in self._stand_ins
         stand_in = self._stand_in(":")
         if first_time:
-            self.text = _COLONS_INSIDE_WORDS.sub(lambda m: stand_in * len(m[1]) if m[1] else m[0], self.text)
+            self.text = re.sub(_COLONS_INSIDE_WORDS, lambda m: stand_in * len(m[1]) if m[1] else m[0], self.text)
         if self.text[offset] == ":":
             if self._parsed_again > _MOST_CHARACTERS_PARSED_AGAIN:
                 raise PreflightError("too many values inside [] or {} have a colon in an unusual place: quote them")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from preflight.documents.nodes import Node
 from preflight.model.files import Location
 
 LEFT_OUT = "..."
@@ -12,13 +13,18 @@ _LONGEST_QUOTE = 12
 class DecodeError(Exception):
     """The message is Go's own. `location` is the true place, which Go's line number often is not."""
 
-    def __init__(self, message: str, location: Location, *, missing_kind: bool = False) -> None:
+    def __init__(self, message: str, place: Location | Node, *, missing_kind: bool = False) -> None:
         super().__init__(message)
-        self.location = location
+        self._place = place
         self.missing_kind = missing_kind
 
+    @property
+    def location(self) -> Location:
+        """Worked out late: Argo CD drops this error for nearly every values file, and finding lines takes time."""
+        return self._place.location() if isinstance(self._place, Node) else self._place
+
     def within(self, prefix: str) -> DecodeError:
-        return DecodeError(f"{prefix}: {self}", self.location, missing_kind=self.missing_kind)
+        return DecodeError(f"{prefix}: {self}", self._place, missing_kind=self.missing_kind)
 
 
 def brief(quoted: str) -> str:

@@ -12,12 +12,11 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.scanner import ScannerError
 
 from preflight.documents.builder import MAX_DEPTH, REFUSED_KEY, Builder, Place, SyntaxProblem
-from preflight.documents.characters import first_bad_character
+from preflight.documents.characters import LINE_BREAK, first_bad_character
 from preflight.documents.dialect import Dialect
 from preflight.documents.errors import LEFT_OUT, DecodeError
 from preflight.documents.faults import true_offset
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence
-from preflight.documents.stray_marks import LINE_BREAK
 from preflight.model.errors import PreflightError
 from preflight.model.files import Location, SourceFile
 

@@ -10,10 +10,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from preflight.documents.characters import chunk_ends
+from preflight.documents.characters import LINE_BREAK, MARK, chunk_ends
 
-MARK = "\ufeff"
-LINE_BREAK = re.compile("\r\n?|[\n\x85\u2028\u2029]")
 _BLANK = " \t\r\n\x85\u2028\u2029"
 _CONTEXT = 1024
 _BLOCK_HEADER = re.compile(r"[ \t][|>][-+0-9]{0,2}[ \t]*(?:#|$)")

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from preflight.documents.errors import LEFT_OUT, DecodeError
-from preflight.documents.go_json import JsonReader, JsonSyntaxError
 from preflight.documents.nodes import Node, Sequence, is_null
 from preflight.documents.parse import UNMARSHALING, Parsed, parse_placed, parse_text
 from preflight.model.files import SourceFile
@@ -60,6 +59,8 @@ def decode_stream(file: SourceFile, text: str, convert: Callable[[Node], T], *, 
     if not head.lstrip(_GO_SPACE).startswith("{"):
         yield from (value for document in _yaml_documents(file, text, 0, convert) for value in document)
         return
+    from preflight.documents.go_json import JsonReader, JsonSyntaxError
+
     reader, count, consumed = JsonReader(file, text), 0, 0
     try:
         while reader.peek():

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from preflight.engine.fingerprints import fingerprint
 from preflight.engine.inspect import inspect
 from preflight.engine.options import Options
 from preflight.engine.settings import Settings, settings_for
@@ -90,7 +89,11 @@ def _check_target(target: Target, options: Options) -> CheckResult:
     else:
         result = inspect(target, settings)
         result = _without_ignored(result, report_unused=not (target.named or options.apps or result.unchecked))
-    findings = fingerprint(settings.rated(result.findings))
+    findings = list(settings.rated(result.findings))
+    if options.fingerprints or options.fix or options.write_baseline or settings.baseline:
+        from preflight.engine.fingerprints import fingerprint
+
+        findings = fingerprint(findings)
     return _without_accepted(result._replace(findings=tuple(findings)), settings)
 
 

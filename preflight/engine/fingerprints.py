@@ -8,17 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from preflight.model.findings import Finding, Severity
+from preflight.model.findings import Finding, owner
 
 
 def fault(finding: Finding) -> tuple[str, str]:
     """What is wrong, wherever it is."""
     return finding.rule, finding.subject or " ".join(finding.location.text.split())
-
-
-def owner(finding: Finding) -> str | None:
-    """Each failing Application has its own error. A lesser finding is shared, and names any of its Applications."""
-    return finding.application if finding.severity is Severity.ERROR else None
 
 
 def fingerprint(findings: Iterable[Finding]) -> list[Finding]:

@@ -7,12 +7,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from preflight.engine import values
-from preflight.engine.fingerprints import owner
 from preflight.engine.settings import Settings
 from preflight.engine.targets import Target
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
-from preflight.model.findings import Finding, Severity
+from preflight.model.findings import Finding, Severity, owner
 from preflight.model.results import CheckResult, FileResult, Verdict
 from preflight.model.words import counted
 from preflight.render import discovery

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
-from preflight.engine.fingerprints import fault, fingerprint, owner
+from preflight.engine.fingerprints import fault, fingerprint
 from preflight.model.files import Location
-from preflight.model.findings import Finding, Severity
+from preflight.model.findings import Finding, Severity, owner
 from preflight.model.results import CheckResult, Status
 
 IsAdded = Callable[[Location], bool]

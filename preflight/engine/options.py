@@ -31,4 +31,6 @@ class Options(NamedTuple):
     fix: bool = False
     fix_notes: bool = False
     """Whether `fix` also makes the edits of notes."""
+    fingerprints: bool = True
+    """Without them, findings get one only where a baseline or a fix needs it. Loading the hashes is slow."""
     progress: Progress = SILENT

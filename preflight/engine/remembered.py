@@ -50,7 +50,7 @@ def remembered(
 
 
 def _name(tree: Tree, settings: Settings) -> str:
-    options = settings.options._asdict() | {"progress": None, "helm_installer": None}
+    options = settings.options._asdict() | {"progress": None, "fingerprints": None, "helm_installer": None}
     given = [file for file in (*settings.roots, settings.cluster_secrets) if file]
     stated = (tree.root, tree.scope, tree.shown_as, tree.writable, options, settings[1:], [f.local for f in given])
     return cache.key(repr(stated), *(file.data for file in given))

@@ -56,3 +56,8 @@ class Finding(NamedTuple):
     @property
     def lines(self) -> list[int]:
         return sorted({self.line, *self.other_lines})
+
+
+def owner(finding: Finding) -> str | None:
+    """Each failing Application has its own error. A lesser finding is shared, and names any of its Applications."""
+    return finding.application if finding.severity is Severity.ERROR else None

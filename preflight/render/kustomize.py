@@ -73,6 +73,10 @@ def _additions(job: Job, options: Node) -> Node | None:
         "patches": options.items_at("patches") if release.has(Feature.KUSTOMIZE_PATCHES) else [],
         "components": _components(job, options) if release.has(Feature.KUSTOMIZE_COMPONENTS) else [],
     }
+    path = joined(job.source.folder, "kustomization.yaml")
+    if added["patches"] and not release.has(Feature.PATCHES_FIND_ANY_KUSTOMIZATION) and not job.tree.is_file(path):
+        error = f"failed to load kustomization.yaml: open {path}: no such file or directory"
+        raise Failed(Stage.SOURCE, error, added["patches"][0])
     at = options.file, options.start, options.end
     entries = {name: Entry(options, Sequence(*at, items)) for name, items in added.items() if items}
     return Mapping(*at, entries) if entries else None

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.command import CONFIG_MAP, MARKED, REPO_URL, application, found, lay_out, preflight, report
+from tests.command import CONFIG_MAP, MARKED, REPO_URL, application, chart, found, lay_out, preflight, report
 
 FILES = {
     "apps/one.yaml": application("path: one", "one"),
@@ -59,3 +59,9 @@ def test_a_wrong_path_in_the_checkouts_own_repository_still_fails(tmp_path):
     git("init")
     git("remote", "add", "origin", REPO_URL)
     assert {app["status"] for app in report("copy", "--repo-url", REPO_URL)["applications"]} == {"fails"}
+
+
+def test_workflows_in_a_chart_that_nothing_renders_are_said_to_be_unchecked(tmp_path):
+    workflow = "apiVersion: argoproj.io/v1alpha1\nkind: WorkflowTemplate\nmetadata:\n  name: {{ .Release.Name }}\n"
+    (notice,) = report(lay_out(tmp_path, chart(workflow)))["notices"]
+    assert "unchecked: chart/templates/object.yaml" in notice

@@ -5,6 +5,7 @@ import pytest
 from preflight.argocd.kustomize_references import remote_base
 from preflight.model.results import Status
 from preflight.sources.network import Network
+from tests.command import REPO_URL, lay_out, report
 from tests.render.estates import PROBE, Link, application, chart, config_map, names, rendered
 from tests.servers.content import GitRepository, chart_yaml, index, tarball
 
@@ -137,6 +138,18 @@ FAILING = {
 @pytest.mark.parametrize(("files", "source"), SAME.values(), ids=SAME)
 def test_same_objects(compare, files, source):
     assert compare(files, source).objects
+
+
+@pytest.mark.parametrize("version", ["2.12.3", "3.4.3"])
+def test_patches_need_the_name_kustomization_yaml_on_old_releases(tmp_path, repo_server, version):
+    files = {"k/kustomization.yml": "resources: [web.yaml]\n", "k/web.yaml": DEPLOYMENT}
+    source = {"repoURL": REPO_URL, **kustomize(patches=[{"patch": PATCH}])}
+    spec = {"project": "default", "destination": {"name": "in-cluster"}, "source": source}
+    app = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "a"}, "spec": spec}
+    server = repo_server(version)
+    real = server.render(app, server.commit(lay_out(tmp_path, files | {"app.json": json.dumps(app)})))
+    (ours,) = report(tmp_path, "--argocd", version)["applications"]
+    assert (ours["status"] == "ok") == real.ok == (version == "3.4.3")
 
 
 @pytest.mark.parametrize(("files", "source", "error", "at"), FAILING.values(), ids=FAILING)

@@ -82,15 +82,19 @@ class ValuesFile:
 
     @cached_property
     def collections(self) -> list[tuple[KeyPath, Node]]:
-        """Each map and list, where it is written and not again at its aliases. Long paths lose their start."""
+        """Each map and list that is not `{}` or `[]`, where it is written and not again at its aliases."""
         found: dict[int, tuple[KeyPath, Node]] = {}
         pending: list[tuple[KeyPath, Node]] = [((), document) for document in reversed(self.reading.documents)]
         while pending and not self.is_manifest:
             path, node = pending.pop()
             if id(node) not in found:
                 found[id(node)] = path, node
-                inner = [(step, child) for step, child in node.children() if type(child) is not Scalar]
-                pending += [((*path[-_NAMED_STEPS:], step), child) for step, child in reversed(inner)]
+                inner = [
+                    ((*path[-_NAMED_STEPS:], step), child)
+                    for step, child in node.children()
+                    if type(child) is not Scalar and child.end - child.start > len("{}")
+                ]
+                pending += reversed(inner)
         return list(found.values())
 
     @cached_property
