@@ -7,6 +7,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from weakref import WeakKeyDictionary
 
 from preflight.argocd.cluster_secrets import CLUSTER_SECRET_LABEL
 from preflight.model import limits
@@ -18,6 +19,7 @@ Excluded = Callable[[str], bool]
 
 _APPLICATION_KIND = re.compile(rb"""kind["']?\s*:\s*["']?(?i:Application(?:Set)?)(?![\w-])""")
 _BUILD_OPTIONS = re.compile(rb"""(?m)^ *["']?kustomize\.buildOptions["']?:\s*(?:[|>]-?\s+)?["']?(--[-\w=./ ]+)""")
+_glanced: WeakKeyDictionary[Tree, dict[str, bool]] = WeakKeyDictionary()
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
 
 
@@ -69,10 +71,11 @@ def manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str
 
 
 def chart_templates(tree: Tree, excluded: Excluded) -> Iterator[SourceFile]:
+    """Those that may make an object of the Argo projects."""
     charts = _chart_folders(tree)
     for path in paths_below(tree, tree.scope):
         is_template = path.endswith(_MANIFEST_ENDINGS) and _chart_of_template(path, charts) is not None
-        if is_template and not excluded(path) and (file := _readable(tree, path)):
+        if is_template and _may_be_argos(tree, path) and not excluded(path) and (file := _readable(tree, path)):
             yield file
 
 
@@ -98,12 +101,17 @@ def bare_bytes(tree: Tree, path: str) -> bytes | None:
 
 
 def _holds_application(tree: Tree, path: str) -> bool:
-    data = bare_bytes(tree, path)
-    # UTF-16 has zero bytes.
-    if data is not None and b"argoproj.io/" not in data and b"\0" not in data:
-        return False
-    file = _readable(tree, path)
+    file = _readable(tree, path) if _may_be_argos(tree, path) else None
     return file is not None and mentions_application(file)
+
+
+def _may_be_argos(tree: Tree, path: str) -> bool:
+    known = _glanced.setdefault(tree, {})
+    if path not in known:
+        data = bare_bytes(tree, path)
+        # UTF-16 has zero bytes.
+        known[path] = data is None or b"argoproj.io/" in data or b"\0" in data
+    return known[path]
 
 
 def _chart_folders(tree: Tree) -> set[str]:
