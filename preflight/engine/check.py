@@ -99,7 +99,7 @@ def _check_target(target: Target, options: Options) -> CheckResult:
 
 def _without_ignored(result: CheckResult, report_unused: bool) -> CheckResult:
     places = (place.file for finding in result.findings for place in (finding.location, *finding.related))
-    if not any("preflight:" in file.text for file in chain(result.examined, set(places))):
+    if not any(b"preflight:" in file.data or file.encoding != "utf-8" for file in chain(result.examined, set(places))):
         return result
     from preflight.engine.ignores import apply_ignores
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import partial
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from preflight.engine import values
@@ -12,7 +11,7 @@ from preflight.engine.targets import Target
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity, owner
-from preflight.model.results import CheckResult, FileResult, Verdict
+from preflight.model.results import CheckResult, FileResult
 from preflight.model.words import counted
 from preflight.render import discovery
 from preflight.rules.values.subject import Use
@@ -88,11 +87,12 @@ class Inspection:
             use = self.deployment.uses.of(file.local.relative_to(tree.root).as_posix(), use)
         elif discovery.mentions_application(file):
             self._notices.append(f"{file.path} was checked as a file. To render it: preflight check --app {file.path}")
-        self._check_values(file.path, lambda: file, use)
+        self._check_values([(file, use)])
 
     def _check_tree(self, tree: Tree) -> None:
         uses = self.deployment.uses if self.deployment else None
         by_name = values.values_paths(tree, discovery.paths_below(tree, tree.scope))
+        wanted = []
         for path in sorted({*by_name, *(uses.suspects if uses else ())}):
             if any(file.path == tree.shown(path) for file in self._target.named):
                 continue
@@ -101,19 +101,23 @@ class Inspection:
             is_asked_for = not self._settings.options.apps and self._is_changed(path)
             is_wanted = (is_asked_for or use.reaches) and not self._settings.is_excluded(path)
             if is_wanted or use.readers or use.given_to_helm:
-                self._check_values(tree.shown(path), partial(tree.read, path), use)
+                try:
+                    wanted.append((tree.read(path), use))
+                except PreflightError as error:
+                    self._note(values.unchecked(tree.shown(path), error))
+        self._check_values(wanted)
 
-    def _check_values(self, shown: str, read: Callable[[], SourceFile], use: Use) -> None:
-        try:
-            file = read()
-            result, findings = values.check_file(file, use, self._settings)
-        except PreflightError as error:
-            self._errors.append(str(error))
-            self._files.append(FileResult(shown, Verdict(None, str(error)), Verdict(None, str(error))))
-        else:
-            self._files.append(result)
+    def _check_values(self, files: list[tuple[SourceFile, Use]]) -> None:
+        for (file, _), (result, findings) in zip(files, values.check_files(files, self._settings), strict=True):
+            self._note(result)
             self._findings += findings
-            self._examined[shown] = file
+            if result.helm.ok is not None:
+                self._examined[file.path] = file
+
+    def _note(self, result: FileResult) -> None:
+        self._files.append(result)
+        if result.helm.ok is None:
+            self._errors.append(str(result.helm.error))
 
     def _check_workflows(self) -> None:
         target, settings = self._target, self._settings

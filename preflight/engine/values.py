@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
+from preflight.argocd.releases import Release, Tracking
 from preflight.engine.settings import Settings
 from preflight.helm.values import Reading
 from preflight.helm.values_files import is_values_file
@@ -18,6 +20,10 @@ from preflight.rules.registry import run_rules
 from preflight.rules.values.subject import Use, ValuesFile
 from preflight.sources.tree import Tree
 
+Checked = tuple[FileResult, list[Finding]]
+
+_FEW_FILES = 8
+_BYTES_FOR_WORKERS = 2_000_000
 _CONTROL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f]")
 _OTHER_CONSUMERS = ("kustomization.yaml", "kustomization.yml", "helmfile.yaml", "fleet.yaml")
 
@@ -49,12 +55,29 @@ def refuse_if_binary(file: SourceFile) -> None:
         raise PreflightError(f"{file.path}: a binary file, not YAML")
 
 
-def check_file(file: SourceFile, use: Use, settings: Settings) -> tuple[FileResult, list[Finding]]:
-    refuse_if_binary(file)
-    values = ValuesFile(file, settings.release, settings.tracking, use)
-    error = values.reading.error
-    helm = Verdict(False, str(error)) if error else Verdict(True)
-    return FileResult(file.path, helm, values.alone.verdict), list(run_rules("values", values))
+def check_files(files: Sequence[tuple[SourceFile, Use]], settings: Settings) -> list[Checked]:
+    job = partial(_check_file, settings.release, settings.tracking)
+    stand_alone = not any(use.reaches or use.given_to_helm for _, use in files)
+    if stand_alone and len(files) > _FEW_FILES and sum(len(file.data) for file, _ in files) > _BYTES_FOR_WORKERS:
+        from preflight.sources.workers import spread
+
+        return spread(job, files)
+    return list(map(job, files))
+
+
+def unchecked(path: str, error: PreflightError) -> FileResult:
+    return FileResult(path, Verdict(None, str(error)), Verdict(None, str(error)))
+
+
+def _check_file(release: Release, tracking: Tracking, given: tuple[SourceFile, Use]) -> Checked:
+    file, use = given
+    try:
+        refuse_if_binary(file)
+        values = ValuesFile(file, release, tracking, use)
+        helm = Verdict(False, str(values.reading.error)) if values.reading.error else Verdict(True)
+        return FileResult(file.path, helm, values.alone.verdict), list(run_rules("values", values))
+    except PreflightError as error:
+        return unchecked(file.path, error), []
 
 
 def check_inline(blocks: Iterable[tuple[SourceFile, Reading | None]], settings: Settings) -> Iterator[Finding]:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
-import signal
 import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -13,6 +11,7 @@ from typing import Any
 from preflight.argocd.releases import Release
 from preflight.scan.journal import Journal
 from preflight.scan.records import FINDING_FIELDS, Chart
+from preflight.sources.workers import worker_pool
 
 # Starting a worker costs about as much as examining this much.
 _BYTES_BEFORE_WORKERS = 300_000
@@ -66,10 +65,7 @@ class Examiner:
         with self._lock:
             self._bytes += size
             if self._workers is None and self._jobs > 1 and self._bytes > _BYTES_BEFORE_WORKERS:
-                from concurrent.futures import ProcessPoolExecutor
-                from multiprocessing import get_context
-
-                self._workers = ProcessPoolExecutor(self._jobs, get_context("spawn"), _start_worker)
+                self._workers = worker_pool(self._jobs, "spawn")
             return self._workers or self._here
 
 
@@ -92,15 +88,3 @@ def _examined(chart: Chart, values: bytes, releases: Sequence[Release]) -> Chart
     except Exception as error:
         # One stranger's file must not cost the whole corpus its results.
         return chart._replace(error=f"cannot examine {chart.path}: {type(error).__name__}: {error}")
-
-
-def _start_worker() -> None:
-    from multiprocessing import parent_process
-
-    def leave_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=leave_with_parent, daemon=True).start()

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -227,3 +228,16 @@ def test_one_file_loads_no_heavy_library(tmp_path):
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "preflight.helm.values" in loaded
     assert not {"git", "requests", "rich", "jinja2", "subprocess"} & set(loaded)
+
+
+def test_a_tree_that_is_large_enough_for_workers_gets_the_same_report_and_fixes(tmp_path):
+    padding = "# a remark\n" * 20_000
+    kinds = [MARKED, "a: 1\na: 2\n", "a: [\n", "a: 1\n"]
+    lay_out(tmp_path, {f"{n}/values.yaml": kinds[n % 4] + padding for n in range(12)} | {"values.yaml": b"\1\2\0"})
+    command = [sys.executable, "-m", "preflight", "check", "--format", "json"]
+    one_core = subprocess.run(
+        command, capture_output=True, preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    )
+    assert subprocess.run(command, capture_output=True).stdout == one_core.stdout
+    assert len(json.loads(one_core.stdout)["findings"]) == 9
+    assert len(json.loads(subprocess.run([*command, "--fix"], capture_output=True).stdout)["fixed"]) == 3
