@@ -123,7 +123,10 @@ class Inspection:
         target, settings = self._target, self._settings
         applications = self.deployment.estate.applications if self.deployment else []
         if target.tree and not settings.options.apps:
-            files = [file for file in self._yaml_files(target.tree) if sniff.is_relevant(file.data)]
+            # Templates are read only for the notice that they are unchecked, which a change does not need.
+            files = list(
+                discovery.workflow_files(target.tree, settings.is_excluded, with_templates=self._changed is None)
+            )
         else:
             named = [file for file in target.named if file.path in self._examined]
             files = named if any(sniff.is_relevant(file.data) for file in named) else []
@@ -135,12 +138,6 @@ class Inspection:
             self._findings += findings
             self._notices += notices
             self._examined |= {file.path: file for file in files}
-
-    def _yaml_files(self, tree: Tree) -> Iterator[SourceFile]:
-        excluded = self._settings.is_excluded
-        yield from (file for _, file in discovery.manifests(tree, tree.scope, excluded))
-        # Templates are read only for the notice that they are unchecked, which a change does not need.
-        yield from discovery.chart_templates(tree, excluded) if self._changed is None else ()
 
     def _not_excluded(self) -> list[Finding]:
         """`exclude` never hides why an Application fails."""

@@ -14,6 +14,7 @@ from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.sources.tree import Tree
+from preflight.workflows import sniff
 
 Excluded = Callable[[str], bool]
 
@@ -70,12 +71,19 @@ def manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str
             yield path, file
 
 
-def chart_templates(tree: Tree, excluded: Excluded) -> Iterator[SourceFile]:
-    """Those that may make an object of the Argo projects."""
-    charts = _chart_folders(tree)
-    for path in paths_below(tree, tree.scope):
-        is_template = path.endswith(_MANIFEST_ENDINGS) and _chart_of_template(path, charts) is not None
-        if is_template and _may_be_argos(tree, path) and not excluded(path) and (file := _readable(tree, path)):
+def workflow_files(tree: Tree, excluded: Excluded, *, with_templates: bool) -> Iterator[SourceFile]:
+    """The files in the tree's scope that may concern Argo Workflows."""
+    paths = list(_manifest_paths(tree, tree.scope, excluded))
+    if with_templates:
+        others = (path for path in paths_below(tree, tree.scope) if path.endswith(_MANIFEST_ENDINGS))
+        paths += sorted({path for path in others if _may_be_argos(tree, path) and not excluded(path)} - set(paths))
+    for path in paths:
+        data = bare_bytes(tree, path)
+        if (
+            (data is None or sniff.is_relevant(data))
+            and (file := _readable(tree, path))
+            and sniff.is_relevant(file.data)
+        ):
             yield file
 
 

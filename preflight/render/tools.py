@@ -119,6 +119,8 @@ class Tools:
             # These programs are short-lived, and spend a fifth of their time collecting garbage.
             "GOGC": "400",
             "GOMEMLIMIT": "400MiB",
+            # Several run side by side, so threads of their own only add spinning.
+            "GOMAXPROCS": "1",
             "TMPDIR": str(self._workspace()),
         }
 
