@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from preflight.argocd.releases import DEFAULT
 from tests.harness.tools import program
+from tests.servers.web import WebServer
 
 settings.register_profile(
     "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -45,3 +46,9 @@ def shared():
     if not (folder / "verdicts").is_dir():
         pytest.skip("../shared is not present")
     return folder
+
+
+@pytest.fixture
+def web(tmp_path):
+    with WebServer(tmp_path / "web") as server:
+        yield server

@@ -43,8 +43,8 @@ class _CutShort:
         return data
 
 
-def parse_yaml(file: SourceFile, start: int = 0, end: int | None = None) -> Parsed:
-    return parse_text(file, file.text[start:end], start)
+def parse_yaml(file: SourceFile) -> Parsed:
+    return parse_text(file, file.text, 0)
 
 
 def parse_text(file: SourceFile, text: str, base: int, encoding: str = "utf-8") -> Parsed:

@@ -61,7 +61,7 @@ class BaseRevision:
 
     def both_versions(self, paths: Iterable[str]) -> Iterator[SourceFile]:
         """Those of these files that can be read, before and after."""
-        return filter(None, (_read(tree, path) for path in paths for tree in (self._now, self._then)))
+        return filter(None, (tree.read_if_possible(path) for path in paths for tree in (self._now, self._then)))
 
     def path_of(self, file: SourceFile) -> str | None:
         """Where a file of either side lies, if it is the user's."""
@@ -82,9 +82,9 @@ class BaseRevision:
     def only_change_in(self, inputs: Collection[str]) -> Location | None:
         """Where the change begins, if it touches just one of these files and folders."""
         touched = within(self.changed, inputs)
-        if len(touched) != 1 or not (new := _read(self._now, touched[0])):
+        if len(touched) != 1 or not (new := self._now.read_if_possible(touched[0])):
             return None
-        old = _read(self._then, touched[0]) or SourceFile(new.path, b"")
+        old = self._then.read_if_possible(touched[0]) or SourceFile(new.path, b"")
         lines = range(1, new.line_count + 1)
         differing = (line for line in lines if new.line_text(line) != old.line_text(line))
         added = (line for line in sorted(self._added(touched[0])) if new.line_text(line).partition("#")[0].strip())
@@ -102,14 +102,14 @@ class BaseRevision:
         return finding._replace(location=moved(finding.location), related=tuple(map(moved, finding.related)), edits=())
 
     def _added_lines(self, path: str) -> Collection[int]:
-        new, old = _read(self._now, path), _read(self._then, self._old_names.get(path, path))
+        new, old = self._now.read_if_possible(path), self._then.read_if_possible(self._old_names.get(path, path))
         if new is None:
             return ()
         return added_lines(old, new) if old else range(1, new.line_count + 1)
 
     def _named_then(self, file: SourceFile) -> SourceFile | None:
         path = self.path_of(file)
-        old = _read(self._then, self._old_names.get(path, path)) if path else None
+        old = self._then.read_if_possible(self._old_names.get(path, path)) if path else None
         return old and SourceFile(file.path, old.data, local=old.local)
 
     def _file_then(self, name: str | None) -> str | None:
@@ -125,10 +125,3 @@ class BaseRevision:
             return str(self._then.root / old)
         # One that git ignores is in no commit, and so is no part of the change.
         return None if path in self.changed else name
-
-
-def _read(tree: Tree, path: str) -> SourceFile | None:
-    try:
-        return tree.read(path)
-    except PreflightError:
-        return None

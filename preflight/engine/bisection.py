@@ -17,7 +17,6 @@ from preflight.engine.targets import read_named, surroundings
 from preflight.engine.values import refuse_if_binary
 from preflight.fix.markers import fix_markers
 from preflight.helm.values import read_values
-from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.words import listed
@@ -81,7 +80,7 @@ def _explained(cause: Cause, found: Bisection, file: SourceFile, settings: Setti
 
 def _by_command(file: SourceFile, settings: Settings, command: str) -> BisectResult:
     # One at a time, as `git bisect run` does: the command may use a port or a file of its own.
-    seconds = settings.options.timeout or limits.PROCESS_SECONDS
+    seconds = settings.process_seconds
     oracle = Oracle(file, command_judge(command, seconds), settings.options.progress)
     if oracle.ask(file.text) is Outcome.UNDECIDED:
         raise PreflightError(f"--run: on {file.path} itself, the command exits with 125 or takes over {seconds:g} s")

@@ -13,7 +13,6 @@ from preflight.engine.bisection_results import BisectResult
 from preflight.engine.options import Options
 from preflight.engine.settings import Settings, settings_for
 from preflight.engine.targets import surroundings
-from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.sources import urls
 from preflight.sources.network import Network
@@ -59,7 +58,7 @@ def _published(name: str, options: Options, command: str | None) -> HistoryResul
 
 def _judges(settings: Settings, command: str | None) -> Judges:
     if command is not None:
-        by_command = command_judge(command, settings.options.timeout or limits.PROCESS_SECONDS)
+        by_command = command_judge(command, settings.process_seconds)
         return Judges(by_command, by_command)
     by_model = model_judge(settings.release, settings.tracking)
     return Judges(lambda file: surely_fails(file) or by_model(file), by_model)

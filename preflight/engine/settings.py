@@ -37,6 +37,10 @@ class Settings(NamedTuple):
         chosen = self.options.tracking or self.config.tracking
         return Tracking(chosen) if chosen else self.release.default_tracking
 
+    @property
+    def process_seconds(self) -> float:
+        return self.options.timeout or limits.PROCESS_SECONDS
+
     def is_excluded(self, path: str) -> bool:
         """Whether `exclude` covers a path of the tree. As in .gitignore, a bare name matches at any depth."""
         if not self.config.exclude:
@@ -75,7 +79,7 @@ class Settings(NamedTuple):
             helm_binaries=options.helm_binaries,
             cluster_secrets=tuple(secrets),
             generator_samples=config.generator_samples or {},
-            process_seconds=options.timeout or limits.PROCESS_SECONDS,
+            process_seconds=self.process_seconds,
             new_git_file_globbing=config.new_git_file_globbing,
             helm_installer=options.helm_installer,
         )

@@ -57,8 +57,7 @@ def open_targets(names: Sequence[str], options: Options) -> Opened:
     for name in dict.fromkeys(names):
         try:
             if name == "-" or (os.path.lexists(name) and not Path(name).is_dir() and not is_archive(name)):
-                folder = Path.cwd() if name == "-" else Path(name).absolute().parent.resolve()
-                named.setdefault(marked_root(folder) or Path.cwd(), []).append(read_named(name))
+                named.setdefault(surroundings(name).root, []).append(read_named(name))
             else:
                 opened.targets.append(_open_tree(name, "" if len(names) == 1 else name, options))
         except PreflightError as error:

@@ -11,7 +11,6 @@ from weakref import WeakKeyDictionary
 
 from preflight.argocd.cluster_secrets import CLUSTER_SECRET_LABEL
 from preflight.model import limits
-from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.sources.tree import Tree
 from preflight.workflows import sniff
@@ -67,7 +66,7 @@ def mentions_application(file: SourceFile) -> bool:
 
 def manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str, SourceFile]]:
     for path in _manifest_paths(tree, folder, excluded):
-        if file := _readable(tree, path):
+        if file := tree.read_if_possible(path):
             yield path, file
 
 
@@ -79,11 +78,9 @@ def workflow_files(tree: Tree, excluded: Excluded, *, with_templates: bool) -> I
         paths += sorted({path for path in others if _may_be_argos(tree, path) and not excluded(path)} - set(paths))
     for path in paths:
         data = bare_bytes(tree, path)
-        if (
-            (data is None or sniff.is_relevant(data))
-            and (file := _readable(tree, path))
-            and sniff.is_relevant(file.data)
-        ):
+        if data is not None and not sniff.is_relevant(data):
+            continue
+        if (file := tree.read_if_possible(path)) and (data is not None or sniff.is_relevant(file.data)):
             yield file
 
 
@@ -109,7 +106,7 @@ def bare_bytes(tree: Tree, path: str) -> bytes | None:
 
 
 def _holds_application(tree: Tree, path: str) -> bool:
-    file = _readable(tree, path) if _may_be_argos(tree, path) else None
+    file = tree.read_if_possible(path) if _may_be_argos(tree, path) else None
     return file is not None and mentions_application(file)
 
 
@@ -131,14 +128,6 @@ def _chart_of_template(path: str, charts: set[str]) -> str | None:
     while found and above[1:] not in charts:
         above, found, _ = f"{above}/".rpartition("/templates/")
     return above[1:] if found else None
-
-
-def _readable(tree: Tree, path: str) -> SourceFile | None:
-    try:
-        return tree.read(path)
-    except PreflightError:
-        # A source that reads this file reports it.
-        return None
 
 
 def _utf8(file: SourceFile) -> bytes:

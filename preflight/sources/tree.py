@@ -12,6 +12,7 @@ from pathlib import Path
 from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
+from preflight.sources.paths import folders_above
 
 
 class Tree:
@@ -58,17 +59,20 @@ class Tree:
 
     def is_hidden(self, path: str) -> bool:
         path = posixpath.normpath(path)
-        while self.hidden and path.strip("/"):
-            if path in self.hidden:
-                return True
-            path = posixpath.dirname(path)
-        return False
+        return bool(self.hidden) and not self.hidden.isdisjoint(filter(None, (path, *folders_above(path))))
 
     def read(self, path: str) -> SourceFile:
         target = self.resolve(path)
         if target is None:
             raise PreflightError(f"{self.shown(path)}: leads outside the repository or to what git ignores")
         return read_file(target, self.shown(path), writable=self.writable)
+
+    def read_if_possible(self, path: str) -> SourceFile | None:
+        """For looking around. Whatever needs the file reads it with `read`, and reports why it cannot."""
+        try:
+            return self.read(path)
+        except PreflightError:
+            return None
 
     def walk(self, folder: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
         """Every file and link below `folder`, in Go's `filepath.Walk` order. Links to folders are not entered."""

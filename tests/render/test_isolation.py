@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import pytest
 from preflight.sources import cache
 from preflight.sources.network import Network
 from tests.harness.cases import REPO_URL
+from tests.harness.processes import wait_for
 from tests.harness.tools import program
 from tests.render.estates import application, chart, config_map, rendered, values, walk, write
 
@@ -37,13 +37,6 @@ def watched_helm(tmp_path, monkeypatch):
 
 def statuses(results):
     return {name: str(result.status) for name, result in results.items()}
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def has_ended(pid_file: Path):

@@ -8,19 +8,13 @@ from pathlib import Path
 import pytest
 
 from preflight.scan import folder
+from tests.harness.processes import wait_for
 from tests.servers.content import FAILING_VALUES as BAD
 from tests.servers.content import PASSING_VALUES as GOOD
 from tests.servers.content import GitRepository, chart_files, index, package
 from tests.servers.web import Reply, WebServer
 
 pytestmark = pytest.mark.real
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def publish(web, version, **values):
@@ -133,7 +127,7 @@ def test_a_killed_run_loses_nothing_and_resumes(scanner, web, tmp_path, how):
         with scanner.start("--jobs=2", "--timeout=300") as process:
             try:
                 marks = ('"charts": [', '"a/values.yaml"')
-                wait_until(lambda: journal.exists() and all(mark in journal.read_text() for mark in marks))
+                wait_for(lambda: journal.exists() and all(mark in journal.read_text() for mark in marks))
                 assert "another scan" in scanner.run().err
                 tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
                 children = [pid for task in tasks for pid in task.read_text().split()]
@@ -142,7 +136,7 @@ def test_a_killed_run_loses_nothing_and_resumes(scanner, web, tmp_path, how):
             finally:
                 process.kill()
         assert children
-        wait_until(lambda: not any(map(is_running, children)))
+        wait_for(lambda: not any(map(is_running, children)))
         assert scanner.stored == before
 
         with journal.open("a") as stream:

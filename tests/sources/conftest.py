@@ -17,12 +17,6 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def web(tmp_path):
-    with WebServer(tmp_path / "web") as server:
-        yield server
-
-
-@pytest.fixture
 def other(tmp_path):
     with WebServer(tmp_path / "other") as server:
         yield server

@@ -8,23 +8,20 @@ from collections.abc import Iterator
 from preflight.argocd import hooks
 from preflight.documents.nodes import KeyPath, Mapping, dotted
 from preflight.helm.templates import Mention
+from preflight.helm.unstable_functions import RANDOM
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication
 from preflight.rules.applications.helm_source import HelmSource, key_location, working_helm_sources
 from preflight.rules.applications.template_mentions import first_evaluated, live_mentions, mentions_from
 from preflight.rules.applications.wording import object_name
 
-_RANDOM = re.compile(
-    r"(?<![\w.$])(?:rand(?:AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|uuidv4|shuffle|bcrypt|htpasswd|encryptAES"
-    r"|gen(?:PrivateKey|(?:CA|SelfSignedCert|SignedCert)(?:WithKey)?))\b"
-)
 _CLOCK = re.compile(r"(?<![\w.$])now\b")
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
     for helm in working_helm_sources(rendered):
         yield from _clock(helm)
-        if not (candidates := live_mentions(helm, _RANDOM)):
+        if not (candidates := live_mentions(helm, RANDOM)):
             continue
         reported: set[Mention] = set()
         for item, other in zip(helm.source.objects, _rendered_again(helm), strict=False):
@@ -69,7 +66,7 @@ def _cause(helm: HelmSource, item: Mapping, path: KeyPath, candidates: list[Ment
     in_file = [mention for mention in candidates if mention.file.path == at.path and mention.location().line <= at.line]
     if in_file or "checksum" in str(path[-1]).lower():
         return in_file[-1] if in_file else None
-    return next(iter(mentions_from(helm, _RANDOM, [at.file]) or candidates))
+    return next(iter(mentions_from(helm, RANDOM, [at.file]) or candidates))
 
 
 def _finding(rendered: RenderedApplication, item: Mapping, path: KeyPath, mention: Mention) -> Finding:

@@ -11,12 +11,11 @@ from preflight.helm.strvals import SetError, assign, parse_set
 from preflight.model.files import Edit
 from preflight.render.results import Parameter
 from preflight.rules.applications.helm_source import HelmSource
-from preflight.rules.applications.parameter_syntax import name_problem
+from preflight.rules.applications.parameter_syntax import TO_VALUES, name_problem
 from preflight.rules.applications.trials import proved, with_parameters
 from preflight.rules.applications.wording import Diagnosis, argocd, some_of
 
 _MOST_TRIALS = 12
-_TO_VALUES = "move the value to helm.values"
 
 
 def refused_parameter(helm: HelmSource) -> Diagnosis | None:
@@ -81,7 +80,7 @@ def _bad_syntax(helm: HelmSource, parameter: Parameter) -> Diagnosis:
         return Diagnosis(f"Helm cannot read this name: {error}", fix, field(parameter.node, "name").location())
     if parameter.value.startswith("{"):
         message = "Helm reads a value that starts with a brace as a list, and this is none"
-        return Diagnosis(message, _TO_VALUES, value.location())
+        return Diagnosis(message, TO_VALUES, value.location())
     escaped = re.sub(r"(?<!\\),", r"\\,", value.string_at())
     is_one_line = isinstance(value, Scalar) and value.style not in ("|", ">")
     edits = [Edit(value.file, value.start, value.end, json.dumps(escaped, ensure_ascii=False))] * is_one_line

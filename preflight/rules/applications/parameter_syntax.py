@@ -15,7 +15,7 @@ from preflight.render.results import Parameter, RenderedApplication
 from preflight.rules.applications.helm_source import HelmSource, helm_sources
 from preflight.rules.applications.metadata_values import splitting_parameter, string_maps
 
-_TO_VALUES = "move the value to helm.values"
+TO_VALUES = "move the value to helm.values"
 _STRING_MAP = re.compile(r"(?i:annotations|labels|nodeSelector)$")
 _LOST_BACKSLASH = re.compile(r"\\[^\\,.{}=\[\]]|\\\.|\\$")
 
@@ -86,11 +86,11 @@ def _value_problem(helm: HelmSource, parameter: Parameter, assignments: list[Ass
     if parameter.flag == "--set-file" or UNKNOWN in text:
         return None
     if len(assignments) > 1:
-        return f"Helm splits this parameter, and also sets {dotted(assignments[1].path)}", _TO_VALUES
+        return f"Helm splits this parameter, and also sets {dotted(assignments[1].path)}", TO_VALUES
     if text == "{}":
-        return "Helm reads {} as a list of one empty string, not as an empty map or list", _TO_VALUES
+        return "Helm reads {} as a list of one empty string, not as an empty map or list", TO_VALUES
     if isinstance(value, list) and re.match(r"\{\s*(\"[^\"]*\"\s*:|[\w.-]+: )", text):
-        return "Helm reads braces as a list, so this arrives as a list of strings and not as a map", _TO_VALUES
+        return "Helm reads braces as a list, so this arrives as a list of strings and not as a map", TO_VALUES
     if isinstance(value, list) and any(str(item) != str(item).strip() for item in value):
         return "The spaces inside the braces become part of the list's items", "remove the spaces around the commas"
     if isinstance(value, str) and re.fullmatch(r"\[.*\]", value, re.DOTALL):
@@ -100,6 +100,6 @@ def _value_problem(helm: HelmSource, parameter: Parameter, assignments: list[Ass
     if _LOST_BACKSLASH.search(text.replace("\\\\", "")):
         return (
             "Helm takes a backslash for an escape, and drops it from the value",
-            f"double each backslash, or {_TO_VALUES}",
+            f"double each backslash, or {TO_VALUES}",
         )
     return None

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from preflight.documents.nodes import KeyPath, Mapping, Node, dotted
 from preflight.model.findings import Finding, Severity
+from preflight.model.words import closest
 from preflight.rules.workflows.wording import short, version_doubt, version_place
 from preflight.workflows.controllers import Controller, text_of
 from preflight.workflows.inventory import Inventory
@@ -68,5 +68,5 @@ def _advice(name: str, key: Key | None, shape: str, span: Span) -> str:
         return "move it under workflowDefaults.spec"
     if shape == "k8s.Container" and name in POD_SPEC_KEYS:
         return "it belongs to a Pod, not to a container: set it under workflowDefaults.spec"
-    similar = get_close_matches(name[:80], [known.name for known in keys_of(shape).values()], n=1, cutoff=0.75)
-    return f"write {similar[0]}" if similar else "remove it"
+    similar = closest(name, [known.name for known in keys_of(shape).values()], 0.75)
+    return f"write {similar}" if similar else "remove it"
