@@ -10,6 +10,9 @@ from preflight.argocd.releases import DEFAULT
 from tests.harness.tools import program
 from tests.servers.web import WebServer
 
+# Tests fork beside a live gRPC channel only to exec at once, so gRPC's fork handlers can only do harm.
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+
 settings.register_profile(
     "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
