@@ -10,7 +10,7 @@ from preflight.argocd.releases import DEFAULT
 from tests.harness.tools import program
 from tests.servers.web import WebServer
 
-# Tests fork beside a live gRPC channel only to exec at once, so gRPC's fork handlers can only do harm.
+# Beside a live channel, gRPC's fork handlers abort some of the children that are started with `preexec_fn`.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 
 settings.register_profile(

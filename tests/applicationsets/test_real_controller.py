@@ -13,9 +13,9 @@ from preflight.argocd.releases import DEFAULT, VERIFIED
 from preflight.argocd.schema import admit
 from tests.applicationsets.examples import CLUSTERS, FILES, PANICS, PLUGIN_ANSWER, examples
 from tests.applicationsets.support import expanded, node_of, write_files
-from tests.cluster.api_server import wait_for
 from tests.cluster.controller import ARGO, CORE, controller, reconcile
 from tests.harness.cases import REPO_URL
+from tests.harness.processes import wait_for
 from tests.harness.tools import program
 
 pytestmark = pytest.mark.real
@@ -112,9 +112,9 @@ def test_what_makes_the_controller_panic_is_an_error(repo_server):
     with controller(server) as api:
         for application_set in PANICS:
             api.create(f"{ARGO}/applicationsets", application_set)
-            log, name = api.scratch / "controller.log", application_set["metadata"]["name"]
+            log, name = api.scratch / "argocd.log", application_set["metadata"]["name"]
             ours = expanded(application_set, cluster_secrets=SECRETS).error.error.removeprefix("panic: ")
-            wait_for(lambda: ours in log.read_text(), f"the panic of {name}", 30)  # noqa: B023
+            wait_for(lambda: ours in log.read_text(), f"the panic of {name}")  # noqa: B023
         assert api.request("GET", f"{ARGO}/applications").json()["items"] == []
 
 

@@ -3,9 +3,9 @@
 from contextlib import contextmanager
 
 from preflight.argocd.releases import find_release
-from tests.cluster.api_server import ApiServer, wait_for
+from tests.cluster.api_server import ApiServer
 from tests.cluster.definitions import definition
-from tests.harness.processes import LOOPBACK, free_port, no_network
+from tests.harness.processes import LOOPBACK, no_network, reserved_port, wait_for
 from tests.harness.tools import program
 
 ARGO = "/apis/argoproj.io/v1alpha1/namespaces/argocd"
@@ -33,9 +33,10 @@ def controller(repo_server, *flags):
         command = [program("argocd", repo_server.version), "--kubeconfig", api.kubeconfig, "--namespace", "argocd"]
         command += ["--argocd-repo-server", repo_server.address, "--repo-server-plaintext", *flags]
         command += ["--enable-scm-providers=false", "--loglevel=error"]
-        command += [f"--{name}-addr={LOOPBACK}:{free_port()}" for name in ("metrics", "probe", "webhook")]
+        ports = {name: reserved_port() for name in ("metrics", "probe", "webhook")}
+        command += [f"--{name}-addr={LOOPBACK}:{port}" for name, port in ports.items()]
         environment = {"KUBECONFIG": str(api.kubeconfig), "ARGOCD_BINARY_NAME": "argocd-applicationset-controller"}
-        api.start("controller", command, **environment, **proxies)
+        api.start(command, ports["metrics"], **environment, **proxies)
         yield api
 
 

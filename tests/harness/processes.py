@@ -9,21 +9,34 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from ephemeral_port_reserve import reserve
+
 LOOPBACK = "127.0.0.1"
 
 
-def free_port() -> int:
-    with socket.create_server((LOOPBACK, 0)) as probe:
-        return int(probe.getsockname()[1])
+def reserved_port() -> int:
+    """A port that the system gives to nobody else for a minute. One that is merely free may be given out again."""
+    return reserve(LOOPBACK)
 
 
 @contextmanager
-def running(command: Sequence[object], folder: Path, environment: Mapping[str, str] | None = None) -> Iterator[None]:
-    """Run a server in `folder`, with no variables but those given, for the length of the block."""
+def running(
+    command: Sequence[object], folder: Path, port: int, environment: Mapping[str, str] | None = None
+) -> Iterator[None]:
+    """Run a server in `folder`, with no variables but those given. The block starts once it listens on `port`."""
     arguments = [str(argument) for argument in command]
-    with (folder / f"{Path(arguments[0]).name}.log").open("ab") as log:
-        process = subprocess.Popen(arguments, cwd=folder, env=environment or {}, stdout=log, stderr=log)
+    name = Path(arguments[0]).name
+    log = folder / f"{name}.log"
+    with log.open("ab") as stream:
+        process = subprocess.Popen(arguments, cwd=folder, env=environment or {}, stdout=stream, stderr=stream)
+
+    def listens() -> bool:
+        assert process.poll() is None, f"{name} has ended: {log.read_text(errors='replace')[-2000:]}"
+        with socket.socket() as probe:
+            return probe.connect_ex((LOOPBACK, port)) == 0
+
     try:
+        wait_for(listens, name)
         yield
     finally:
         process.kill()
@@ -42,8 +55,11 @@ def no_network() -> Iterator[dict[str, str]]:
         }
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+def wait_for(condition, what, seconds=120):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {seconds} seconds for {what}")
+        time.sleep(0.05)
+    return result

@@ -22,7 +22,7 @@ import git
 import grpc
 
 from tests.harness import protocol
-from tests.harness.processes import LOOPBACK, free_port, no_network, running
+from tests.harness.processes import LOOPBACK, no_network, reserved_port, running
 from tests.harness.tools import program
 
 HELM_FOR = {"2.12.3": "3.15.1", "3.1.9": "3.18.5", "3.3.6": "3.19.0", "3.4.3": "3.19.0"}
@@ -76,12 +76,11 @@ class RepoServer:
         with ExitStack() as stack:
             self.scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="argocd-")))
             self._environment = stack.enter_context(no_network()) | self._variables()
-            redis_port = free_port()
+            redis_port = reserved_port()
             self.redis_address = f"{LOOPBACK}:{redis_port}"
             redis = [program("redis-server"), "--bind", LOOPBACK, "--port", redis_port, "--save", ""]
-            stack.enter_context(running(redis, self.scratch))
-            self._port, self._process = free_port(), stack.enter_context(ExitStack())
-            self.address = f"{LOOPBACK}:{self._port}"
+            stack.enter_context(running(redis, self.scratch, redis_port))
+            self._process = stack.enter_context(ExitStack())
             self._start()
             self._stack = stack.pop_all()
         return self
@@ -102,10 +101,12 @@ class RepoServer:
         }
 
     def _start(self) -> None:
+        port = reserved_port()
+        self.address = f"{LOOPBACK}:{port}"
         server = [program("argocd", self.version), "--disable-tls", "--loglevel=error", f"--redis={self.redis_address}"]
-        server += [f"--address={LOOPBACK}", f"--port={self._port}"]
-        server += [f"--metrics-address={LOOPBACK}", f"--metrics-port={free_port()}"]
-        self._process.enter_context(running(server, self.scratch, self._environment))
+        server += [f"--address={LOOPBACK}", f"--port={port}"]
+        server += [f"--metrics-address={LOOPBACK}", f"--metrics-port={reserved_port()}"]
+        self._process.enter_context(running(server, self.scratch, port, self._environment))
         self._channel = self._process.enter_context(grpc.insecure_channel(self.address, _CHANNEL_OPTIONS))
         grpc.channel_ready_future(self._channel).result(timeout=_SECONDS)
 

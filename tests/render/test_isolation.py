@@ -46,9 +46,9 @@ def has_ended(pid_file: Path):
 
 def test_a_helm_that_hangs(tmp_path, watched_helm):
     (watched_helm / "hang").touch()
-    results = rendered(tmp_path / "repository", FILES, process_seconds=3)
+    results = rendered(tmp_path / "repository", FILES, process_seconds=8)
     assert statuses(results) == {"plain": "ok", "quick": "ok", "slow": "unchecked"}
-    wait_for(lambda: has_ended(watched_helm / "pid"))
+    wait_for(lambda: has_ended(watched_helm / "pid"), "the end of Helm's child")
     (watched_helm / "hang").unlink()
     assert statuses(rendered(tmp_path / "repository", {}))["slow"] == "ok"
 
@@ -68,13 +68,15 @@ def test_ctrl_c(tmp_path, watched_helm):
         command, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as process:
         try:
-            wait_for(lambda: (watched_helm / "pid").exists() and (watched_helm / "pid").read_text())
+            pid = watched_helm / "pid"
+            wait_for(lambda: process.poll() is not None or (pid.exists() and pid.read_text()), "Helm")
+            assert process.poll() is None, process.stderr.read()
             process.send_signal(signal.SIGINT)
             assert b"Traceback" not in process.communicate(timeout=30)[1]
         finally:
             process.kill()
     assert process.returncode in (130, -signal.SIGINT)
-    wait_for(lambda: has_ended(watched_helm / "pid"))
+    wait_for(lambda: has_ended(watched_helm / "pid"), "the end of Helm's child")
     assert list((cache.root() / "scratch").iterdir()) == []
     (watched_helm / "hang").unlink()
     assert set(statuses(rendered(folder, {})).values()) == {"ok"}

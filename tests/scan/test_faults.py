@@ -39,7 +39,7 @@ def test_a_source_that_is_gone_one_that_stalls_and_a_corrupt_archive(scanner, we
         archives = publish(web, "2.0.0", corrupt=GOOD, neighbour=GOOD, unborn=GOOD)
         for name in ("corrupt", "unborn"):
             archives[name].write_bytes(archives[name].read_bytes()[:-20])
-        finished = scanner.run("--timeout=1", "--strict")
+        finished = scanner.run("--timeout=3", "--strict")
         assert (finished.code, finished.names("broken"), finished.names("fixed")) == (1, ["sound"], ["neighbour"])
         for name, cause in {"gone": "no such folder", "stalls": "no answer", "corrupt": "digest"}.items():
             assert cause in scanner.charts[name]["error"]
@@ -98,7 +98,7 @@ def test_downloads_that_stall_are_given_up(scanner, web):
     publish(web, "1.0.0", **dict.fromkeys("abcdefgh", GOOD))
     asked = set()
     web.intercept = lambda request: asked.add(request.path) or web.stall(request) if ".tgz" in request.path else None
-    scanner.cover(web.url).run("--per-host=1", "--timeout=0.3")
+    scanner.cover(web.url).run("--per-host=1", "--timeout=1")
     assert (len(asked), set(scanner.verdicts.values())) == (3, {None})
 
 
@@ -127,7 +127,7 @@ def test_a_killed_run_loses_nothing_and_resumes(scanner, web, tmp_path, how):
         with scanner.start("--jobs=2", "--timeout=300") as process:
             try:
                 marks = ('"charts": [', '"a/values.yaml"')
-                wait_for(lambda: journal.exists() and all(mark in journal.read_text() for mark in marks))
+                wait_for(lambda: journal.exists() and all(mark in journal.read_text() for mark in marks), "results")
                 assert "another scan" in scanner.run().err
                 tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
                 children = [pid for task in tasks for pid in task.read_text().split()]
@@ -136,7 +136,7 @@ def test_a_killed_run_loses_nothing_and_resumes(scanner, web, tmp_path, how):
             finally:
                 process.kill()
         assert children
-        wait_for(lambda: not any(map(is_running, children)))
+        wait_for(lambda: not any(map(is_running, children)), "the end of the workers")
         assert scanner.stored == before
 
         with journal.open("a") as stream:

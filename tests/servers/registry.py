@@ -3,39 +3,27 @@
 from __future__ import annotations
 
 import json
-import socket
 import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.harness.processes import LOOPBACK, free_port, running
+from tests.harness.processes import LOOPBACK, reserved_port, running
 from tests.harness.tools import program
 
 
 @contextmanager
 def registry(folder: Path) -> Iterator[str]:
     """The `host:port` of a registry that speaks plain HTTP and asks for no login."""
-    port = free_port()
+    port = reserved_port()
     host = f"{LOOPBACK}:{port}"
     folder.mkdir(parents=True, exist_ok=True)
     storage = {"filesystem": {"rootdirectory": str(folder / "data")}}
     (folder / "config.yml").write_text(json.dumps({"version": "0.1", "storage": storage, "http": {"addr": host}}))
-    with running([program("docker-registry"), "serve", "config.yml"], folder):
-        _wait_for(port)
+    with running([program("docker-registry"), "serve", "config.yml"], folder, port):
         yield host
 
 
 def push(archive: Path, url: str) -> None:
     command = [program("helm"), "push", archive, url, "--plain-http"]
     subprocess.run(command, env={"HOME": str(archive.parent)}, check=True, capture_output=True)
-
-
-def _wait_for(port: int) -> None:
-    for _ in range(600):
-        with socket.socket() as probe:
-            if probe.connect_ex((LOOPBACK, port)) == 0:
-                return
-        time.sleep(0.05)
-    raise TimeoutError("the registry did not start")

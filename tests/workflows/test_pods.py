@@ -11,7 +11,8 @@ from preflight.workflows.durations import Grammar, nanoseconds
 from preflight.workflows.environment import merges
 from preflight.workflows.survey import Survey
 from preflight.workflows.versions import span_of_tag
-from tests.cluster.api_server import ApiServer, wait_for
+from tests.cluster.api_server import ApiServer
+from tests.harness.processes import wait_for
 from tests.workflows.cases import check_text, workflow
 
 pytestmark = pytest.mark.real
