@@ -80,3 +80,13 @@ def test_a_thousand_generated_applications(race, tmp_path, kind):
     costs = race(1, hundred=hundred, thousand=thousand)
     assert costs["thousand"].seconds <= 12 * costs["hundred"].seconds
     assert costs["thousand"].megabytes < 500
+
+
+def test_ten_times_the_parameters(race, tmp_path):
+    def check(count):
+        helm = {"parameters": [{"name": f"labels.key{n}", "value": "x"} for n in range(count)]}
+        files = chart() | {"app.yaml": application("demo", path="chart", helm=helm)}
+        return ["preflight", "check", write(tmp_path / str(count), files), "--repo-url", REPO_URL, "--offline"]
+
+    costs = race(3, few=check(2_000), many=check(20_000))
+    assert costs["many"].seconds <= 12 * costs["few"].seconds

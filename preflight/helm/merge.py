@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, is_null, node_from
 from preflight.helm.chart import Chart, Dependency
-from preflight.helm.strvals import Assignment, assign
+from preflight.helm.strvals import Assigner, Assignment
 from preflight.helm.values import merge_maps
 from preflight.model.files import SourceFile
 
@@ -45,10 +45,10 @@ class Setting(NamedTuple):
 
 def user_values(files: Iterable[Mapping], settings: Iterable[Setting] = ()) -> Mapping:
     """Values files in order, and then each `--set`. Raises SetError where Helm would refuse one."""
-    values = reduce(merge_maps, files, EMPTY)
+    assigner = Assigner(reduce(merge_maps, files, EMPTY))
     for setting in settings:
-        values = assign(values, *setting)
-    return values
+        assigner.assign(*setting)
+    return assigner.result()
 
 
 def final_values(chart: Chart, user: Mapping, dialect: Dialect) -> Mapping:

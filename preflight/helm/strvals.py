@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, ScalarValue, Sequence, is_null, node_from
 
@@ -13,6 +13,7 @@ MAX_DEPTH = 30
 
 _WORDS: dict[str, ScalarValue] = {"true": True, "false": False, "null": None, "0": 0}
 _INTEGER = re.compile(r"(?:[-+]0*|(?!0))[0-9]{1,19}")
+_Collection = TypeVar("_Collection", Mapping, Sequence)
 
 
 class SetError(ValueError):
@@ -41,40 +42,73 @@ def parse_set(argument: str, as_string: bool = False) -> list[Assignment]:
     return list(_Scanner(argument, as_string).assignments())
 
 
-def assign(values: Mapping, assignment: Assignment, key_at: Node, value_at: Node) -> Mapping:
-    """`values` after the assignment, with new keys placed at `key_at` and the new value at `value_at`."""
+class Assigner:
+    """Applies assignments to `values`. A map or list is copied when it is first changed, and only then."""
 
-    def into_map(node: Node | None, path: KeyPath) -> Mapping:
-        name, rest = str(path[0]), path[1:]
-        entries = dict(node.entries) if isinstance(node, Mapping) else {}
-        old = entries[name].value if name in entries else None
-        if rest and old and not isinstance(old, Sequence if isinstance(rest[0], int) else Mapping):
-            raise SetError(f"unable to parse key: {name} already holds another type of value")
-        new = put(old, rest)
-        # Only an empty key, as in `a.=x`, leaves the map below empty.
-        is_hollow = isinstance(new, Mapping) and not new.entries
-        if is_hollow and not assignment.cut_short:
-            raise SetError(f'key map "{name}" has no value')
-        if name and not is_hollow:
-            entries[name] = Entry(node_from(name, key_at), new)
-        return Mapping(key_at.file, key_at.start, key_at.end, entries)
+    def __init__(self, values: Mapping) -> None:
+        self._values = values
+        self._copies: set[Node] = set()
 
-    def into_list(node: Node | None, index: int, rest: KeyPath) -> Sequence:
-        items = list(node.items) if isinstance(node, Sequence) else []
-        old = items[index] if index < len(items) else None
-        if rest and isinstance(rest[0], int) and not is_null(old) and not isinstance(old, Sequence):
-            raise SetError(f"unable to parse key: item {index} is not a list")
-        if old or not (assignment.cut_short and any(isinstance(step, str) for step in rest)):
-            items += [node_from(None, key_at)] * (index + 1 - len(items))
-            items[index] = put(old, rest)
-        return Sequence(key_at.file, key_at.start, key_at.end, items)
+    def result(self) -> Mapping:
+        """The values so far, which later assignments leave alone."""
+        while self._copies:
+            if isinstance(node := self._copies.pop(), Mapping):
+                node.written = list(node.entries.values())
+        return self._values
 
-    def put(node: Node | None, path: KeyPath) -> Node:
-        if not path:
-            return node_from(assignment.value, value_at)
-        return into_list(node, path[0], path[1:]) if isinstance(path[0], int) else into_map(node, path)
+    def assign(self, assignment: Assignment, key_at: Node, value_at: Node) -> None:
+        """New keys are placed at `key_at`, and the new value at `value_at`. A SetError leaves all as it was."""
 
-    return into_map(values, assignment.path)
+        def into_map(node: Node | None, path: KeyPath) -> Mapping:
+            name, rest = str(path[0]), path[1:]
+            old = node.get(name) if node else None
+            if rest and old and not isinstance(old, Sequence if isinstance(rest[0], int) else Mapping):
+                raise SetError(f"unable to parse key: {name} already holds another type of value")
+            new = put(old, rest)
+            # Only an empty key, as in `a.=x`, leaves the map below empty.
+            is_hollow = isinstance(new, Mapping) and not new.entries
+            if is_hollow and not assignment.cut_short:
+                raise SetError(f'key map "{name}" has no value')
+            changed = self._editable_map(node)
+            if name and not is_hollow:
+                changed.entries[name] = Entry(node_from(name, key_at), new)
+            return _placed(changed, key_at)
+
+        def into_list(node: Node | None, index: int, rest: KeyPath) -> Sequence:
+            old = node.get(index) if node else None
+            if rest and isinstance(rest[0], int) and not is_null(old) and not isinstance(old, Sequence):
+                raise SetError(f"unable to parse key: item {index} is not a list")
+            is_set = old or not (assignment.cut_short and any(isinstance(step, str) for step in rest))
+            new = put(old, rest) if is_set else None
+            changed = self._editable_list(node)
+            if new:
+                changed.items += [node_from(None, key_at)] * (index + 1 - len(changed.items))
+                changed.items[index] = new
+            return _placed(changed, key_at)
+
+        def put(node: Node | None, path: KeyPath) -> Node:
+            if not path:
+                return node_from(assignment.value, value_at)
+            return into_list(node, path[0], path[1:]) if isinstance(path[0], int) else into_map(node, path)
+
+        self._values = into_map(self._values, assignment.path)
+
+    def _editable_map(self, node: Node | None) -> Mapping:
+        if not (isinstance(node, Mapping) and node in self._copies):
+            node = Mapping(self._values.file, 0, 0, dict(node.entries_at()) if node else {})
+            self._copies.add(node)
+        return node
+
+    def _editable_list(self, node: Node | None) -> Sequence:
+        if not (isinstance(node, Sequence) and node in self._copies):
+            node = Sequence(self._values.file, 0, 0, list(node.items_at()) if node else [])
+            self._copies.add(node)
+        return node
+
+
+def _placed(node: _Collection, at: Node) -> _Collection:
+    node.file, node.start, node.end = at.file, at.start, at.end
+    return node
 
 
 class _Scanner:

@@ -11,7 +11,7 @@ from preflight.argocd.application import Application
 from preflight.documents.nodes import Mapping, Node, Scalar
 from preflight.documents.stream import readable_documents
 from preflight.helm.merge import EMPTY, user_values
-from preflight.helm.strvals import SetError, assign, parse_set
+from preflight.helm.strvals import Assigner, SetError, parse_set
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
 from preflight.workflows.chart_values import ChartUse, controller_from_values, is_bitnami_values, looks_like_values
@@ -188,16 +188,16 @@ def source_values(source: Node, layers: list[Mapping]) -> Mapping:
     inline, text = source.get("helm", "valuesObject"), source.get("helm", "values")
     if not isinstance(inline, Mapping) and isinstance(text, Scalar):
         inline = values_in(Embedded(text))
-    values = user_values([*layers, _mapping(inline)])
+    assigner = Assigner(user_values([*layers, _mapping(inline)]))
     for parameter in source.items_at("helm", "parameters"):
         name, value = parameter.get("name") or parameter, parameter.get("value") or parameter
         argument = f"{text_of(name)}={text_of(value)}".replace(",", "\\,")
         try:
             for assignment in parse_set(argument, parameter.is_true("forceString")):
-                values = assign(values, assignment, name, value)
+                assigner.assign(assignment, name, value)
         except SetError:
             continue  # Rendering reports it.
-    return values
+    return assigner.result()
 
 
 def _chart_use(version: Node | None) -> ChartUse:

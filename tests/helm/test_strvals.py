@@ -1,11 +1,13 @@
 import json
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from preflight.documents.nodes import node_from
 from preflight.helm.merge import EMPTY, Setting, user_values
-from preflight.helm.strvals import SetError, parse_set
+from preflight.helm.strvals import Assigner, SetError, parse_set
 from tests.helm.probe import HELMS, real_values, write_chart
 
 OBSERVED = [
@@ -82,3 +84,22 @@ def test_a_name_of_any_depth_is_refused_without_recursion(piece):
 
 def test_a_number_of_any_length_stays_a_string():
     assert modelled(f"a={'9' * 50_000}") == {"a": "9" * 50_000}
+
+
+KEYS = st.lists(st.sampled_from([".a", ".b", ".", "[0]", "[2]"]), max_size=3).map(lambda steps: "a" + "".join(steps))
+
+
+@given(st.lists(st.tuples(KEYS, st.sampled_from(["", "1", "null", "{x,y}"])).map("=".join), max_size=8))
+def test_assigning_in_place_is_the_same_as_on_copies_and_spares_the_files(arguments):
+    given_values = {"a": {"a": [1, {"a": 2}], "b": {"a": 3}}}
+    from_files = one_by_one = node_from(given_values, EMPTY)
+    together = Assigner(from_files)
+    for argument in arguments:
+        alone = Assigner(one_by_one)
+        for assigner in (alone, together):
+            with suppress(SetError):
+                for assignment in parse_set(argument):
+                    assigner.assign(assignment, EMPTY, EMPTY)
+        one_by_one = alone.result()
+    assert together.result().plain() == one_by_one.plain()
+    assert from_files.plain() == given_values

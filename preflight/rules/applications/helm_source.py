@@ -13,7 +13,7 @@ from preflight.argocd.spec import field
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node
 from preflight.helm.chart import Chart, load_chart
 from preflight.helm.merge import EMPTY, Dialect, Setting, final_values, user_values
-from preflight.helm.strvals import SetError, assign, parse_set
+from preflight.helm.strvals import Assigner, SetError, parse_set
 from preflight.helm.values import merge_maps, read_values
 from preflight.model.files import Location, SourceFile
 from preflight.model.findings import Finding
@@ -70,11 +70,11 @@ class HelmSource:
     @cached_property
     def user(self) -> Mapping:
         """All that the Application gives to Helm, merged."""
-        values = self.before_parameters
+        assigner = Assigner(self.before_parameters)
         for _, setting in self.settings:
             with suppress(SetError):
-                values = assign(values, *setting)
-        return values
+                assigner.assign(*setting)
+        return assigner.result()
 
     @cached_property
     def written(self) -> list[tuple[KeyPath, Node]]:

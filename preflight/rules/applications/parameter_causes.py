@@ -7,7 +7,7 @@ import re
 
 from preflight.argocd.spec import field
 from preflight.documents.nodes import Scalar
-from preflight.helm.strvals import SetError, assign, parse_set
+from preflight.helm.strvals import Assigner, SetError, parse_set
 from preflight.model.files import Edit
 from preflight.render.results import Parameter
 from preflight.rules.applications.helm_source import HelmSource
@@ -19,7 +19,7 @@ _MOST_TRIALS = 12
 
 
 def refused_parameter(helm: HelmSource) -> Diagnosis | None:
-    values = helm.before_parameters
+    assigner = Assigner(helm.before_parameters)
     for parameter in helm.inputs.parameters:
         try:
             assignments = parse_set(f"{parameter.name}={parameter.value}", parameter.flag != "--set")
@@ -27,7 +27,7 @@ def refused_parameter(helm: HelmSource) -> Diagnosis | None:
             return _bad_syntax(helm, parameter)
         try:
             for assignment in assignments:
-                values = assign(values, assignment, parameter.node, parameter.node)
+                assigner.assign(assignment, parameter.node, parameter.node)
         except SetError:
             message = f"{parameter.name} goes through a key that already holds another type of value"
             return Diagnosis(message, "set the whole value in one place", field(parameter.node, "name").location())
