@@ -259,6 +259,9 @@ VARIANTS = {
         printing('a: {{ include "id" . }}')
         | {"chart/templates/_h.tpl": '{{ define "id" -}}\n{{ uuidv4 }} #<\n{{- end }}'},
     ),
+    "time since a date": Variant(
+        "warning output-varies", "path: chart", printing('a: {{ ago (toDate "2006" "2020") | quote }} #<')
+    ),
     "random value unused": Variant("", "path: chart", printing("a: {{ .Values.a | default (randAlpha 5) }}", "a: x")),
     "random value in a test": Variant(
         "", "path: chart", chart(template=config_map(data=SECRET, metadata="annotations: {helm.sh/hook: test}"))

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from preflight.argocd import hooks
 from preflight.documents.nodes import KeyPath, Mapping, dotted
 from preflight.helm.templates import Mention
-from preflight.helm.unstable_functions import RANDOM
+from preflight.helm.unstable_functions import CLOCK, RANDOM
 from preflight.model.findings import Finding, Severity
 from preflight.render.results import RenderedApplication
 from preflight.rules.applications.helm_source import HelmSource, key_location, working_helm_sources
 from preflight.rules.applications.template_mentions import first_evaluated, live_mentions, mentions_from
 from preflight.rules.applications.wording import object_name
-
-_CLOCK = re.compile(r"(?<![\w.$])now\b")
 
 
 def check(rendered: RenderedApplication) -> Iterator[Finding]:
@@ -35,14 +32,14 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
 
 def _clock(helm: HelmSource) -> Iterator[Finding]:
     """Two renders in a row may see the same time, so it is enough that the call is reached."""
-    calls = live_mentions(helm, _CLOCK)
+    calls = live_mentions(helm, CLOCK)
     if call := first_evaluated(helm, [call for call in calls if not helm.is_upstream(call.file)]):
         printed = [item for item in helm.source.objects if item.location().path == call.file.path]
         is_harmless = printed and all(map(hooks.is_hook, printed))
-        message = "now changes the output without a commit, whenever Argo CD renders the chart again"
+        message = f"{call.word} changes the output without a commit, whenever Argo CD renders the chart again"
         severity = Severity.NOTE if is_harmless else Severity.WARNING
         yield Finding(
-            severity, call.location(), message, fix="use a checksum of what should cause the change", subject="now"
+            severity, call.location(), message, fix="use a checksum of what should cause the change", subject=call.word
         )
 
 
