@@ -22,8 +22,8 @@ class Estate:
     application_sets: list[Expansion] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    left_out: int = 0
-    """How many Applications the change cannot affect."""
+    found: list[Application] = field(default_factory=list)
+    """All of them in order, also those that are not rendered because the change cannot affect them."""
     answers: Answers = field(default_factory=Answers)
 
 

@@ -145,6 +145,7 @@ class _Run:
         else:
             result = self.walk.renderer.unchecked(Application(node), reason)
             result.refusal = failure
+            self.estate.found.append(result.application)
             self.estate.applications.append(result)
             self.on_rendered(result)
 
@@ -157,7 +158,6 @@ class _Run:
             result = started.popleft().result()
             self.done += 1
             if self.selection.is_left_out(result):
-                self.estate.left_out += 1
                 continue
             results.append(result)
             self.pending.add(argocd_objects(result.objects), result.application)
@@ -172,9 +172,8 @@ class _Run:
         applications, self.pending.applications = self.pending.applications, []
         self.walk.repositories.learn_urls(applications)
         planned = (application for application in applications if not self.selection.is_apart(application))
-        started = [self.pool.submit(self._render, application) for application in planned]
-        self.estate.left_out += len(applications) - len(started)
-        return started
+        self.estate.found += applications
+        return [self.pool.submit(self._render, application) for application in planned]
 
     def _render(self, application: Application) -> RenderedApplication:
         return self.walk.renderer.render(application, wanted=self.selection.wants)

@@ -150,3 +150,23 @@ def test_a_change_cannot_allow_a_host_for_its_own_check(repository, tmp_path, co
         assert (after(repository, files, offline=False, config=config).unchecked, web.log) == (1, [])
         merged = after(repository, {"apps/remote.yaml": f"# Edited.\n{remote}"}, offline=False, config=config)
         assert [(one.name, one.status) for one in merged.applications] == [("remote", "ok")]
+
+
+@pytest.mark.parametrize("copy", ["apps/a-copy.yaml", "apps/the-copy.yaml"])
+def test_a_copied_application_that_keeps_its_name(repository, copy):
+    repository.commit({"apps/cache.yaml": application("cache", "charts/web")})
+    result = after(repository, {copy: application("cache", "charts/web", PRODUCTION)})
+    [found] = news(result)
+    assert (found.rule, found.severity) == ("application-repeated", "warning")
+    assert f"::warning file={copy},line=4," in api.report(result, "github")
+    assert found.fingerprint in {one.fingerprint for one in api.check(offline=True).findings}
+
+    for path in ("envs/production.yaml", copy, "apps/cache.yaml"):
+        assert news(after(repository, {path: (repository.path / path).read_text() + "# a remark\n"})) == []
+    renamed = after(repository, {copy: application("copy", "charts/web", PRODUCTION)})
+    assert [one.rule for one in renamed.fixed] == ["application-repeated"]
+
+
+def test_a_namesake_that_the_cluster_refuses_replaces_nothing(repository):
+    repository.commit({"apps/cache.yaml": application("cache", "charts/web", "helm: {skipCrds: maybe}")})
+    assert news(after(repository, {"apps/copy.yaml": application("cache", "charts/web")})) == []

@@ -155,7 +155,8 @@ class TestThroughTools:
         }
         estate = walk(write(tmp_path, files | LEAF)).run()
         assert [names(item) for item in estate.applications] == [["x"]]
-        assert [walk(tmp_path).run(changed={path}).left_out for path in ("prod/patch.yaml", "README.md")] == [0, 1]
+        runs = [walk(tmp_path).run(changed={path}) for path in ("prod/patch.yaml", "README.md")]
+        assert [(len(run.found), len(run.applications)) for run in runs] == [(1, 1), (1, 0)]
         (tmp_path / "prod/patch.yaml").write_text(patch.replace("name: a", "name: b"))
         assert "the kustomization in prod cannot be built" in walk(tmp_path).run().applications[0].unchecked
 
@@ -200,4 +201,4 @@ class TestThroughTools:
         )
         estate = walk(write(tmp_path, files)).run(changed={changed})
         assert [name for name, _ in lineage(estate)] == sorted([*expected, "maker", "root"])
-        assert estate.left_out == 4 - len(expected)
+        assert len(estate.found) - len(estate.applications) == 4 - len(expected)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from preflight.argocd.application import UNKNOWN, Application
@@ -16,25 +17,36 @@ _PLACE = re.compile(r"(?<![a-z])(?:dev|test|qa|uat|sta?g|stage|staging|prd|prod|
 
 
 def check(estate: Estate) -> Iterator[Finding]:
-    first_of: dict[Hashable, Application] = {}
-    for rendered in estate.applications:
-        application = rendered.application
-        if rendered.refusal or not application.name or UNKNOWN in application.name + _namespace(application):
-            continue
-        first = first_of.setdefault((_home(application), _namespace(application), application.name), application)
-        if first is application or _has_own_rule(first, application):
-            continue
-        at, other = (field(one.node, "metadata", "name").location() for one in (application, first))
-        are_alternatives = not application.parent and _are_alternatives(at.path, other.path)
-        yield Finding(
-            Severity.NOTE if are_alternatives else Severity.WARNING,
-            at,
-            f"Another Application is named {application.name} too; in one cluster, each replaces the other",
-            related=(other._replace(label="the same name and namespace, and another spec"),),
-            application=application.name,
-            fix="rename one, unless they go to different clusters",
-            subject=application.name,
-        )
+    for first, *others in _namesakes(estate):
+        yield from (_finding(first, other) for other in others if not _has_own_rule(first, other))
+
+
+def _namesakes(estate: Estate) -> Iterator[list[Application]]:
+    """A change that touches one of them may have left the others unrendered."""
+    groups: defaultdict[Hashable, list[Application]] = defaultdict(list)
+    for application in estate.found:
+        if application.name and UNKNOWN not in application.name + _namespace(application):
+            groups[_home(application), _namespace(application), application.name].append(application)
+    rendered = {one.application: one for one in estate.applications}
+    for group in (group for group in groups.values() if len(group) > 1):
+        if touched := next(filter(None, map(rendered.get, group)), None):
+            results = (rendered.get(application) or touched.render_again(application, {}) for application in group)
+            if accepted := [result.application for result in results if not result.refusal]:
+                yield accepted
+
+
+def _finding(first: Application, application: Application) -> Finding:
+    at, other = (field(one.node, "metadata", "name").location() for one in (application, first))
+    are_alternatives = not application.parent and _are_alternatives(at.path, other.path)
+    return Finding(
+        Severity.NOTE if are_alternatives else Severity.WARNING,
+        at,
+        f"Another Application is named {application.name} too; in one cluster, each replaces the other",
+        related=(other._replace(label="the same name and namespace, and another spec"),),
+        application=application.name,
+        fix="rename one, unless they go to different clusters",
+        subject=application.name,
+    )
 
 
 def _namespace(application: Application) -> str:
