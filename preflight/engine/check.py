@@ -81,7 +81,7 @@ def _check_target(target: Target, options: Options) -> CheckResult:
     if options.since:
         from preflight.engine.since import inspect_since
 
-        result = inspect_since(target, options)
+        result = inspect_since(target, settings)
     elif options.upgrade_to:
         from preflight.engine.upgrade import inspect_upgrade
 

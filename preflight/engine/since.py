@@ -12,7 +12,6 @@ from preflight.engine.config import Config
 from preflight.engine.ignores import apply_ignores
 from preflight.engine.inspect import Inspection, inspect
 from preflight.engine.novelty import Comparison, compare, is_masked, uncovered
-from preflight.engine.options import Options
 from preflight.engine.settings import Settings, settings_for
 from preflight.engine.targets import Target
 from preflight.model.errors import PreflightError
@@ -28,16 +27,15 @@ class _Side(NamedTuple):
     settings: Settings
 
 
-def inspect_since(target: Target, options: Options) -> CheckResult:
+def inspect_since(target: Target, settings: Settings) -> CheckResult:
     """The new findings with their fingerprints, and the fixed ones. Ignore comments are already applied."""
     copy = None if target.is_fetched else WorkingCopy.find(target.root)
     if copy is None:
         raise PreflightError("--since compares a git checkout with one of its commits, and the target is in none")
-    settings = settings_for(target, options)
     with cache.scratch() as folder, ThreadPoolExecutor(1) as pool:
         # Both this and git's comparison go through the whole repository.
         alone = pool.submit(lambda: target.tree is not None and narrowing.charts_stand_alone(target.tree, settings))
-        revision = BaseRevision(target, copy, find_base(copy, options.since or ""), folder)
+        revision = BaseRevision(target, copy, find_base(copy, settings.options.since or ""), folder)
         head, base, notices = _sides(_Side(target, settings), revision, alone.result())
         result = _Change(head, base, revision).result()
     return result._replace(notices=(*notices, *result.notices))
