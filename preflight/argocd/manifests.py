@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from preflight.argocd.releases import Feature, Release
 from preflight.documents.errors import LEFT_OUT, DecodeError
-from preflight.documents.nodes import Mapping, Node, Scalar, is_null
+from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, is_null
 from preflight.documents.parse import UNMARSHALING, go_type_mismatch
 from preflight.documents.scalars import go_quoted
 from preflight.documents.stream import decode_stream
@@ -81,8 +81,16 @@ def as_object(node: Node) -> Mapping:
 
 
 def _refuse_huge_numbers(document: Node) -> None:
-    for _, node in document.walk():
-        if isinstance(node, Scalar) and isinstance(node.value, float) and math.isinf(node.value):
+    """Go converts each number as it meets it, so one that a repeated key replaces counts too."""
+    pending = [document]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Mapping):
+            pending += [entry.value for entry in reversed(node.written)]
+        elif isinstance(node, Sequence):
+            pending += reversed(node.items)
+        # YAML's `.inf` gets this far only if it was replaced, and then Go never sees it.
+        elif isinstance(node, Scalar) and node.value in (math.inf, -math.inf) and node.text[-1:].isdigit():
             raise DecodeError(
                 f"json: cannot unmarshal number {LEFT_OUT} into Go value of type float64", node.location()
             )
@@ -109,7 +117,9 @@ def _decode_json_file(file: SourceFile, text: str, name: str, release: Release) 
 
         if node is None or not (release.has(Feature.JSON_MAY_BE_OCI_MANIFEST) and fits_oci_manifest(node)):
             return FileDecoding([], _failure(name, str(cause)), cause)
-        decoding = FileDecoding([node if isinstance(node, Mapping) else Mapping(file, 0, 0, {})], cause=cause)
+        # Unstructured looks for a kind only after it has taken the content. Any other error leaves it empty.
+        kept = node if isinstance(node, Mapping) and cause.missing_kind else Mapping(file, 0, 0, {})
+        decoding = FileDecoding([kept], cause=cause)
     if reader.peek() not in ("", "]", "}"):
         error = f"Found multiple objects in {go_quoted(name)}. Only single objects are allowed in JSON files."
         return FileDecoding([], error, DecodeError(error, file.span(reader.position, reader.position + 1)))

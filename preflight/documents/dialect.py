@@ -12,25 +12,34 @@ from bisect import bisect_left
 from preflight.documents.characters import LINE_BREAK, MARK
 from preflight.model.errors import PreflightError
 
+_BREAKS = r"\r\n\x85\u2028\u2029"
 # Patterns that few files need are left uncompiled, to start faster.
 # Tags, anchors and directives are passed over, since a stand-in is no legal character there.
-_COLONS_INSIDE_WORDS = r"""(?m)(?<![^\s\[{,])[!&*]\S*|^%.*|(?<=[^\s"'\[\]{},?:])(:+)(?=\S)"""
+_DIRECTIVE = rf"(?<![^{_BREAKS}])%[^{_BREAKS}]*"
+_COLONS_INSIDE_WORDS = _DIRECTIVE + r"""|(?<![^\s\[{,])[!&*]\S*|(?<=[^\s"'\[\]{},?:])(:+)(?=\S)"""
 _ESCAPED_QUOTE = r"\\\\|\\(?=')"
 _LONG_VERSION = r"(%YAML[ \t]+(?:[0-9]{1,2}\.)?[0-9]{2})([0-9])"
-_NOTHING = r"(?:[ \r\n]++|#[^\r\n\x85\u2028\u2029]*+)*+"
-_PROLOGUE = rf"{_NOTHING}(?:%(?!YAML[ \t]+0?1\.0?2)[^\r\n]*+{_NOTHING})*+"
+_NOTHING = rf"(?:[ {_BREAKS}]++|#[^{_BREAKS}]*+)*+"
+_PROLOGUE = rf"{_NOTHING}(?:%(?!YAML[ \t]+0?1\.0?2)[^{_BREAKS}]*+{_NOTHING})*+"
 _VERSION_1_2 = rf"{_PROLOGUE}%YAML[ \t]+0?1\.0?(2)"
 _EMPTY = r"(?:\[[ \t]*+\]|\{[ \t]*+\})"
-_EMPTY_ROOT = re.compile(rf"{_PROLOGUE}(?:---(?=\s)[ \t]*+(?=[\r\n#]){_NOTHING})?({_EMPTY})[ \t]*+(?:(:)(?!\S)|[^\s#])")
+_DOCUMENT_START = rf"---(?=\s)[ \t]*+(?=[{_BREAKS}#]){_NOTHING}"
+_EMPTY_ROOT = re.compile(rf"{_PROLOGUE}(?:{_DOCUMENT_START})?({_EMPTY})[ \t]*+(?:(:)(?!\S)|[^\s#])")
 _EMPTY_NEXT = re.compile(rf"{_NOTHING}({_EMPTY})")
+# go-yaml wants to see this many characters at the start of each token.
+_LOOKAHEAD = 4
 # Each colon that the pattern above leaves costs another parse.
 _MOST_CHARACTERS_PARSED_AGAIN = 5_000_000
 
 
 class Dialect:
-    """`text` starts at offset `first` of what was given, which is after the file's own byte order mark."""
+    """`text` starts at offset `first` of what was given, which is after the file's own byte order mark.
 
-    def __init__(self, given: str, encoding: str) -> None:
+    With `is_cut_short`, a character that go-yaml refuses comes next, and to read past the end is an EOFError.
+    """
+
+    def __init__(self, given: str, encoding: str, *, is_cut_short: bool) -> None:
+        self.is_cut_short = is_cut_short
         self.first = int(given.startswith(MARK))
         self.text = given[self.first :]
         self.has_stand_ins = False
@@ -69,6 +78,8 @@ class Dialect:
     def empty_collection_after(self, offset: int) -> int | None:
         """go-yaml looks one token past the document. If that opens a `{}`, the C parser would look further."""
         following = _EMPTY_NEXT.match(self.text, offset)
+        if following and self._runs_out_at(following.end(1) - 1):
+            raise EOFError
         return following.start(1) if following else None
 
     def go_wording(self, problem: str, offset: int) -> str:
@@ -80,6 +91,9 @@ class Dialect:
         for original, stand_in in self._stand_ins.items():
             scalar = scalar.replace(stand_in, "" if original == "\\" and style == '"' else original)
         return scalar
+
+    def _runs_out_at(self, token: int) -> bool:
+        return self.is_cut_short and token + _LOOKAHEAD > len(self.text)
 
     def _skip(self, offsets: list[int]) -> None:
         """A skipped character counts as a space, but it does not continue the scalar on the line before."""
@@ -101,6 +115,7 @@ class Dialect:
         """go-yaml forgets that `{}` could be a key, so at the top it is the whole document, whatever follows."""
         closer = root.end(1) - 1
         if root[2]:
+            self.is_cut_short = self._runs_out_at(root.start(2))
             self.text = self.text[: closer + 1]
         else:
             self.text, self.added = self.text[:closer] + "\n" + self.text[closer:], [closer]

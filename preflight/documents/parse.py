@@ -61,7 +61,7 @@ def _parse_remembered(file: SourceFile, text: str, base: int, encoding: str) -> 
 def parse_placed(file: SourceFile, text: str, place: Place, encoding: str = "utf-8") -> Parsed:
     bad = first_bad_character(text, encoding)
     try:
-        return _parse(file, Dialect(text[: bad.chunk_start] if bad else text, encoding), place, cut_short=bool(bad))
+        return _parse(file, Dialect(text[: bad.chunk_start] if bad else text, encoding, is_cut_short=bool(bad)), place)
     except EOFError:
         assert bad
         raise DecodeError(_go_message(bad.problem, 0), _character(file, place(bad.offset))) from None
@@ -78,13 +78,13 @@ def go_type_mismatch(node: Node) -> DecodeError:
     )
 
 
-def _parse(file: SourceFile, dialect: Dialect, place_given: Place, *, cut_short: bool) -> Parsed:
+def _parse(file: SourceFile, dialect: Dialect, place_given: Place) -> Parsed:
     is_moved = dialect.first or dialect.added
     place = (lambda offset: place_given(dialect.given_offset(offset))) if is_moved else place_given
     while True:
         builder, data = Builder(file, dialect, place), dialect.text.encode()
         try:
-            return _parse_once(builder, _CutShort(data) if cut_short else data)
+            return _parse_once(builder, _CutShort(data) if dialect.is_cut_short else data)
         except MarkedYAMLError as error:
             if not dialect.repair(str(error.problem), error.problem_mark.index):
                 raise _from_c_parser(error, builder) from None
