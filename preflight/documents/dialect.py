@@ -77,10 +77,14 @@ class Dialect:
 
     def empty_collection_after(self, offset: int) -> int | None:
         """go-yaml looks one token past the document. If that opens a `{}`, the C parser would look further."""
-        following = _EMPTY_NEXT.match(self.text, offset)
-        if following and self._runs_out_at(following.end(1) - 1):
+        if not (following := _EMPTY_NEXT.match(self.text, offset)):
+            return None
+        opener, closer = following.start(1), following.end(1) - 1
+        # At the start of a line it could be a key, and then go-yaml takes the closing bracket too.
+        starts_line = LINE_BREAK.match(self.text[:opener].rstrip(" ")[-1:])
+        if self._runs_out_at(closer if starts_line else opener):
             raise EOFError
-        return following.start(1) if following else None
+        return opener
 
     def go_wording(self, problem: str, offset: int) -> str:
         found = self.text[offset : offset + 1]
