@@ -47,9 +47,23 @@ def _line_starts(text: str, start: int, end: int) -> Iterator[int]:
         elif line[2]:
             in_scalar = False
         position += line.end()
+        if _BLOCK_HEADER.search(line[1]):
+            position, in_scalar = _after_block_scalar(text, position, end, _indent(line[1])), True
         if position < end and not (in_scalar and text[position] in _BLANK):
             yield position
             position += 1
+
+
+def _after_block_scalar(text: str, position: int, end: int, parent_indent: int) -> int:
+    """Its lines hold no comment and no quotes, whatever they look like."""
+    indent = 0
+    while line_end := LINE_BREAK.search(text, position, end):
+        if (line := text[position : line_end.start()]).strip(" "):
+            indent = indent or max(_indent(line), parent_indent + 1)
+            if _indent(line) < indent:
+                break
+        position = line_end.end()
+    return position
 
 
 def _refill_before(text: str, chunk_end: int) -> int:
