@@ -45,7 +45,8 @@ def decode_file(file: SourceFile, name: str, release: Release) -> FileDecoding:
     try:
         for item in decode_stream(file, text, as_object, falls_back=release.has(Feature.JSON_FALLS_BACK_TO_YAML)):
             objects.append(item)
-    except DecodeError as cause:
+    except DecodeError as raised:
+        cause = raised.detached()
         if objects:
             return FileDecoding([], _failure(name, f"{_UNMARSHAL}: {cause}"), cause)
         if not all(marker in text for marker in MARKERS):
@@ -112,9 +113,10 @@ def _decode_json_file(file: SourceFile, text: str, name: str, release: Release) 
             raise DecodeError("EOF", file.at(1))
         node = reader.read()
         decoding = FileDecoding([as_object(node)])
-    except DecodeError as cause:
+    except DecodeError as raised:
         from preflight.argocd.oci_manifest import fits_oci_manifest
 
+        cause = raised.detached()
         if node is None or not (release.has(Feature.JSON_MAY_BE_OCI_MANIFEST) and fits_oci_manifest(node)):
             return FileDecoding([], _failure(name, str(cause)), cause)
         # Unstructured looks for a kind only after it has taken the content. Any other error leaves it empty.

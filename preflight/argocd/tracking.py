@@ -38,7 +38,7 @@ def flatten(objects: Iterable[Mapping]) -> list[Mapping]:
 def check_tracking(objects: Iterable[Mapping], release: Release, tracking: Tracking) -> None:
     """Raise for the first object that cannot be marked."""
     for error in tracking_errors(objects, release, tracking):
-        raise error
+        raise ObjectError(str(error), error.node)  # Raising the local itself would make a cycle.
 
 
 def tracking_errors(objects: Iterable[Mapping], release: Release, tracking: Tracking) -> Iterator[ObjectError]:

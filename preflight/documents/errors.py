@@ -26,6 +26,10 @@ class DecodeError(Exception):
     def within(self, prefix: str) -> DecodeError:
         return DecodeError(f"{prefix}: {self}", self._place, missing_kind=self.missing_kind)
 
+    def detached(self) -> DecodeError:
+        """A copy to keep as data. A traceback would hold each caller's locals, and so whole trees, in a cycle."""
+        return DecodeError(str(self), self._place, missing_kind=self.missing_kind)
+
 
 def brief(quoted: str) -> str:
     return quoted if len(quoted) <= _LONGEST_QUOTE else LEFT_OUT

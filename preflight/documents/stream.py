@@ -71,15 +71,15 @@ def decode_stream(file: SourceFile, text: str, convert: Callable[[Node], T], *, 
     except DecodeError as error:
         if falls_back and count > 1:
             raise
-        first_error = error.within(f"json: offset {error.offset}") if isinstance(error, JsonSyntaxError) else error
+        first = error.within(f"json: offset {error.offset}") if isinstance(error, JsonSyntaxError) else error.detached()
         start = _after_blank_rest_of_line(text, consumed) if falls_back else None
         if start is None:
-            raise first_error from None
+            raise first.detached() from None
         documents = _yaml_documents(file, text[start:], start, convert)
         try:
             yield from next(documents, [])
         except DecodeError:
-            raise first_error from None
+            raise first.detached() from None
         yield from (value for document in documents for value in document)
 
 

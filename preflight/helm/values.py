@@ -32,7 +32,7 @@ def read_values(file: SourceFile, helm_major: int, chart_default: bool = False) 
         parts = list(_every_document(file, bom))
         return _reading(file, [*parts, (Parsed(None, parts[-1][1] if parts else 0), len(file.text))])
     except DecodeError as error:
-        return Reading(None, error)
+        return Reading(None, error.detached())
 
 
 def merge_maps(*layers: Mapping) -> Mapping:
