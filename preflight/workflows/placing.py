@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from preflight.documents.embedded import embedded_file
@@ -131,11 +132,10 @@ def _typed_spans(scalar: Scalar) -> dict[int, tuple[int, int]]:
     if scalar.style in _ESCAPES:
         start, end = start + 1, end - 1
     units = re.compile(_ESCAPES.get(scalar.style, "") + r"\S").finditer(source, start, end)
-    typed = [unit for unit in units if not _BLANK_ESCAPE.fullmatch(unit[0])]
-    visible = list(_VISIBLE.finditer(scalar.text))
-    if len(typed) != len(visible):
-        return {}
-    pairs = list(zip(visible, typed, strict=True))
-    if any(len(unit[0]) == 1 and unit[0] != character[0] for character, unit in pairs):
-        return {}
-    return {character.start(): unit.span() for character, unit in pairs}
+    typed = (unit for unit in units if not _BLANK_ESCAPE.fullmatch(unit[0]))
+    spans = {}
+    for character, unit in zip_longest(_VISIBLE.finditer(scalar.text), typed):
+        if not character or not unit or (len(unit[0]) == 1 and unit[0] != character[0]):
+            return {}
+        spans[character.start()] = unit.span()
+    return spans
