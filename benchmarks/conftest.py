@@ -15,6 +15,8 @@ from preflight.sources.git import checkout
 from preflight.sources.network import Network
 from tests.conftest import _own_cache, helm_on_path, repo_server, shared  # noqa: F401
 
+MEASURE = Path(__file__).with_name("measure.py")
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -75,10 +77,7 @@ def _cost(command):
         return Cost(time.perf_counter() - start, 0)
     with tempfile.TemporaryDirectory() as scratch:
         environment = os.environ | {"PREFLIGHT_CACHE_DIR": scratch}
-        start = time.perf_counter()
-        process = subprocess.Popen(command, env=environment, cwd=scratch, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode in (0, 1), command
-    return Cost(seconds, usage.ru_maxrss / 1024)
+        report = subprocess.check_output([sys.executable, MEASURE, *command], env=environment, cwd=scratch)
+    code, seconds, megabytes = map(float, report.split())
+    assert code in (0, 1), command
+    return Cost(seconds, megabytes)
