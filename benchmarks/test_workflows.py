@@ -75,7 +75,7 @@ def public_folder(public_repo, tmp_path_factory):
 def test_a_repository_without_workflows_is_checked_no_slower(public_repo, race):
     arguments = ["check", "--offline", str(public_repo("prometheus-community/helm-charts", "HEAD"))]
     cost = race(
-        5, now=[sys.executable, "-c", RUN, *arguments], without=[sys.executable, "-c", WITHOUT_RULES, *arguments]
+        30, now=[sys.executable, "-c", RUN, *arguments], without=[sys.executable, "-c", WITHOUT_RULES, *arguments]
     )
     assert cost["now"].seconds < 1.05 * cost["without"].seconds
 
