@@ -22,6 +22,7 @@ from preflight.render.results import Failure, RenderedApplication, Stage
 from preflight.render.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set
 from preflight.render.selection import Selection
 from preflight.render.settings import RenderSettings
+from preflight.render.start_order import start_order
 from preflight.render.tools import THREADS
 from preflight.sources import processes
 from preflight.sources.tree import Tree
@@ -171,9 +172,10 @@ class _Run:
     def _start_pending(self) -> list[Future[RenderedApplication]]:
         applications, self.pending.applications = self.pending.applications, []
         self.walk.repositories.learn_urls(applications)
-        planned = (application for application in applications if not self.selection.is_apart(application))
+        planned = [application for application in applications if not self.selection.is_apart(application)]
         self.estate.found += applications
-        return [self.pool.submit(self._render, application) for application in planned]
+        started = {one: self.pool.submit(self._render, one) for one in start_order(planned, self.walk.tree)}
+        return [started[application] for application in planned]
 
     def _render(self, application: Application) -> RenderedApplication:
         return self.walk.renderer.render(application, wanted=self.selection.wants)
