@@ -19,12 +19,16 @@ _CONTROLLER_KEYS = (
     *(b"instanceID", b"archiveTTL", b"metricsTTL", b"podGCDeleteDelayDuration", b"podGCGracePeriodSeconds"),
     *(b"initialDelay", b"connMaxLifetime", b"nodeStatusOffLoad", b"workflowRestrictions", b"workflowNamespaces"),
 )
+_DEFINITION = re.compile(rb"(?:#.*\n|---\r?\n)*+apiVersion: \S+\r?\nkind: CustomResourceDefinition\r?\n")
 
 
 def is_relevant(data: bytes) -> bool:
     """Whether a file may hold a Workflow kind, the controller, its settings or a use of its chart."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
+    # Such files are most of the bytes in many chart repositories.
+    if (definition := _DEFINITION.match(data)) and data.find(b"\n---", definition.end() - 1) < 0:
+        return False
     if b"orkflow" in data and any(word in data for word in _WORKFLOW_WORDS):
         # Bitnami's chart of the same name has other values.
         return b"repository: bitnami/argo-workflow" not in data or b"argoproj.io/v1alpha1" in data
