@@ -57,6 +57,20 @@ def test_helm_4_reads_later_documents_and_loses_a_last_line_that_fills_its_buffe
     assert found(tmp_path, "--argocd", "3.5") == ["warning text-ignored values.yaml:4"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("# The image\nimage: nginx\ntag: stable\n", ["warning second-byte-order-mark values.yaml:1"]), ("a: 1\n", [])],
+)
+def test_a_second_mark_is_reported_where_it_changes_the_values(tmp_path, text, expected, encoding):
+    (tmp_path / "values.yaml").write_bytes(f"\ufeff\ufeff{text}".encode(encoding))
+    assert found(tmp_path) == expected
+
+
+def test_the_chart_loader_takes_one_of_two_marks(tmp_path):
+    assert found(lay_out(tmp_path, chart("", "\ufeff\ufeff# The image\nimage: nginx\ntag: stable\n"))) == []
+
+
 def test_a_password_is_not_repeated_in_the_message(tmp_path):
     lay_out(tmp_path, {"values.yaml": "password: 12345678\n"})
     assert "345" not in report(tmp_path)["findings"][0]["message"]
