@@ -24,6 +24,11 @@ class JsonSyntaxError(DecodeError):
     """Go's count of the bytes read so far."""
 
 
+def with_offset(error: DecodeError) -> DecodeError:
+    """As YAMLOrJSONDecoder words it."""
+    return error.within(f"json: offset {error.offset}") if isinstance(error, JsonSyntaxError) else error
+
+
 class JsonReader:
     def __init__(self, file: SourceFile, text: str) -> None:
         self.file, self.text = file, text

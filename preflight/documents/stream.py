@@ -59,7 +59,7 @@ def decode_stream(file: SourceFile, text: str, convert: Callable[[Node], T], *, 
     if not head.lstrip(_GO_SPACE).startswith("{"):
         yield from (value for document in _yaml_documents(file, text, 0, convert) for value in document)
         return
-    from preflight.documents.go_json import JsonReader, JsonSyntaxError
+    from preflight.documents.go_json import JsonReader, with_offset
 
     reader, count, consumed = JsonReader(file, text), 0, 0
     try:
@@ -71,15 +71,14 @@ def decode_stream(file: SourceFile, text: str, convert: Callable[[Node], T], *, 
     except DecodeError as error:
         if falls_back and count > 1:
             raise
-        first = error.within(f"json: offset {error.offset}") if isinstance(error, JsonSyntaxError) else error.detached()
         start = _after_blank_rest_of_line(text, consumed) if falls_back else None
         if start is None:
-            raise first.detached() from None
+            raise with_offset(error) from None
         documents = _yaml_documents(file, text[start:], start, convert)
         try:
             yield from next(documents, [])
         except DecodeError:
-            raise first.detached() from None
+            raise with_offset(error) from None
         yield from (value for document in documents for value in document)
 
 
