@@ -10,7 +10,10 @@ ODD_BYTE = "\0\udc00\0"
 """Ends UTF-16 text that has half a character left over."""
 _REFUSED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 LINE_BREAK = re.compile("\r\n?|[\n\x85\u2028\u2029]")
+BREAKS = "\r\n\x85\u2028\u2029"
 MARK = "\ufeff"
+TOKEN_LOOKAHEAD = 4
+"""go-yaml wants to see this many characters at the start of each token."""
 _PRINTABLE_ASCII = bytes([9, 10, 13, *range(32, 127)])
 _CHUNK_BYTES = 512
 

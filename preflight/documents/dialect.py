@@ -9,25 +9,22 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 
-from preflight.documents.characters import LINE_BREAK, MARK
+from preflight.documents.characters import BREAKS, LINE_BREAK, MARK, TOKEN_LOOKAHEAD
 from preflight.model.errors import PreflightError
 
-_BREAKS = r"\r\n\x85\u2028\u2029"
 # Patterns that few files need are left uncompiled, to start faster.
 # Tags, anchors and directives are passed over, since a stand-in is no legal character there.
-_DIRECTIVE = rf"(?<![^{_BREAKS}])%[^{_BREAKS}]*"
+_DIRECTIVE = rf"(?<![^{BREAKS}])%[^{BREAKS}]*"
 _COLONS_INSIDE_WORDS = _DIRECTIVE + r"""|(?<![^\s\[{,])[!&*]\S*|(?<=[^\s"'\[\]{},?:])(:+)(?=\S)"""
 _ESCAPED_QUOTE = r"\\\\|\\(?=')"
 _LONG_VERSION = r"(%YAML[ \t]+(?:[0-9]{1,2}\.)?[0-9]{2})([0-9])"
-_NOTHING = rf"(?:[ {_BREAKS}]++|#[^{_BREAKS}]*+)*+"
-_PROLOGUE = rf"{_NOTHING}(?:%(?!YAML[ \t]+0?1\.0?2)[^{_BREAKS}]*+{_NOTHING})*+"
+_NOTHING = rf"(?:[ {BREAKS}]++|#[^{BREAKS}]*+)*+"
+_PROLOGUE = rf"{_NOTHING}(?:%(?!YAML[ \t]+0?1\.0?2)[^{BREAKS}]*+{_NOTHING})*+"
 _VERSION_1_2 = rf"{_PROLOGUE}%YAML[ \t]+0?1\.0?(2)"
 _EMPTY = r"(?:\[[ \t]*+\]|\{[ \t]*+\})"
-_DOCUMENT_START = rf"---(?=\s)[ \t]*+(?=[{_BREAKS}#]){_NOTHING}"
+_DOCUMENT_START = rf"---(?=\s)[ \t]*+(?=[{BREAKS}#]){_NOTHING}"
 _EMPTY_ROOT = re.compile(rf"{_PROLOGUE}(?:{_DOCUMENT_START})?({_EMPTY})[ \t]*+(?:(:)(?!\S)|[^\s#])")
 _EMPTY_NEXT = re.compile(rf"{_NOTHING}({_EMPTY})")
-# go-yaml wants to see this many characters at the start of each token.
-_LOOKAHEAD = 4
 # Each colon that the pattern above leaves costs another parse.
 _MOST_CHARACTERS_PARSED_AGAIN = 5_000_000
 
@@ -97,7 +94,7 @@ class Dialect:
         return scalar
 
     def _runs_out_at(self, token: int) -> bool:
-        return self.is_cut_short and token + _LOOKAHEAD > len(self.text)
+        return self.is_cut_short and token + TOKEN_LOOKAHEAD > len(self.text)
 
     def _skip(self, offsets: list[int]) -> None:
         """A skipped character counts as a space, but it does not continue the scalar on the line before."""

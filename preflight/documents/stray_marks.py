@@ -10,15 +10,15 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from preflight.documents.characters import LINE_BREAK, MARK, chunk_ends
+from preflight.documents.characters import BREAKS, LINE_BREAK, MARK, TOKEN_LOOKAHEAD, chunk_ends
 
-_BLANK = " \t\r\n\x85\u2028\u2029"
+_BLANK = f" \t{BREAKS}"
 _CONTEXT = 1024
 _BLOCK_HEADER = re.compile(r"[ \t][|>][-+0-9]{0,2}[ \t]*(?:#|$)")
 _COMMENT = re.compile(r"(?:^|[ \t])#")
 _STRUCTURE = re.compile(r"[-:?]\s|^\s*[\[{%]")
 _QUOTED = r"""(?:^|[\[{,]|(?<=["']):|[-?:][ \t])[ \t]*+(?:[&!]\S*+[ \t]++)*+(?:"(?:\\.|[^"\\])*+"?|'(?:''|[^'])*+'?)"""
-_IN_LINE = r"[^\r\n\x85\u2028\u2029]"
+_IN_LINE = f"[^{BREAKS}]"
 # A line's content, which quotes can carry over more lines, and its comment.
 _LINE = re.compile(rf"((?:{_QUOTED}|(?!(?<!\S)#){_IN_LINE})*+)(#{_IN_LINE}*+)?(?:{LINE_BREAK.pattern})", re.DOTALL)
 # A plain or block scalar takes the white space that follows it, and the search for a mark comes only after that.
@@ -87,4 +87,4 @@ def _lookahead(text: str, at: int) -> int:
     if here in _BLANK:
         return 1 if before in _BLANK + ":," else 2
     starts_token = before in _BLANK + "[{,\"'" or here in "[]{}," or (here == ":" and text[at + 1 : at + 2] in _BLANK)
-    return 4 if starts_token else 2
+    return TOKEN_LOOKAHEAD if starts_token else 2
