@@ -50,7 +50,7 @@ class ApiServer(contextlib.ExitStack):
 
     def start(self, command, port, **environment):
         """Run a server until the block ends, with its output in `scratch/PROGRAM.log`."""
-        self.enter_context(running(command, self.scratch, port, environment | {"HOME": str(self.scratch)}))
+        return self.enter_context(running(command, self.scratch, port, environment | {"HOME": str(self.scratch)}))
 
     def _start_etcd(self):
         port = reserved_port()
@@ -69,7 +69,7 @@ class ApiServer(contextlib.ExitStack):
         tokens.write_text(f"{self._token},admin,admin,system:masters\n")
         port = reserved_port()
         self.url = f"https://127.0.0.1:{port}"
-        self.start(
+        self._assert_alive = self.start(
             [program("kube-apiserver"), "--etcd-servers", etcd, "--cert-dir", self._certificate.parent,
              "--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1",
              "--secure-port", port, "--endpoint-reconciler-type", "none",
@@ -93,6 +93,7 @@ class ApiServer(contextlib.ExitStack):
         self.kubeconfig.write_text(json.dumps(config))
 
     def _is_ready(self):
+        self._assert_alive()
         with contextlib.suppress(OSError):
             return self.request("GET", "/readyz").ok and self.request("GET", "/api/v1/namespaces/default").ok
         return False

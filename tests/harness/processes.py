@@ -5,13 +5,14 @@ from __future__ import annotations
 import socket
 import subprocess
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from ephemeral_port_reserve import reserve
 
 LOOPBACK = "127.0.0.1"
+_WAIT_SECONDS = 120
 
 
 def reserved_port() -> int:
@@ -22,22 +23,28 @@ def reserved_port() -> int:
 @contextmanager
 def running(
     command: Sequence[object], folder: Path, port: int, environment: Mapping[str, str] | None = None
-) -> Iterator[None]:
-    """Run a server in `folder`, with no variables but those given. The block starts once it listens on `port`."""
+) -> Iterator[Callable[[], None]]:
+    """Run a server in `folder`, with no variables but those given. The block starts once it listens on `port`.
+
+    It gives a check that fails with the server's log once that has ended, for a caller that has more to wait for.
+    """
     arguments = [str(argument) for argument in command]
     name = Path(arguments[0]).name
     log = folder / f"{name}.log"
     with log.open("ab") as stream:
         process = subprocess.Popen(arguments, cwd=folder, env=environment or {}, stdout=stream, stderr=stream)
 
-    def listens() -> bool:
+    def assert_alive() -> None:
         assert process.poll() is None, f"{name} has ended: {log.read_text(errors='replace')[-2000:]}"
+
+    def listens() -> bool:
+        assert_alive()
         with socket.socket() as probe:
             return probe.connect_ex((LOOPBACK, port)) == 0
 
     try:
         wait_for(listens, name)
-        yield
+        yield assert_alive
     finally:
         process.kill()
         process.wait()
@@ -55,11 +62,11 @@ def no_network() -> Iterator[dict[str, str]]:
         }
 
 
-def wait_for(condition, what, seconds=120):
+def wait_for(condition, what):
     """The first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + _WAIT_SECONDS
     while not (result := condition()):
         if time.monotonic() > deadline:
-            raise TimeoutError(f"waited {seconds} seconds for {what}")
+            raise TimeoutError(f"waited {_WAIT_SECONDS} seconds for {what}")
         time.sleep(0.05)
     return result

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.harness.processes import LOOPBACK, reserved_port, running
+from tests.harness.processes import LOOPBACK, reserved_port, running, wait_for
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="relies on how Linux gives out ports")
@@ -20,3 +20,13 @@ def test_a_server_that_ends_at_once_shows_its_log(tmp_path):
         running(["/bin/sh", "-c", "echo no room"], tmp_path, reserved_port()),
     ):
         pass
+
+
+def test_a_server_that_ends_after_it_listened_shows_its_log(tmp_path):
+    port = reserved_port()
+    script = f"import socket; s = socket.create_server(('{LOOPBACK}', {port})); s.accept(); print('no store')"
+    with (
+        running([sys.executable, "-c", script], tmp_path, port) as assert_alive,
+        pytest.raises(AssertionError, match="has ended: no store"),
+    ):
+        wait_for(assert_alive, "its end")
