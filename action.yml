@@ -98,4 +98,4 @@ runs:
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_HELM_MIRROR: ${{ inputs.helm-mirror }}
       run: |
-        "$RUNNER_TEMP/preflight-venv/bin/python" -I -m preflight.cli.action
+        "$RUNNER_TEMP/preflight-venv/bin/python" -I -m preflight.action

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import pytest
 
-from preflight.sources.git import checkout
-from preflight.sources.network import Network
+from preflight.fetch.git.checkout import checkout
+from preflight.fetch.network import Network
 from tests.conftest import _own_cache, helm_on_path, repo_server, shared  # noqa: F401
 
 MEASURE = Path(__file__).with_name("measure.py")

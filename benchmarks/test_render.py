@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks.gitops import GOVUK
-from preflight.argocd import helm_command
-from preflight.sources.processes import CORES
+from preflight.argocd.repo_server import helm_command
+from preflight.system.processes import CORES
 from tests.harness.cases import REPO_URL
 from tests.render.estates import application, chart, config_map, write
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
-from preflight.engine import check as _engine
-from preflight.engine.options import Options
+from preflight.jobs.check import run as _engine
 from preflight.model.errors import PreflightError
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import ApplicationResult, CheckResult, FileResult, Status, Verdict
 from preflight.report import formats
+from preflight.settings.options import Options
 
 __all__ = [
     "ApplicationResult",

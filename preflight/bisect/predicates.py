@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from preflight.argocd.releases import Release, Tracking
-from preflight.argocd.verdicts import read_alone
+from preflight.argocd.repo_server.verdicts import read_alone
 from preflight.bisect.oracle import Judge, Outcome
 from preflight.helm.values import read_values
 from preflight.model.errors import PreflightError
@@ -57,7 +57,7 @@ def command_judge(command: str, seconds: float) -> Judge:
     import shlex
     import tempfile
 
-    from preflight.sources.processes import Overran, run
+    from preflight.system.processes import Overran, run
 
     def judge(file: SourceFile) -> Hashable:
         with tempfile.TemporaryDirectory(prefix="preflight-") as folder:

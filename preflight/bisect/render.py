@@ -16,8 +16,8 @@ from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence, node_from
 from preflight.model.files import Location, SourceFile
 from preflight.model.results import Status
-from preflight.render.results import RenderedApplication, RenderedSource, Stage
-from preflight.sources.processes import CORES
+from preflight.snapshot.applications import RenderedApplication, RenderedSource, Stage
+from preflight.system.processes import CORES
 
 # A check bisects unasked, so it must not spend long on one Application.
 _MOST_RENDERS = 120

@@ -7,7 +7,7 @@ import sys
 
 from preflight.cli.console import TerminalProgress, wants_colour, write
 from preflight.cli.flags import add_render_flags, options_from
-from preflight.engine.bisection import bisect_file
+from preflight.jobs.bisect.file import bisect_file
 from preflight.report import bisection
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from preflight.cli.console import TerminalProgress, complain, wants_colour, write
 from preflight.cli.flags import add_render_flags, options_from
-from preflight.engine.check import check, edits_of, exit_code
+from preflight.jobs.check.run import check, edits_of, exit_code
 from preflight.model.results import CheckResult
 from preflight.report.formats import FORMATS, render
 

@@ -6,9 +6,9 @@ import argparse
 from typing import Any
 
 from preflight.argocd.releases import DEFAULT, Tracking
-from preflight.engine.options import Options
 from preflight.model import limits
 from preflight.model.progress import Progress
+from preflight.settings.options import Options
 
 
 def add_render_flags(parser: argparse.ArgumentParser, app_help: str) -> None:

@@ -7,7 +7,7 @@ import sys
 
 from preflight.cli.console import TerminalProgress, wants_colour, write
 from preflight.cli.flags import options_from
-from preflight.engine.history import bisect_history
+from preflight.jobs.bisect.history import bisect_history
 from preflight.report import history, json
 
 

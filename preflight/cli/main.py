@@ -96,6 +96,6 @@ def _run(words: list[str]) -> int:
 
 def _interrupt(*_: object) -> NoReturn:
     # Children first: threads that wait for them would otherwise hold up the exit.
-    if processes := sys.modules.get("preflight.sources.processes"):
+    if processes := sys.modules.get("preflight.system.processes"):
         processes.stop_all()
     raise KeyboardInterrupt

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from preflight.engine.manifests import render_application
+    from preflight.jobs.render import render_application
     from preflight.report import manifests
 
     with TerminalProgress() as progress:

@@ -9,6 +9,7 @@ from pathlib import Path
 from preflight.argocd.releases import DEFAULT, find_release
 from preflight.cli.console import TerminalProgress, write
 from preflight.cli.flags import comma_separated, positive_seconds
+from preflight.fetch.network import Network
 from preflight.model.errors import PreflightError
 from preflight.scan import summary
 from preflight.scan.corpus import bundled_corpus, read_corpus
@@ -17,8 +18,7 @@ from preflight.scan.records import Shard
 from preflight.scan.run import Settings, scan
 from preflight.scan.shards import merge
 from preflight.scan.site.build import INDEX
-from preflight.sources.network import Network
-from preflight.sources.processes import CORES
+from preflight.system.processes import CORES
 
 _FORMATS = {"text": summary.as_text, "json": summary.as_json, "markdown": summary.as_markdown}
 

@@ -7,11 +7,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from preflight.argocd.directory import manifest_paths
+from preflight.argocd.repo_server.directory import manifest_paths
 from preflight.documents.nodes import Mapping, Node, Scalar, is_null, node_from
 from preflight.documents.stream import readable_documents
 from preflight.model.files import Edit
-from preflight.render.results import RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedApplication, RenderedSource
 
 _SPECIAL = re.compile(r"[\\*?\[\]{},]")
 _ONE_GROUP = re.compile(r"\{([^{}]*)\}")

@@ -6,9 +6,9 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-from preflight.argocd.manifests import MARKERS
 from preflight.argocd.releases import Release
-from preflight.argocd.verdicts import argocd_verdict
+from preflight.argocd.repo_server.manifests import MARKERS
+from preflight.argocd.repo_server.verdicts import argocd_verdict
 from preflight.documents.nodes import Mapping, Node, Scalar
 from preflight.helm.values import Reading, read_values
 from preflight.model.files import Edit, Location, SourceFile

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from preflight.fix.plan import edited_files
 from preflight.model.files import Edit
-from preflight.sources.writing import write_atomically
+from preflight.system.writing import write_atomically
 
 
 def write_edits(edits: Iterable[Edit]) -> list[str]:

@@ -10,11 +10,11 @@ from weakref import WeakKeyDictionary
 
 from preflight.documents.nodes import Mapping, Node
 from preflight.documents.stream import readable_documents
+from preflight.files.tree import Tree
 from preflight.helm.values import read_values
 from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
-from preflight.sources.tree import Tree
 
 MAX_NESTING = 16
 
@@ -145,7 +145,7 @@ def load_chart(tree: Tree) -> Chart:
 
 
 def _from_archive(archive: SourceFile, depth: int) -> Chart | None:
-    from preflight.sources.archives import members
+    from preflight.files.archives import members
 
     # Each level of archives gets a tenth of the one above, so that nesting cannot multiply the limit.
     room = limits.ARCHIVE_BYTES // 10 ** min(depth - 1, 2)

@@ -6,27 +6,27 @@ import contextlib
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 
-from preflight.argocd import schema
+from preflight.argocd.api import schema
 from preflight.argocd.application import Application
-from preflight.argocd.overrides import overridden, override_names
-from preflight.argocd.source_types import SourceType, joined, source_folder, source_type
-from preflight.argocd.spec import SourceError, field, normalized, ref_sources, validate
-from preflight.argocd.tracking import ObjectError, check_tracking, flatten
-from preflight.argocd.variables import build_variables
+from preflight.argocd.controller.spec import SourceError, field, normalized, ref_sources, validate
+from preflight.argocd.repo_server.overrides import overridden, override_names
+from preflight.argocd.repo_server.source_types import SourceType, joined, source_folder, source_type
+from preflight.argocd.repo_server.tracking import ObjectError, check_tracking, flatten
+from preflight.argocd.repo_server.variables import build_variables
 from preflight.documents import nodes
 from preflight.documents.errors import DecodeError
 from preflight.documents.parse import parse_yaml
 from preflight.model.errors import PreflightError, Unchecked
-from preflight.render.directory import plan_directory
-from preflight.render.helm import plan_helm
+from preflight.render.directory.source import plan_directory
+from preflight.render.helm.source import plan_helm
 from preflight.render.job import Failed, Job, Plan, require_known
-from preflight.render.kustomize import plan_kustomize
+from preflight.render.kustomize.source import plan_kustomize
 from preflight.render.repositories import Repositories
-from preflight.render.results import Failure, RenderedApplication, RenderedSource, Stage
 from preflight.render.source_trees import open_git, open_refs, open_source
 from preflight.render.submodules import empty_submodules, first_needed
 from preflight.render.tools import Tools
-from preflight.sources.once import Once
+from preflight.snapshot.applications import Failure, RenderedApplication, RenderedSource, Stage
+from preflight.system.once import Once
 
 Wanted = Callable[[RenderedApplication, list[Plan]], bool]
 """Asked once the inputs are known, before any tool runs."""

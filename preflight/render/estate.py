@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from preflight.argocd.application import Application
+from preflight.discover.roots import is_application_set
 from preflight.documents.nodes import Mapping
 from preflight.model import limits
 from preflight.render.answers import Answers
-from preflight.render.applicationsets_results import Expansion
-from preflight.render.results import RenderedApplication
-from preflight.render.roots import is_application_set
-from preflight.sources import cache
+from preflight.snapshot.applications import RenderedApplication
+from preflight.snapshot.expansions import Expansion
+from preflight.system import cache
 
 
 @dataclass

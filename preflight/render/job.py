@@ -7,19 +7,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from preflight.argocd.application import UNKNOWN, Application
-from preflight.argocd.manifests import decode_output
-from preflight.argocd.variables import Variables
+from preflight.argocd.repo_server.manifests import decode_output
+from preflight.argocd.repo_server.variables import Variables
 from preflight.documents import nodes
 from preflight.documents.errors import DecodeError
-from preflight.model.errors import Unchecked
+from preflight.files.tree import Tree
+from preflight.model.errors import Refused, Unchecked
 from preflight.model.files import Location, SourceFile
 from preflight.render.repositories import Repositories
-from preflight.render.results import Failure, RenderedSource, Stage
-from preflight.render.settings import RenderSettings
 from preflight.render.tools import Tools
-from preflight.sources.errors import Refused
-from preflight.sources.once import Once
-from preflight.sources.tree import Tree
+from preflight.snapshot.applications import Failure, RenderedSource, Stage
+from preflight.snapshot.environment import RenderSettings
+from preflight.system.once import Once
 
 
 class Failed(Exception):

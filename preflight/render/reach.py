@@ -11,16 +11,16 @@ import re
 from collections.abc import Collection
 
 from preflight.argocd.application import Application
-from preflight.argocd.cluster_secrets import CLUSTER_SECRET_LABEL
-from preflight.argocd.source_types import KUSTOMIZATION_NAMES, is_outside, joined
+from preflight.argocd.controller.cluster_secrets import CLUSTER_SECRET_LABEL
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside, joined
+from preflight.discover.search import bare_bytes
 from preflight.documents.nodes import Node
+from preflight.fetch import urls
 from preflight.helm.chart import Chart
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
-from preflight.render.discovery import bare_bytes
 from preflight.render.repositories import Repositories
-from preflight.sources import urls
-from preflight.sources.once import Once
+from preflight.system.once import Once
 
 _LITERAL_PATH = re.compile(r"(\$[\w-]+(?=/))?([\w./@+-]+)")
 # How values tell a published chart to make Applications or cluster Secrets.
@@ -140,7 +140,7 @@ class Reach:
 
 
 def _archive_may_lead_on(archive: SourceFile) -> bool:
-    from preflight.sources.archives import members
+    from preflight.files.archives import members
 
     files = members(io.BytesIO(archive.data), archive.path)
     return any(path.endswith(".tgz") or _names_argo_object(data) for path, data in files)

@@ -8,19 +8,20 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.argocd.application import UNKNOWN, Application
-from preflight.argocd.source_types import joined, out_of_bounds_link
-from preflight.argocd.value_files import glob_folder
+from preflight.argocd.repo_server.source_types import joined, out_of_bounds_link
+from preflight.argocd.repo_server.value_files import glob_folder
+from preflight.fetch import urls
+from preflight.fetch.git.working_copy import WorkingCopy
+from preflight.files.tree import Tree
 from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile
 from preflight.render.answers import Answers
-from preflight.render.settings import RenderSettings
-from preflight.sources import cache, urls
-from preflight.sources.once import Once
-from preflight.sources.tree import Tree
-from preflight.sources.working_copy import WorkingCopy
+from preflight.snapshot.environment import RenderSettings
+from preflight.system import cache
+from preflight.system.once import Once
 
 if TYPE_CHECKING:
-    from preflight.sources.charts import FetchedChart
+    from preflight.fetch.charts.chart import FetchedChart
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,40}")
 _PINNED = re.compile(rf"{_COMMIT.pattern}|refs/tags/.*|v?\d+\..*")
@@ -96,14 +97,14 @@ class Repositories:
         return self.answers.note(question, lambda: self._once(question, lambda: self._fetch(url, revision)), _commit)
 
     def fetched_chart(self, url: str, name: str, version: str) -> FetchedChart:
-        from preflight.sources.charts import fetch_chart
+        from preflight.fetch.charts.chart import fetch_chart
 
         fetch = partial(fetch_chart, url, name, version, self.settings.network, found_in_repository=True)
         return self.answers.note(("fetched_chart", url, name, version), fetch)
 
     def fetched_file(self, url: str) -> SourceFile:
         """Raises Refused if the server has no such file."""
-        from preflight.sources.downloads import download
+        from preflight.fetch.downloads import download
 
         fetch = partial(self.settings.network.once, ("file", url), lambda: download(url, self.settings.network))
         return self.answers.note(("fetched_file", url), fetch, lambda file: cache.key(file.data))
@@ -129,7 +130,7 @@ class Repositories:
         return {"", "HEAD", *default, *self.settings.branches, copy.branch if copy else None}
 
     def _fetch(self, url: str, revision: str) -> Revision:
-        from preflight.sources.git import checkout
+        from preflight.fetch.git.checkout import checkout
 
         network, fetched = self.settings.network, None
         if commit := self._local_commit(url, revision):

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from preflight.argocd.application import Application
-from preflight.argocd.source_types import SourceType
+from preflight.argocd.repo_server.source_types import SourceType
 from preflight.documents.nodes import Node
-from preflight.render.applicationsets_results import Expansion
+from preflight.files.paths import folders_above
 from preflight.render.job import Plan
 from preflight.render.reach import Reach, may_lead_on
 from preflight.render.repositories import Repositories
-from preflight.render.results import RenderedApplication
-from preflight.sources.paths import folders_above
+from preflight.snapshot.applications import RenderedApplication
+from preflight.snapshot.expansions import Expansion
 
 
 class Selection:

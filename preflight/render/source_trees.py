@@ -6,19 +6,18 @@ import contextlib
 from collections.abc import Iterator
 
 from preflight.argocd.application import Application
+from preflight.argocd.controller.spec import SourceError, field, ref_sources
 from preflight.argocd.releases import Feature
-from preflight.argocd.spec import SourceError, field, ref_sources
-from preflight.argocd.value_files import ref_name
+from preflight.argocd.repo_server.value_files import ref_name
 from preflight.documents.nodes import Node
 from preflight.documents.scalars import go_quoted
-from preflight.model.errors import Unchecked
-from preflight.render.chart_files import link_file
+from preflight.fetch import urls
+from preflight.files.tree import Tree
+from preflight.model.errors import Refused, Unchecked
+from preflight.render.helm.chart_files import link_file
 from preflight.render.job import Failed, require_known
 from preflight.render.repositories import Repositories, Revision
-from preflight.render.results import Stage
-from preflight.sources import urls
-from preflight.sources.errors import Refused
-from preflight.sources.tree import Tree
+from preflight.snapshot.applications import Stage
 
 
 def open_source(repositories: Repositories, source: Node, inputs: set[str]) -> Revision:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from functools import cache
 
 from preflight.argocd.application import Application
+from preflight.files.tree import Tree
 from preflight.model.errors import PreflightError
-from preflight.sources.processes import CORES
-from preflight.sources.tree import Tree
+from preflight.system.processes import CORES
 
 
 def start_order(applications: Sequence[Application], tree: Tree) -> list[Application]:

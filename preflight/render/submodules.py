@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from preflight.argocd.source_types import joined
-from preflight.sources.tree import Tree
+from preflight.argocd.repo_server.source_types import joined
+from preflight.files.tree import Tree
 
 
 def empty_submodules(tree: Tree) -> list[str]:

@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from preflight.model.errors import Unchecked
 from preflight.render.answers import Answers
-from preflight.render.settings import RenderSettings
-from preflight.sources import cache, processes
-from preflight.sources.once import Once
-from preflight.sources.processes import CORES, Finished
+from preflight.snapshot.environment import RenderSettings
+from preflight.system import cache, processes
+from preflight.system.once import Once
+from preflight.system.processes import CORES, Finished
 
 # Many threads only wait for a server. The tools have a limit of their own.
 THREADS = CORES + 6

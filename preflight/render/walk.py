@@ -7,26 +7,26 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from preflight.argocd.application import Application
-from preflight.argocd.cluster_secrets import is_cluster_secret
+from preflight.argocd.controller.cluster_secrets import is_cluster_secret
+from preflight.discover import search
+from preflight.discover.placeholders import as_application, is_template_text, placeholder_in
+from preflight.discover.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set
 from preflight.documents.nodes import Mapping, Node
 from preflight.documents.stream import objects_in
+from preflight.fetch.git.working_copy import WorkingCopy
+from preflight.files.tree import Tree
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
-from preflight.render import discovery
 from preflight.render.application import Renderer
-from preflight.render.applicationsets_results import Expansion, GeneratorContext
 from preflight.render.estate import Estate, Pending
-from preflight.render.placeholders import as_application, is_template_text, placeholder_in
 from preflight.render.repositories import Repositories
-from preflight.render.results import Failure, RenderedApplication, Stage
-from preflight.render.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set
 from preflight.render.selection import Selection
-from preflight.render.settings import RenderSettings
 from preflight.render.start_order import start_order
 from preflight.render.tools import THREADS
-from preflight.sources import processes
-from preflight.sources.tree import Tree
-from preflight.sources.working_copy import WorkingCopy
+from preflight.snapshot.applications import Failure, RenderedApplication, Stage
+from preflight.snapshot.environment import RenderSettings
+from preflight.snapshot.expansions import Expansion, GeneratorContext
+from preflight.system import processes
 
 
 class Walk:
@@ -35,7 +35,7 @@ class Walk:
         tree: Tree,
         settings: RenderSettings,
         working_copy: WorkingCopy | None = None,
-        excluded: discovery.Excluded = lambda relative_path: False,
+        excluded: search.Excluded = lambda relative_path: False,
     ) -> None:
         self.tree, self.settings, self.excluded = tree, settings, excluded
         self.repositories = Repositories(tree, settings, working_copy)
@@ -108,7 +108,7 @@ class _Run:
         return self.estate
 
     def _discover(self) -> list[Candidate]:
-        paths = discovery.application_files(self.walk.tree, self.walk.excluded)
+        paths = search.application_files(self.walk.tree, self.walk.excluded)
         return [candidate for path in paths for candidate in self._read(path, self.walk.tree.read(path))]
 
     def _read(self, path: str, file: SourceFile) -> list[Candidate]:
@@ -181,12 +181,12 @@ class _Run:
         return self.walk.renderer.render(application, wanted=self.selection.wants)
 
     def _expand_sets(self) -> None:
-        from preflight.render.applicationsets import expand
+        from preflight.render.applicationset.expand import expand
 
         walk, sets = self.walk, self.pending.sets
         self.pending.sets = []
         if self.secrets is None:
-            files = discovery.cluster_secret_files(walk.tree, walk.excluded)
+            files = search.cluster_secret_files(walk.tree, walk.excluded)
             self.secrets = [item for file in files for item in objects_in(file) if is_cluster_secret(item)]
         walk.repositories.learn_urls(as_application(node) for node, _ in sets)
         context = GeneratorContext(
@@ -204,6 +204,6 @@ class _Run:
     def _hint_at_root_charts(self) -> None:
         tree = self.walk.tree
         reached = {path for result in self.estate.applications for path in result.inputs}
-        charts = [chart for chart in discovery.likely_root_charts(tree, self.walk.excluded) if chart not in reached]
+        charts = [chart for chart in search.likely_root_charts(tree, self.walk.excluded) if chart not in reached]
         if charts:
-            self.estate.notices.append(discovery.root_chart_notice(tree, charts))
+            self.estate.notices.append(search.root_chart_notice(tree, charts))

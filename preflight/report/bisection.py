@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from preflight.engine.bisection_results import BisectResult, ExplainedCause
+from preflight.jobs.bisect.results import BisectResult, ExplainedCause
 from preflight.model.files import Location
 from preflight.model.words import counted, numbered_lines, shortened
 from preflight.report.excerpts import Style, excerpt

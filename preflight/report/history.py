@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from preflight.bisect.history import Answer, Origin
-from preflight.engine.history import HistoryResult
+from preflight.bisect.history.origin import Answer, Origin
+from preflight.jobs.bisect.history import HistoryResult
 from preflight.model.words import counted, listed, shortened
 from preflight.report import bisection
 from preflight.report.excerpts import Style

@@ -28,7 +28,7 @@ def places(finding: Finding) -> list[Location]:
 
 def repository_path(file: SourceFile) -> str:
     """A file's path from the root of its git repository, by which a forge knows it, whatever the target was."""
-    from preflight.sources.working_copy import WorkingCopy
+    from preflight.fetch.git.working_copy import WorkingCopy
 
     if file.local and (copy := WorkingCopy.find(file.local)):
         return file.local.resolve().relative_to(copy.root).as_posix()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from preflight.model.findings import Finding
 
 _FOLDER = Path(__file__).parent
+_ON_ONE_APPLICATION = ("application", "helm", "directory", "objects")
 
 
 class Rule(NamedTuple):
@@ -27,6 +28,11 @@ class Rule(NamedTuple):
         return self.page_path.parent.name
 
     @property
+    def subject(self) -> str:
+        """What its `check` is given."""
+        return "application" if self.group in _ON_ONE_APPLICATION else self.group
+
+    @property
     def page(self) -> str:
         return self.page_path.read_text(encoding="utf-8")
 
@@ -38,7 +44,7 @@ class Rule(NamedTuple):
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    return {rule.id: rule for rule in map(Rule, sorted(_FOLDER.glob("*/*.md")))}
+    return {rule.id: rule for rule in map(Rule, sorted(_FOLDER.glob("*/*.md"), key=lambda page: page.name))}
 
 
 def run_rules(group: str, subject: object) -> Iterator[Finding]:
@@ -50,5 +56,5 @@ def run_rules(group: str, subject: object) -> Iterator[Finding]:
 @cache
 def _checks(group: str) -> list[tuple[str, Callable[[Any], Iterable[Finding]]]]:
     # Imported a group at a time: a check of one values file must not pay for the others.
-    rules = [rule for rule in all_rules().values() if rule.group == group]
-    return [(rule.id, import_module(f"preflight.rules.{group}.{rule.page_path.stem}").check) for rule in rules]
+    rules = [rule for rule in all_rules().values() if rule.subject == group]
+    return [(rule.id, import_module(f"preflight.rules.{rule.group}.{rule.page_path.stem}").check) for rule in rules]

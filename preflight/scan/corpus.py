@@ -9,12 +9,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
+from preflight.fetch import urls
+from preflight.fetch.targets import split_ref
+from preflight.files.tree import read_file
 from preflight.model.errors import PreflightError
 from preflight.model.words import did_you_mean
 from preflight.scan.records import SourceId
-from preflight.sources import urls
-from preflight.sources.targets import split_ref
-from preflight.sources.tree import read_file
 
 _KINDS = {"url": str, "ref": str, "charts": list, "paths": list, "releases": int}
 _DESCRIPTIONS = {str: "a string", list: "a list of strings", int: "a whole number from 1"}

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from preflight.argocd.releases import Release
-from preflight.argocd.verdicts import argocd_verdict
+from preflight.argocd.repo_server.verdicts import argocd_verdict
 from preflight.bisect.oracle import Oracle
 from preflight.bisect.predicates import model_judge
 from preflight.bisect.search import Bisection, bisect

@@ -11,7 +11,7 @@ from typing import Any
 from preflight.argocd.releases import Release
 from preflight.scan.journal import Journal
 from preflight.scan.records import FINDING_FIELDS, Chart
-from preflight.sources.workers import worker_pool
+from preflight.system.workers import worker_pool
 
 # Starting a worker costs about as much as examining this much.
 _BYTES_BEFORE_WORKERS = 300_000

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from itertools import islice
 
+from preflight.fetch.git.history import GitHistory
+from preflight.fetch.git.remote import open_repository
+from preflight.fetch.git.store import empty_store
 from preflight.model.errors import PreflightError
 from preflight.scan.corpus import Source
 from preflight.scan.examiner import finished
 from preflight.scan.listing import Listing, Services
 from preflight.scan.records import Chart
-from preflight.sources.git_history import GitHistory
-from preflight.sources.git_remote import open_repository
-from preflight.sources.git_store import empty_store
 
 _VALUES = "values.yaml"
 
@@ -38,7 +38,7 @@ def _charts(
     history: GitHistory, commit: str, source: Source, tags: Mapping[str, str]
 ) -> Iterator[tuple[Chart, bytes | None]]:
     """Each with its values, or else with an error."""
-    from preflight.bisect.history_releases import ChartReleases, chart_label
+    from preflight.bisect.history.releases import ChartReleases, chart_label
 
     url, ref = source.id
     releases = ChartReleases(history, tags)

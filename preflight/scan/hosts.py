@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from preflight.sources import urls
+from preflight.fetch import urls
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import NamedTuple
 
+from preflight.fetch.network import Network
 from preflight.scan.examiner import Examiner
 from preflight.scan.hosts import Hosts
 from preflight.scan.records import Chart
-from preflight.sources.network import Network
 
 
 class Services(NamedTuple):

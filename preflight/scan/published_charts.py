@@ -7,17 +7,17 @@ from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
-from preflight.model.errors import PreflightError, Unchecked
+from preflight.fetch import versions
+from preflight.fetch.charts.chart import Publisher, new_publisher
+from preflight.fetch.charts.registry import split_reference
+from preflight.fetch.charts.repository import ChartRepository
+from preflight.fetch.targets import fetch_archive
+from preflight.files import archives
+from preflight.model.errors import PreflightError, Stalled, Unchecked
 from preflight.scan.corpus import Source
 from preflight.scan.examiner import finished
 from preflight.scan.listing import Listing, Services
 from preflight.scan.records import Chart
-from preflight.sources import archives, versions
-from preflight.sources.chart_repository import ChartRepository
-from preflight.sources.charts import Publisher, new_publisher
-from preflight.sources.errors import Stalled
-from preflight.sources.registry import split_reference
-from preflight.sources.targets import fetch_archive
 
 _STALLS_TO_GIVE_UP = 3
 
@@ -46,7 +46,7 @@ def list_registry(source: Source, services: Services) -> Listing:
 
 
 def list_archive(source: Source, services: Services) -> Listing:
-    from preflight.bisect.history_releases import read_label
+    from preflight.bisect.history.releases import read_label
 
     archive = services.hosts.call(source.address, lambda: fetch_archive(source.address, services.network))
     metadata, values = archives.top_files(archive, source.id.url)

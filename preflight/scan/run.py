@@ -9,7 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from preflight.argocd.releases import Release
-from preflight.model.errors import PreflightError, Unchecked
+from preflight.fetch import urls
+from preflight.fetch.network import Network
+from preflight.fetch.targets import may_be_chart_repository
+from preflight.files.tree import is_archive
+from preflight.model.errors import PreflightError, Stalled, Unchecked
 from preflight.scan.carry import carried_over, earlier_sources
 from preflight.scan.corpus import Source
 from preflight.scan.examiner import Examiner
@@ -17,11 +21,7 @@ from preflight.scan.hosts import Hosts
 from preflight.scan.journal import Journal
 from preflight.scan.listing import Listing, Services
 from preflight.scan.records import Results, Scanned, Shard
-from preflight.sources import cache, urls
-from preflight.sources.errors import Stalled
-from preflight.sources.network import Network
-from preflight.sources.targets import may_be_chart_repository
-from preflight.sources.tree import is_archive
+from preflight.system import cache
 
 _SOURCES_AT_ONCE = 16
 _CHECKER_PACKAGES = ("model", "documents", "helm", "argocd", "bisect", "fix", "scan")

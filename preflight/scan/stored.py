@@ -10,7 +10,7 @@ from typing import Any
 
 from preflight.model.errors import PreflightError
 from preflight.scan.records import Chart, Results, Scanned, Shard, SourceId
-from preflight.sources.writing import write_atomically
+from preflight.system.writing import write_atomically
 
 FORMAT = 1
 RESULTS = "results.json"

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from preflight.argocd.application import Application
+from preflight.discover.workflow_signs import CHART_NAME, names_chart
 from preflight.documents.nodes import Mapping, Node, Scalar
 from preflight.documents.stream import readable_documents
 from preflight.helm.merge import EMPTY, user_values
@@ -18,7 +19,6 @@ from preflight.workflows.chart_values import ChartUse, controller_from_values, i
 from preflight.workflows.controllers import Controller, Site, text_of
 from preflight.workflows.neighbours import Neighbours
 from preflight.workflows.placing import Embedded
-from preflight.workflows.sniff import CHART_NAME, names_chart
 from preflight.workflows.versions import resolve_chart, span_of_tag
 
 _TEMPLATE_OF_CHART = "templates/controller/workflow-controller-config-map.yaml"

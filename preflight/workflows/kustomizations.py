@@ -7,8 +7,15 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from preflight.argocd.kustomize_references import PATCH_FIELDS, Reference, Role, patch_files, references, values_of
-from preflight.argocd.source_types import KUSTOMIZATION_NAMES
+from preflight.argocd.repo_server.kustomize_references import (
+    PATCH_FIELDS,
+    Reference,
+    Role,
+    patch_files,
+    references,
+    values_of,
+)
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES
 from preflight.documents.nodes import Node
 from preflight.documents.stream import readable_documents
 from preflight.model.files import SourceFile

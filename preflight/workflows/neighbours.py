@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 
 from preflight.documents.nodes import Node
 from preflight.documents.stream import readable_documents
+from preflight.files.tree import Tree
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
-from preflight.sources.tree import Tree
 
 _SCRIPT = re.compile(r"(?:^|/)(?:[^./]+|\.env[^/]*|[^/]*\.(?:sh|bash|mk|md|py|ps1|ya?ml))$")
 _INSTANCE_OPTIONS = (b"--instanceid", b"ARGO_INSTANCEID")

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 
 from preflight.argocd.application import Application, is_argocd_kind
+from preflight.discover.workflow_signs import is_relevant, is_workflow_kind, workflows_in
 from preflight.documents.nodes import Mapping, Node
+from preflight.files.tree import Tree
 from preflight.model.files import SourceFile
-from preflight.sources.tree import Tree
 from preflight.workflows.config_maps import Placed, controllers_in, missing_config_maps
 from preflight.workflows.controllers import Controller, Site
 from preflight.workflows.graft import graft
@@ -18,7 +19,6 @@ from preflight.workflows.installs import Finder, Install
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.kustomizations import Kustomizations, identity
 from preflight.workflows.neighbours import Neighbours
-from preflight.workflows.sniff import is_relevant, is_workflow_kind, workflows_in
 from preflight.workflows.specs import Spec, has_placeholder
 from preflight.workflows.versions import UNKNOWN_VERSION, Span
 from preflight.workflows.written import read_written

@@ -170,7 +170,7 @@ def covering(spans: Iterable[Span]) -> Span:
 
 def resolve_chart(constraint: str) -> tuple[Version | None, Span]:
     """The chart version that Helm picks, and the Workflows version that it installs."""
-    from preflight.sources.versions import highest
+    from preflight.fetch.versions import highest
 
     apps = {chart: app for app, charts in facts()["charts"].items() for chart in charts.split()}
     newest = max(apps, key=Version.of)

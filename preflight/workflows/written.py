@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from preflight.discover.workflow_signs import KINDS
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node
 from preflight.documents.parse import parse_text
 from preflight.documents.stream import readable_documents, split_documents, unwrapped
 from preflight.model.files import SourceFile
 from preflight.workflows.neighbours import Neighbours
-from preflight.workflows.sniff import KINDS
 
 _KIND = re.compile(r"""^kind:[ \t]*["']?(\w+)""", re.MULTILINE)
 _API = re.compile(r"""^apiVersion:[ \t]*["']?argoproj\.io/""", re.MULTILINE)

@@ -7,7 +7,7 @@ import tomllib
 import pytest
 from filelock import FileLock
 
-from preflight.sources import cache
+from preflight.system import cache
 from tests.action.github import GitHub
 from tests.action.manual import ROOT
 from tests.servers.content import GitRepository

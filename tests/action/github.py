@@ -4,7 +4,7 @@ import json
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from preflight.sources.credentials import Login
+from preflight.fetch.charts.credentials import Login
 from tests.servers.content import GitRepository
 from tests.servers.web import Reply
 

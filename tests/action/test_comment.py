@@ -1,6 +1,6 @@
 import pytest
 
-from preflight.cli.action.comment import Comments
+from preflight.action.comment import Comments
 from tests.action.github import NAME, NUMBER, TOKEN
 from tests.report.review_samples import finding, many, result
 from tests.servers.web import Reply

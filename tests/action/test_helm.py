@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from preflight.action import helm
 from preflight.argocd import releases
-from preflight.cli.action import helm
-from preflight.sources.network import Network
+from preflight.fetch.network import Network
 from tests.servers.content import tarball
 
 ARCHIVE = tarball({f"{helm.this_platform()}/helm": "the program"})

@@ -41,7 +41,7 @@ def step(github, tmp_path):
         inputs = {"github_token": TOKEN, "helm_mirror": github.web.url} | inputs
         variables = {f"INPUT_{name.upper()}": value for name, value in inputs.items()} | files | github.variables
         variables |= {"GITHUB_EVENT_NAME": github.event_name, "GITHUB_SHA": github.sha, "RUNNER_TEMP": tmp_path}
-        command = [sys.executable, "-I", "-m", "preflight.cli.action"]
+        command = [sys.executable, "-I", "-m", "preflight.action"]
         done = subprocess.run(command, cwd=github.workspace, env=os.environ | variables, capture_output=True, text=True)
         assert "Traceback" not in done.stderr, done.stderr
         outputs = re.findall(r"(.+)<<(\w+)\n(.*)\n\2\n", files["GITHUB_OUTPUT"].read_text())

@@ -4,13 +4,13 @@ import json
 
 from preflight.argocd.releases import DEFAULT, find_release
 from preflight.documents.stream import readable_documents
+from preflight.files.tree import Tree
 from preflight.model.files import SourceFile
 from preflight.render.answers import Answers
-from preflight.render.applicationsets import expand
-from preflight.render.applicationsets_results import GeneratorContext
-from preflight.render.settings import RenderSettings
+from preflight.render.applicationset.expand import expand
 from preflight.render.tools import Tools
-from preflight.sources.tree import Tree
+from preflight.snapshot.environment import RenderSettings
+from preflight.snapshot.expansions import GeneratorContext
 from tests.harness.cases import REPO_URL
 
 SPEC = {

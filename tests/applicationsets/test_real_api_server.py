@@ -5,8 +5,8 @@ import json
 
 import pytest
 
+from preflight.argocd.api.schema import admit, stored
 from preflight.argocd.releases import DEFAULT, find_release
-from preflight.argocd.schema import admit, stored
 from tests.applicationsets.support import SPEC, node_of
 from tests.cluster.api_server import ApiServer
 from tests.cluster.controller import ARGO, install_argocd

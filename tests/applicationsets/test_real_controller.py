@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from preflight.argocd.api.schema import admit
 from preflight.argocd.releases import DEFAULT, VERIFIED
-from preflight.argocd.schema import admit
 from tests.applicationsets.examples import CLUSTERS, FILES, PANICS, PLUGIN_ANSWER, examples
 from tests.applicationsets.support import expanded, node_of, write_files
 from tests.cluster.controller import ARGO, CORE, controller, reconcile

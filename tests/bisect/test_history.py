@@ -193,7 +193,7 @@ def test_the_versions_in_a_registry(tmp_path):
 
 
 def test_a_history_of_many_pages(repository, monkeypatch):
-    monkeypatch.setattr("preflight.sources.git_history._PAGE", 2)
+    monkeypatch.setattr("preflight.fetch.git.history._PAGE", 2)
     commits = [release(repository, f"1.{n}.0", f"{GOOD if n < 2 else BAD}n: {n}\n") for n in range(8)]
     found = history(repository.path / FILE)
     assert (found["commit"], versions(found)) == (commits[2], ("1.1.0", "1.2.0"))

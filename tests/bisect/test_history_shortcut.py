@@ -2,8 +2,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from preflight.argocd.releases import VERIFIED, find_release
-from preflight.argocd.verdicts import argocd_verdict
-from preflight.bisect.history_shortcut import surely_fails
+from preflight.argocd.repo_server.verdicts import argocd_verdict
+from preflight.bisect.history.shortcut import surely_fails
 from preflight.model.files import SourceFile
 from tests.servers.content import FAILING_VALUES
 

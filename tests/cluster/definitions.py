@@ -9,8 +9,8 @@ import sys
 
 from ruamel.yaml import YAML
 
+from preflight.argocd.api.fields import CHOICES, fields, json_type, member_type, pattern_of
 from preflight.argocd.releases import find_release
-from preflight.argocd.schema_fields import CHOICES, fields, json_type, member_type, pattern_of
 
 _FREE_FORM = {"x-kubernetes-preserve-unknown-fields": True}
 

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from preflight.argocd.application import Application
-from preflight.argocd.helm_command import INLINE_FILE
 from preflight.argocd.releases import Release
+from preflight.argocd.repo_server.helm_command import INLINE_FILE
 from preflight.documents.errors import LEFT_OUT
+from preflight.fetch.network import Network
+from preflight.files.tree import Tree
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
-from preflight.render.settings import RenderSettings
 from preflight.render.walk import Walk
-from preflight.sources.network import Network
-from preflight.sources.tree import Tree
+from preflight.snapshot.environment import RenderSettings
 from tests.differential.files import File
 from tests.differential.outcomes import Outcome, untracked
 from tests.differential.repository import write_repository

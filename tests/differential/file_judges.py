@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from preflight.argocd.releases import Release
-from preflight.argocd.verdicts import read_alone
+from preflight.argocd.repo_server.verdicts import read_alone
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
 from tests.differential.files import File

@@ -7,8 +7,8 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from preflight.argocd.globs import gobwas_match
-from preflight.argocd.gobwas.matchers import GlobCrash
+from preflight.argocd.globs.dialects import gobwas_match
+from preflight.argocd.globs.gobwas.matchers import GlobCrash
 from tests.differential.chance import Chance
 from tests.differential.files import File
 from tests.differential.outcomes import Outcome

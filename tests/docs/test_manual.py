@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from preflight.cli.main import COMMANDS, build_parser
-from preflight.engine.config import Config, parse_config
 from preflight.model.files import SourceFile
 from preflight.rules.registry import all_rules
+from preflight.settings.config import Config, parse_config
 from tests.command import found, lay_out, preflight
 
 ROOT = Path(__file__).resolve().parents[2]

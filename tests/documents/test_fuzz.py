@@ -5,10 +5,10 @@ import contextlib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from preflight.argocd.globs import doublestar_match, gobwas_match, path_match
-from preflight.argocd.gobwas.matchers import GlobCrash
+from preflight.argocd.globs.dialects import doublestar_match, gobwas_match, path_match
+from preflight.argocd.globs.gobwas.matchers import GlobCrash
 from preflight.argocd.releases import find_release
-from preflight.argocd.verdicts import read_alone
+from preflight.argocd.repo_server.verdicts import read_alone
 from preflight.documents.stream import readable_documents
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile

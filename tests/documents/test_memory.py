@@ -6,7 +6,7 @@ import weakref
 import pytest
 
 from preflight.argocd.releases import find_release
-from preflight.argocd.verdicts import read_alone
+from preflight.argocd.repo_server.verdicts import read_alone
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
 

@@ -3,7 +3,7 @@
 import pytest
 
 from preflight.argocd.releases import find_release
-from preflight.argocd.verdicts import argocd_verdict
+from preflight.argocd.repo_server.verdicts import argocd_verdict
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
 from tests.differential.outcomes import Outcome, difference

@@ -3,7 +3,7 @@
 import pytest
 
 from preflight.argocd.releases import Tracking, find_release
-from preflight.argocd.verdicts import argocd_verdict
+from preflight.argocd.repo_server.verdicts import argocd_verdict
 from preflight.model.files import SourceFile
 
 OUTER = "failed to set app instance tracking info on manifest: "

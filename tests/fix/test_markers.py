@@ -2,7 +2,7 @@ import pytest
 from hypothesis import assume, given
 
 from preflight.argocd.releases import find_release
-from preflight.argocd.verdicts import argocd_verdict
+from preflight.argocd.repo_server.verdicts import argocd_verdict
 from preflight.fix.markers import fix_markers
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile

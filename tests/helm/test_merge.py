@@ -4,11 +4,11 @@ import tarfile
 
 import pytest
 
+from preflight.files.tree import Tree
 from preflight.helm.chart import load_chart
 from preflight.helm.merge import Dialect, final_values, user_values
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
-from preflight.sources.tree import Tree
 from tests.helm.probe import HELMS, real_values, write_chart
 
 

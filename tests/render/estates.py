@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from preflight.argocd.helm_command import as_yaml
 from preflight.argocd.releases import DEFAULT, find_release
-from preflight.render.settings import RenderSettings
+from preflight.argocd.repo_server.helm_command import as_yaml
+from preflight.fetch.git.working_copy import WorkingCopy
+from preflight.fetch.network import Network
+from preflight.files.tree import Tree
 from preflight.render.walk import Walk
-from preflight.sources.network import Network
-from preflight.sources.tree import Tree
-from preflight.sources.working_copy import WorkingCopy
+from preflight.snapshot.environment import RenderSettings
 from tests.harness.cases import REPO_URL
 from tests.servers.content import chart_yaml
 

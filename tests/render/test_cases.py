@@ -2,7 +2,7 @@
 
 import pytest
 
-from preflight.render.results import Stage
+from preflight.snapshot.applications import Stage
 from tests.harness.cases import REPO_URL, all_cases
 from tests.harness.repo_server import HELM_FOR
 from tests.harness.tools import program

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from preflight.sources.network import Network
+from preflight.fetch.network import Network
 from tests.harness.tools import program
 from tests.render.estates import PROBE, application, chart, rendered, write
 from tests.servers.content import chart_yaml, index, tarball

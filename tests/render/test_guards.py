@@ -8,10 +8,10 @@ import tracemalloc
 
 import pytest
 
+from preflight.fetch.network import Network
+from preflight.files.tree import Tree
 from preflight.helm.chart import load_chart
 from preflight.model.results import Status
-from preflight.sources.network import Network
-from preflight.sources.tree import Tree
 from tests.harness.tools import program
 from tests.render.estates import Link, application, chart, config_map, names, rendered, write
 from tests.servers.content import chart_yaml, index, tarball

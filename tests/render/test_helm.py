@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from preflight.fetch.network import Network
 from preflight.model.results import Status
-from preflight.sources.network import Network
 from tests.render.estates import Link, application, chart, config_map, place, rendered, values
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from preflight.sources import cache
-from preflight.sources.network import Network
+from preflight.fetch.network import Network
+from preflight.system import cache
 from tests.harness.cases import REPO_URL
 from tests.harness.processes import wait_for
 from tests.harness.tools import program

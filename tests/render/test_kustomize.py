@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from preflight.argocd.kustomize_references import remote_base
+from preflight.argocd.repo_server.kustomize_references import remote_base
+from preflight.fetch.network import Network
 from preflight.model.results import Status
-from preflight.sources.network import Network
 from tests.command import REPO_URL, lay_out, report
 from tests.render.estates import PROBE, Link, application, chart, config_map, names, rendered
 from tests.servers.content import GitRepository, chart_yaml, index, tarball

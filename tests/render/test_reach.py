@@ -2,7 +2,7 @@
 
 import pytest
 
-from preflight.sources.network import Network
+from preflight.fetch.network import Network
 from tests.harness.cases import REPO_URL
 from tests.render.estates import Link, application, chart, config_map, walk, write
 from tests.servers.content import chart_yaml, index, tarball

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from preflight.engine import inspect
-from preflight.engine.check import check
-from preflight.engine.options import Options
-from preflight.engine.stored_results import store_result
+from preflight.jobs.check import inspect
+from preflight.jobs.check.run import check
+from preflight.jobs.check.stored_results import store_result
+from preflight.settings.options import Options
 from tests.harness.cases import REPO_URL
 from tests.harness.tools import program
 from tests.render.estates import Link, application, chart, config_map, write

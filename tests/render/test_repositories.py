@@ -1,6 +1,6 @@
 import pytest
 
-from preflight.sources.network import Network
+from preflight.fetch.network import Network
 from tests.harness.cases import REPO_URL
 from tests.render.estates import application, config_map, names, rendered, walk, write
 from tests.servers.content import GitRepository

@@ -1,7 +1,7 @@
 import pytest
 
+from preflight.files.tree import Tree
 from preflight.render import start_order as module
-from preflight.sources.tree import Tree
 from tests.render.estates import Link, application, chart, walk, write
 
 

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from preflight.engine.check import check
-from preflight.engine.options import Options
+from preflight.discover import search
+from preflight.files.tree import Tree
+from preflight.jobs.check.run import check
 from preflight.model import limits
 from preflight.model.results import Status
-from preflight.render import discovery
-from preflight.sources.tree import Tree
+from preflight.settings.options import Options
 from tests.render.estates import application, chart, config_map, names, place, rendered, walk, write
 
 LEAF = {"leaf/x.yaml": config_map("x")}
@@ -105,7 +105,7 @@ def test_too_many_applications(tmp_path, monkeypatch):
 
 def test_a_chart_that_makes_applications_is_named(tmp_path):
     tree = Tree(write(tmp_path, MAKER | chart("plain")))
-    assert (discovery.application_files(tree), discovery.likely_root_charts(tree)) == ([], ["maker"])
+    assert (search.application_files(tree), search.likely_root_charts(tree)) == ([], ["maker"])
     assert "renders maker, whose templates make Applications" in walk(tmp_path).run().notices[0]
 
 

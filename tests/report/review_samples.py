@@ -1,9 +1,9 @@
 """Results for the tests of the formats for code review and CI."""
 
-from preflight.engine.fingerprints import fingerprint
 from preflight.model.files import Edit, SourceFile
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import ApplicationResult, CheckResult, FileResult, Status, Verdict
+from preflight.triage.fingerprints import fingerprint
 
 RULE = "values-read-as-manifest"
 VALUES = SourceFile("addons/values.yaml", "kind: Déploiement\r\nx:\r\n  apiVersion: v1\r\n  metadata: {}".encode())

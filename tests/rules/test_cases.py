@@ -54,4 +54,4 @@ def test_a_harmless_case_gets_no_error_and_no_warning_about_argocd(case, finding
 
 def test_every_rule_on_applications_has_a_case(findings):
     reported = {found["rule"] for case in all_cases() for found in findings(case)}
-    assert {rule.id for rule in all_rules().values() if rule.group == "applications"} - reported == set()
+    assert {rule.id for rule in all_rules().values() if rule.subject == "application"} - reported == set()

@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
+from preflight.files.archives import digest_of
 from preflight.scan import examine
 from preflight.scan.corpus import bundled_corpus, read_corpus
-from preflight.sources.archives import digest_of
 from tests.servers.content import FAILING_VALUES as BAD
 from tests.servers.content import PASSING_VALUES as GOOD
 from tests.servers.content import chart_files, index, package

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from preflight.engine.workflows import check_workflows
+from preflight.discover.workflow_signs import is_relevant
+from preflight.files.tree import Tree
 from preflight.fix.plan import compatible_edits, edited_files
+from preflight.jobs.check.workflows import check_workflows
 from preflight.model.files import SourceFile
-from preflight.sources.tree import Tree
-from preflight.workflows.sniff import is_relevant
 
 CORPUS = Path(__file__).resolve().parents[2] / "corpus" / "workflows"
 CASES = sorted(path for path in CORPUS.iterdir() if path.is_dir())

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from preflight.engine.config import NAME
+from preflight.settings.config import NAME
 from tests.command import preflight
 from tests.harness.cases import REPO_URL
 from tests.workflows.cases import CASES, CORPUS, expected
@@ -52,7 +52,7 @@ def test_a_repository_without_workflows_loads_none_of_the_rules(tmp_path):
     imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
     assert set(re.findall(r"preflight\.\S*workflows\S*", imports)) == {
         "preflight.workflows",
-        "preflight.workflows.sniff",
+        "preflight.discover.workflow_signs",
     }
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from preflight.documents.stream import readable_documents
-from preflight.engine.workflows import check_workflows
+from preflight.jobs.check.workflows import check_workflows
 from preflight.model.files import SourceFile
 from preflight.workflows.durations import Grammar, nanoseconds, respelled
 from preflight.workflows.expressions import tokenise

@@ -1,6 +1,6 @@
 import pytest
 
-from preflight.workflows.sniff import is_relevant
+from preflight.discover.workflow_signs import is_relevant
 from tests.workflows.cases import check_folder, workflow
 
 HEAD = "# Generated\n---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n"

@@ -8,7 +8,7 @@ from preflight.argocd.applicationsets.errors import wrapped
 from preflight.argocd.applicationsets.parameters import Parameters, StringMap, Values, is_unknown, normalized
 from preflight.argocd.applicationsets.scope import Scope
 from preflight.argocd.applicationsets.selectors import requirements, selector_search
-from preflight.argocd.cluster_secrets import is_cluster_secret
+from preflight.argocd.controller.cluster_secrets import is_cluster_secret
 from preflight.argocd.releases import Feature
 from preflight.documents.nodes import Node
 

@@ -16,7 +16,7 @@ from preflight.argocd.applicationsets.parameters import (
     overridden,
 )
 from preflight.argocd.applicationsets.scope import Scope
-from preflight.argocd.cluster_secrets import is_cluster_secret
+from preflight.argocd.controller.cluster_secrets import is_cluster_secret
 from preflight.argocd.releases import Feature
 from preflight.documents.errors import brief
 from preflight.documents.nodes import Node

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from preflight.argocd.api.fields import fields, json_type, member_type
+from preflight.argocd.api.schema import SchemaProblem, field_advice, type_of
 from preflight.argocd.applicationsets.errors import GenerationError
 from preflight.argocd.applicationsets.scope import Scope
-from preflight.argocd.schema import SchemaProblem, field_advice, type_of
-from preflight.argocd.schema_fields import fields, json_type, member_type
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Sequence, dotted, is_null
 
 _GO_NAMES = {"integer": "number", "boolean": "bool"}

@@ -12,12 +12,11 @@ from preflight.argocd.applicationsets.observations import GitSearch
 from preflight.argocd.applicationsets.parameters import Parameters, Segments, Values, flattened, normalized
 from preflight.argocd.applicationsets.repository import Repository, literal_start
 from preflight.argocd.applicationsets.scope import Scope
-from preflight.argocd.globs import doublestar_match
+from preflight.argocd.globs.dialects import doublestar_match
 from preflight.argocd.releases import Feature
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, is_null
-from preflight.model.errors import PreflightError, Unchecked
-from preflight.sources.errors import Refused
+from preflight.model.errors import PreflightError, Refused, Unchecked
 
 
 def generate_from_git(generator: Node, scope: Scope) -> list[Parameters]:

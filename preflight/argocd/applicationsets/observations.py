@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from preflight.argocd.api.schema import SchemaProblem
 from preflight.argocd.applicationsets.parameters import Parameters
 from preflight.argocd.applicationsets.repository import Repository
-from preflight.argocd.schema import SchemaProblem
 from preflight.documents.nodes import KeyPath, Node
 from preflight.model.files import Location
 

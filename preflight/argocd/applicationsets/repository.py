@@ -9,10 +9,10 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from preflight.argocd.globs import doublestar_match, path_match
+from preflight.argocd.globs.dialects import doublestar_match, path_match
 from preflight.documents.nodes import Node
 from preflight.documents.parse import parse_text
-from preflight.sources.tree import Tree
+from preflight.files.tree import Tree
 
 
 class Repository:

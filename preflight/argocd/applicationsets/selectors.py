@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from preflight.argocd.api.names import check_label_key, check_label_value
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.applicationsets.errors import GenerationError
 from preflight.argocd.applicationsets.observations import Search
-from preflight.argocd.schema_names import check_label_key, check_label_value
 from preflight.documents.nodes import Node
 
 _TAKES_VALUES = {"In": True, "NotIn": True, "Exists": False, "DoesNotExist": False}

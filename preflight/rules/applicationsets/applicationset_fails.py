@@ -10,7 +10,7 @@ from preflight.argocd.releases import find_release
 from preflight.documents.nodes import dotted
 from preflight.documents.parse import CONVERTING
 from preflight.model.findings import Finding, Severity
-from preflight.render.applicationsets_results import Expansion
+from preflight.snapshot.expansions import Expansion
 
 _ESCAPE = "if these braces are meant for Helm or another tool, escape them: {{ `{{ ... }}` }}"
 _FIXES = {

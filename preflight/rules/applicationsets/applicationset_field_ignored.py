@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from preflight.documents.nodes import dotted
 from preflight.model.findings import Finding, Severity
-from preflight.render.applicationsets_results import Expansion
+from preflight.snapshot.expansions import Expansion
 
 
 def check(expansion: Expansion) -> Iterator[Finding]:

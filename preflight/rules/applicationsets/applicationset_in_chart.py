@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.applicationset_wording import HELM_OBJECTS, escaped, once_each
 from preflight.argocd.applicationsets.actions import Action, actions, field_path
 from preflight.model.findings import Finding, Severity
-from preflight.render.applicationsets_results import Expansion
-from preflight.rules.applicationsets.wording import HELM_OBJECTS, escaped, once_each
+from preflight.snapshot.expansions import Expansion
 
 _ADDS_TO_THE_CONTEXT = {"set", "merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite"}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.model.findings import Finding, Severity
-from preflight.render.applicationsets_results import Expansion
+from preflight.snapshot.expansions import Expansion
 
 
 def check(expansion: Expansion) -> Iterator[Finding]:

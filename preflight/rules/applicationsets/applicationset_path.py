@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from preflight.argocd.applicationsets.observations import GitSearch
 from preflight.argocd.applicationsets.repository import Repository
-from preflight.argocd.globs import doublestar_match
+from preflight.argocd.globs.dialects import doublestar_match
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import listed
-from preflight.render.applicationsets_results import Expansion
+from preflight.snapshot.expansions import Expansion
 
 Remark = tuple[Severity, str, str | None]
 _MOST_EXAMINED = 50  # A matrix can make thousands of patterns of one line.

@@ -6,6 +6,13 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from preflight.analysis.applicationset_wording import (
+    HELM_OBJECTS,
+    escaped,
+    is_commented_out,
+    one_line,
+    parameters_at,
+)
 from preflight.argocd.applicationsets.actions import Action, actions
 from preflight.argocd.applicationsets.errors import locate
 from preflight.argocd.applicationsets.observations import Filled
@@ -13,14 +20,7 @@ from preflight.argocd.applicationsets.parameters import flattened
 from preflight.argocd.applicationsets.templating import PARAMETER_NAME, PLACEHOLDER
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import closest
-from preflight.render.applicationsets_results import Expansion
-from preflight.rules.applicationsets.wording import (
-    HELM_OBJECTS,
-    escaped,
-    is_commented_out,
-    one_line,
-    parameters_at,
-)
+from preflight.snapshot.expansions import Expansion
 
 _NOTHING = re.compile(r"<no value>|%!\w\(<nil>\)|<nil>")
 _HANDLES_ABSENCE = {"if", "else", "range", "with", "default", "or", "coalesce", "ternary", ":=", "="}

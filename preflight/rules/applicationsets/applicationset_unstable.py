@@ -8,7 +8,7 @@ from preflight.argocd.applicationsets.actions import actions
 from preflight.argocd.applicationsets.errors import locate
 from preflight.helm.unstable_functions import CLOCK, RANDOM
 from preflight.model.findings import Finding, Severity
-from preflight.render.applicationsets_results import Expansion
+from preflight.snapshot.expansions import Expansion
 
 
 def check(expansion: Expansion) -> Iterator[Finding]:

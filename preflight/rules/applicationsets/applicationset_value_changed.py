@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from preflight.analysis.applicationset_wording import holds_yaml, is_commented_out, once_each
 from preflight.argocd.applicationsets.actions import actions
 from preflight.argocd.applicationsets.errors import locate
 from preflight.argocd.applicationsets.observations import Filled
@@ -17,8 +18,7 @@ from preflight.documents.nodes import Node, Scalar
 from preflight.documents.parse import parse_yaml
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
-from preflight.render.applicationsets_results import Expansion
-from preflight.rules.applicationsets.wording import holds_yaml, is_commented_out, once_each
+from preflight.snapshot.expansions import Expansion
 
 _PRINTS_AS_IS = {"|", "quote", "squote", "toString", "print"}
 _KEY = re.compile(r"[\s-]*+(\S+):\s+")

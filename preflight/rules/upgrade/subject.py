@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from preflight.model.findings import Finding
-from preflight.render.results import RenderedApplication
+from preflight.snapshot.applications import RenderedApplication
 
 
 class Upgrade(NamedTuple):

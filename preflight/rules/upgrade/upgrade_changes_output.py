@@ -8,8 +8,8 @@ from preflight.documents.nodes import KeyPath, Node, Scalar, dotted
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import Status
 from preflight.model.words import listed
-from preflight.render.results import RenderedApplication
 from preflight.rules.upgrade.subject import Upgrade
+from preflight.snapshot.applications import RenderedApplication
 
 Differences = dict[str, tuple[str, Node]]
 """By the name of an object or a field: what happens to it, and where it comes from."""

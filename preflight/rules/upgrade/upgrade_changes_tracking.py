@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from preflight.argocd.tracking import INSTANCE_LABEL
+from preflight.argocd.repo_server.tracking import INSTANCE_LABEL
 from preflight.model.findings import Finding, Severity
 from preflight.rules.upgrade.subject import Upgrade
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.directory_advice import source_location
+from preflight.analysis.values_file import ValuesFile
 from preflight.model.findings import Finding
-from preflight.rules.values.directory_advice import source_location
-from preflight.rules.values.subject import ValuesFile
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:
@@ -36,7 +36,7 @@ def check(values: ValuesFile) -> Iterator[Finding]:
 
 
 def _about_kind(finding: Finding, values: ValuesFile) -> Finding:
-    from preflight.rules.applications.resemblance import misspelt_kind
+    from preflight.analysis.resemblance import misspelt_kind
 
     if misspelt := misspelt_kind(values.file, finding.line):
         return finding._replace(location=misspelt, fix="write kind")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.values_file import ValuesFile, is_as_written, named
 from preflight.documents.builder import is_merge_key
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, is_null
 from preflight.documents.scalars import json_key
 from preflight.model.findings import Finding, Severity
-from preflight.rules.values.subject import ValuesFile, is_as_written, named
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:

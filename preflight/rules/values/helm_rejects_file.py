@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from preflight.analysis.values_file import ValuesFile
 from preflight.documents.errors import DecodeError
 from preflight.model.findings import Finding, Severity
 from preflight.rules.values.invisible_in_key import INVISIBLE
-from preflight.rules.values.subject import ValuesFile
 
 _TEMPLATE = re.compile(r"\{\{|\{%")
 _FIXES = {

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from preflight.analysis.values_file import ValuesFile, named
 from preflight.model.findings import Finding, Severity
-from preflight.rules.values.subject import ValuesFile, named
 
 INVISIBLE = re.compile("[\xa0\u2000-\u200b\u202f\u2060\u3000\ufeff]")
 

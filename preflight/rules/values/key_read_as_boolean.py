@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.values_file import ValuesFile, named
 from preflight.documents.nodes import Scalar
 from preflight.model.findings import Finding, Severity
-from preflight.rules.values.subject import ValuesFile, named
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:

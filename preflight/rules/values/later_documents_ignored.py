@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from preflight.analysis.values_file import ValuesFile
 from preflight.helm.values import read_values
 from preflight.model.findings import Finding, Severity
-from preflight.rules.values.subject import ValuesFile
 
 SEPARATOR = re.compile(r"(?:\s|#[^\r\n]*+|\.\.\.(?=\s))*+(?=---(?:\s|$))")
 _CONTENT = re.compile(r"(?:\s|#[^\r\n]*+|(?:---|\.\.\.)(?=\s|$))*+(?=\S)")

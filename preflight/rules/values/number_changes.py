@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from preflight.analysis.values_file import ValuesFile, named
 from preflight.documents.nodes import KeyPath, Scalar
 from preflight.documents.scalars import go_number
 from preflight.model.findings import Finding, Severity
-from preflight.rules.values.subject import ValuesFile, named
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _NAMES_SOMETHING = frozenset(

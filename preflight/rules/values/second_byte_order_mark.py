@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.values_file import ValuesFile
 from preflight.documents.characters import MARK
 from preflight.helm.values import read_values
 from preflight.model.findings import Finding, Severity
-from preflight.rules.values.subject import ValuesFile
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:

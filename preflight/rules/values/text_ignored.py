@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.values_file import ValuesFile
 from preflight.model.findings import Finding, Severity
 from preflight.rules.values.later_documents_ignored import SEPARATOR, first_content
-from preflight.rules.values.subject import ValuesFile
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.directory_advice import exclusion, source_location, unused_note
+from preflight.analysis.values_file import ValuesFile
 from preflight.model.findings import Finding, Severity
-from preflight.rules.values.directory_advice import exclusion, source_location, unused_note
-from preflight.rules.values.subject import ValuesFile
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:

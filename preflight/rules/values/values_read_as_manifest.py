@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from preflight.argocd.manifests import SKIP_MARKER
+from preflight.analysis.directory_advice import exclusion, source_location, unused_note
+from preflight.analysis.values_file import ValuesFile
 from preflight.argocd.releases import Feature
+from preflight.argocd.repo_server.manifests import SKIP_MARKER
 from preflight.fix.markers import fix_markers, marker_places
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import numbered_lines
-from preflight.rules.values.directory_advice import exclusion, source_location, unused_note
-from preflight.rules.values.subject import ValuesFile
 
 _WHY = "with these three words, even in comments, a file counts as a manifest"
 

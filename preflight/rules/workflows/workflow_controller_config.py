@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.workflow_wording import short, version_doubt, version_place
 from preflight.documents.nodes import KeyPath, Mapping, Node, dotted
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import closest
-from preflight.rules.workflows.wording import short, version_doubt, version_place
 from preflight.workflows.controllers import Controller, text_of
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.shapes import POD_SPEC_KEYS, Key, keys_of, visit

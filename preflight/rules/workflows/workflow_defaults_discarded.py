@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.workflow_wording import short, version_doubt, version_place
 from preflight.documents.nodes import Node
 from preflight.model.findings import Finding, Severity
-from preflight.rules.workflows.wording import short, version_doubt, version_place
 from preflight.workflows.environment import Merge, Slot, defaults_of, merges
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.versions import EnvMerge, behaviours

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from preflight.analysis.workflow_wording import short
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, is_null
 from preflight.model.files import Edit
 from preflight.model.findings import Finding, Severity
-from preflight.rules.workflows.wording import short
 from preflight.workflows.controllers import text_of
 from preflight.workflows.duration_fields import DELETE_DELAY, IGNORED, NO_CONFIG, UNDECODABLE, Field, Use
 from preflight.workflows.durations import Grammar, nanoseconds, respelled

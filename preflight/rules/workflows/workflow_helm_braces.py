@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from preflight.analysis.workflow_wording import short
 from preflight.documents.nodes import KeyPath, Node, Scalar, dotted
 from preflight.model.findings import Finding, Severity
-from preflight.rules.workflows.wording import short
 from preflight.workflows.controllers import Controller
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.placing import locate

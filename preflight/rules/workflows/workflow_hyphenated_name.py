@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.workflow_wording import short
 from preflight.model.findings import Finding, Severity
-from preflight.rules.workflows.wording import short
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.rewrites import Fault
 from preflight.workflows.versions import behaviours

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.workflow_wording import short
 from preflight.model.findings import Finding, Severity
-from preflight.rules.workflows.wording import short
 from preflight.workflows.inventory import Inventory, may_match
 from preflight.workflows.specs import INSTANCE_LABEL, Spec
 

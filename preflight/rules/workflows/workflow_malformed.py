@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from preflight.analysis.workflow_wording import short
 from preflight.documents.nodes import Mapping, Node, dotted, is_null
 from preflight.model.findings import Finding, Severity
-from preflight.rules.workflows.wording import short
 from preflight.workflows.controllers import text_of
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.kustomizations import Kustomizations

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.workflow_wording import short
 from preflight.documents.nodes import Node
 from preflight.model.findings import Finding, Severity
-from preflight.rules.workflows.wording import short
 from preflight.workflows.calls import Run, run_of
 from preflight.workflows.controllers import text_of
 from preflight.workflows.inventory import Inventory

@@ -6,11 +6,11 @@ import contextlib
 import json
 from collections.abc import Iterable, Iterator
 
+from preflight.analysis.workflow_wording import short
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, dotted, is_null
 from preflight.documents.parse import parse_yaml
 from preflight.model.findings import Finding, Severity
-from preflight.rules.workflows.wording import short
 from preflight.workflows.calls import run_of
 from preflight.workflows.controllers import text_of
 from preflight.workflows.expressions import mask_tags

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from preflight.analysis.workflow_wording import short
 from preflight.documents.nodes import Scalar
 from preflight.model.findings import Finding, Severity
-from preflight.rules.workflows.wording import short
 from preflight.workflows.conditions import bare_words
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.placing import edits_inside, is_flow, locate

@@ -14,8 +14,8 @@ from preflight.scan.records import Chart, Results, by_path
 from preflight.scan.site.plot import plot
 from preflight.scan.site.upstream import upstream_report
 from preflight.scan.trend import Run, totals_of
-from preflight.sources.cache import key
-from preflight.sources.writing import write_atomically
+from preflight.system.cache import key
+from preflight.system.writing import write_atomically
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -1,0 +1,48 @@
+"""The report files, the job summary and the step's outputs."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from pathlib import Path
+
+from preflight.files.tree import Tree
+from preflight.model.errors import PreflightError
+from preflight.model.findings import Severity
+from preflight.model.results import CheckResult
+from preflight.report.formats import render
+from preflight.system.writing import write_atomically
+
+_SUFFIXES = {"sarif": "sarif", "json": "json", "junit": "xml", "markdown": "md"}
+
+
+def publish(result: CheckResult, sarif_file: str) -> None:
+    reports = {name: render(result, name) for name in _SUFFIXES}
+    _append("GITHUB_STEP_SUMMARY", reports["markdown"])
+    for severity in Severity:
+        _set_output(f"{severity}s", result.total(severity))
+    _set_output("fixed", len(result.fixed))
+    _set_output("unchecked", result.unchecked)
+
+    folder = Path(tempfile.mkdtemp(prefix="preflight-", dir=os.environ.get("RUNNER_TEMP")))
+    for name, suffix in _SUFFIXES.items():
+        path = Path(sarif_file) if name == "sarif" and sarif_file else folder / f"preflight.{suffix}"
+        if not path.is_absolute() and ".." not in path.parts and not Tree(Path.cwd()).resolve(str(path.parent)):
+            raise PreflightError(f"{path}: its folder is a link that leads outside the workspace")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # This replaces a link that a pull request has put there, and does not write through it.
+            write_atomically(path, reports[name].encode())
+        except OSError as error:
+            raise PreflightError(f"{path}: cannot write the report: {error.strerror}") from error
+        _set_output(f"{name}-file", path)
+
+
+def _set_output(name: str, value: object) -> None:
+    end = os.urandom(16).hex()
+    _append("GITHUB_OUTPUT", f"{name}<<{end}\n{value}\n{end}\n")
+
+
+def _append(variable: str, text: str) -> None:
+    with Path(os.environ[variable]).open("a", encoding="utf-8") as stream:
+        stream.write(text)

@@ -1,0 +1,89 @@
+"""One run of the Action, from its inputs to its exit code."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from pathlib import Path
+
+from preflight.action import outputs
+from preflight.action.base import History, git_login
+from preflight.action.comment import Comments
+from preflight.action.context import Event, Inputs
+from preflight.action.helm import HelmInstaller
+from preflight.argocd.releases import DEFAULT
+from preflight.cli.console import TerminalProgress, write
+from preflight.cli.flags import options_from
+from preflight.cli.main import CANNOT_RUN, build_parser
+from preflight.fetch.git.working_copy import WorkingCopy
+from preflight.fetch.network import Network
+from preflight.jobs.check.run import check, exit_code
+from preflight.model.errors import PreflightError
+from preflight.model.results import CheckResult
+from preflight.report import github
+from preflight.system import cache
+
+
+def main() -> int:
+    try:
+        return _run(Inputs.take(), Event.read())
+    except (PreflightError, OSError) as error:
+        write(github.command("error", str(error), title="preflight") + "\n")
+        return CANNOT_RUN
+
+
+def _run(inputs: Inputs, event: Event) -> int:
+    arguments = _arguments(inputs)
+    try:
+        result = _check(inputs, event, arguments)
+    except PreflightError as error:
+        # The summary and the comment must not go on showing an earlier verdict, or none.
+        result = CheckResult(arguments.argocd or DEFAULT, errors=(str(error),))
+    if inputs.comment and (refusal := _comment(result, inputs, event)):
+        result = result._replace(notices=(*result.notices, refusal))
+    write(github.render(result))
+    outputs.publish(result, inputs.sarif_file)
+    return exit_code(result, arguments.fail_on, arguments.strict)
+
+
+def _arguments(inputs: Inputs) -> argparse.Namespace:
+    words = ["check", f"--fail-on={inputs.fail_on}"]
+    words += [f"--argocd={inputs.argocd_version}"] if inputs.argocd_version else []
+    return build_parser("check").parse_args([*words, *inputs.arguments, "--", *inputs.paths])
+
+
+def _check(inputs: Inputs, event: Event, arguments: argparse.Namespace) -> CheckResult:
+    server = os.environ["GITHUB_SERVER_URL"]
+    since = "none" if arguments.upgrade_to or arguments.write_baseline else arguments.since or inputs.since
+    base, notices = None, []
+    if since != "none" and (since != "auto" or event.is_change):
+        history = History(_checkout(arguments.targets), git_login(server, inputs.github_token))
+        base = history.base_of(event) if since == "auto" else history.merge_base(since)
+        notices = history.notices
+        if base:
+            history.fetch_files(base)
+    os.environ.update(git_login(server, inputs.token or inputs.github_token))
+    with TerminalProgress() as progress:
+        installer = HelmInstaller(inputs.helm_mirror, Network(arguments.offline, progress=progress))
+        options = options_from(arguments, progress)
+        options = options._replace(since=base, helm_installer=installer, branches=(*options.branches, *event.branches))
+        result = check(arguments.targets, options)
+    return result._replace(
+        notices=(*notices, *installer.notices, *result.notices), errors=(*installer.errors, *result.errors)
+    )
+
+
+def _checkout(paths: list[str]) -> WorkingCopy:
+    if copy := WorkingCopy.find(Path(paths[0])):
+        return copy
+    raise PreflightError(f"{paths[0]} is in no git repository: run actions/checkout first, or set `since: none`")
+
+
+def _comment(result: CheckResult, inputs: Inputs, event: Event) -> str | None:
+    number = event.text("pull_request", "number")
+    if not number:
+        return None
+    comments = Comments(os.environ["GITHUB_API_URL"], os.environ["GITHUB_REPOSITORY"], number, inputs.github_token)
+    # The jobs of a matrix share their name, and differ in their inputs.
+    job = (os.environ.get("GITHUB_WORKFLOW", ""), os.environ.get("GITHUB_JOB", ""))
+    return comments.publish(result, cache.key(*job, inputs.argocd_version, *inputs.paths, *inputs.arguments))

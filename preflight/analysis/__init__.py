@@ -1,0 +1,1 @@
+"""What the rules share: their subjects, trial renders, the search for causes, and wording."""

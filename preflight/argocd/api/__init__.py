@@ -1,0 +1,1 @@
+"""What the API server does with Argo CD's own kinds."""

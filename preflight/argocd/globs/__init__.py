@@ -1,0 +1,1 @@
+"""The glob dialects that Argo CD uses."""

@@ -1,0 +1,1 @@
+"""How the repo-server turns a source into objects."""

@@ -1,0 +1,1 @@
+"""The search through commits and published versions."""

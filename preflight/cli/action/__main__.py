@@ -1,6 +1,0 @@
-import sys
-
-from preflight.cli.action.step import main
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,0 +1,1 @@
+"""What differs between two snapshots, and between their findings."""

@@ -1,0 +1,106 @@
+"""Which findings a change brought and which it removed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import NamedTuple
+
+from preflight.model.files import Location
+from preflight.model.findings import Finding, Severity, owner
+from preflight.model.results import CheckResult, Status
+from preflight.triage.fingerprints import fault, fingerprint
+
+IsAdded = Callable[[Location], bool]
+
+
+class Comparison(NamedTuple):
+    new: list[Finding]
+    old: list[Finding]
+    fixed: list[Finding]
+
+
+def compare(
+    before: Iterable[Finding], after: Iterable[Finding], new_names: Mapping[str, str], is_added: IsAdded
+) -> Comparison:
+    """A finding is old if the base has it, at least as severe, and an error for the same Application."""
+    earlier: defaultdict[Hashable, list[Finding]] = defaultdict(list)
+    later: defaultdict[Hashable, list[Finding]] = defaultdict(list)
+    for finding in before:
+        earlier[new_names.get(finding.path, finding.path), fault(finding)].append(finding)
+    for finding in after:
+        later[finding.path, fault(finding)].append(finding)
+
+    new, old, fixed = [], [], []
+    for key in earlier | later:
+        group = _compare_alike(earlier[key], later[key], is_added)
+        new += group.new
+        old += group.old
+        fixed += group.fixed
+    # Old occurrences are numbered first, so that they keep the fingerprints that a baseline knows.
+    old = fingerprint(old)
+    new = fingerprint([*old, *new])[len(old) :]
+    return Comparison([_point_at_change(finding, is_added) for finding in new], old, fingerprint(fixed))
+
+
+def is_masked(finding: Finding, before: CheckResult, after: CheckResult) -> bool:
+    """Whether a finding is gone only because its file or Application no longer gets that far."""
+
+    def stopped(result: CheckResult) -> set[object]:
+        statuses = {one.status for one in result.applications if one.name == finding.application} - {Status.OK}
+        return statuses | {file.helm.ok for file in result.files if file.path == finding.path and not file.helm.ok}
+
+    return bool(stopped(after) - stopped(before))
+
+
+def uncovered(finding: Finding, fixed: Iterable[Finding], is_added: IsAdded) -> Finding:
+    """An old warning that an error used to hide becomes a note, so that repairing the error does not fail."""
+    errors = (one for one in fixed if one.severity is Severity.ERROR)
+    if finding.severity is not Severity.WARNING or is_added(finding.location):
+        return finding
+    if not any(one.path == finding.path or (one.application and owner(one) == finding.application) for one in errors):
+        return finding
+    note = "a full check reports this as a warning; the error that this change fixes was hiding it"
+    return finding._replace(severity=Severity.NOTE, notes=(*finding.notes, note))
+
+
+def _compare_alike(before: list[Finding], after: list[Finding], is_added: IsAdded) -> Comparison:
+    """Pair off the occurrences of one fault in one file."""
+    waiting: defaultdict[str | None, list[Finding]] = defaultdict(list)
+    for finding in sorted(before, key=lambda finding: -finding.severity.rank):
+        waiting[owner(finding)].append(finding)
+    if before and len(after) > 1:
+        after = sorted(after, key=lambda f: (owner(f) is None, f.severity.rank, bool(_added(f, is_added))))
+
+    new, old = [], []
+    for finding in after:
+        candidates = waiting[owner(finding)]
+        if owner(finding) is None and not candidates:
+            candidates = next(filter(None, waiting.values()), [])
+        if candidates and candidates[-1].severity.rank <= finding.severity.rank:
+            candidates.pop()
+            old.append(finding)
+        else:
+            new.append(finding)
+    # One that got worse, or moved to another Application, has not been fixed.
+    gone = [finding for findings in waiting.values() for finding in findings]
+    return Comparison(new, old, gone[len(new) :])
+
+
+def _added(finding: Finding, is_added: IsAdded) -> Location | None:
+    """The first of a finding's places that the change added."""
+    others = (Location(finding.location.file, line) for line in reversed(finding.lines))
+    return next(filter(is_added, (finding.location, *others, *finding.related)), None)
+
+
+def _point_at_change(finding: Finding, is_added: IsAdded) -> Finding:
+    added = _added(finding, is_added)
+    if added is None or added is finding.location:
+        return finding
+    if added.path != finding.path or added.line not in finding.lines:
+        return finding._replace(introduced_at=added)
+    return finding._replace(
+        location=added._replace(label="the change adds this line"),
+        other_lines=tuple(line for line in finding.lines if line != added.line),
+        related=(*finding.related, finding.location) if finding.location.label else finding.related,
+    )

@@ -1,0 +1,1 @@
+"""What each file of a repository is, and where rendering starts."""

@@ -1,0 +1,59 @@
+"""Which kustomizations of a tree reach which of its files, read without running Kustomize."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from preflight.argocd.repo_server.kustomize_references import Role, references, text_of
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
+from preflight.documents.stream import readable_documents
+from preflight.files.tree import Tree
+from preflight.model.errors import PreflightError
+
+
+class KustomizeGraph:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.users: dict[str, set[str]] = {}
+        """For a file or folder, the folders of the kustomizations that name it."""
+        self.resources: set[str] = set()
+        self.changing: set[str] = set()
+        """The kustomizations that may change an Application."""
+        for path in tree.files:
+            if posixpath.basename(path) in KUSTOMIZATION_NAMES:
+                try:
+                    self._add(path)
+                except PreflightError:
+                    # A source that reads this file reports it.
+                    continue
+
+    def is_fragment(self, path: str) -> bool:
+        """A patch looks like an Application, and is none."""
+        return path in self.users and path not in self.resources
+
+    def above(self, path: str) -> set[str]:
+        found, pending = set[str](), [path]
+        while pending:
+            new = self.users.get(pending.pop(), set()) - found
+            found |= new
+            pending += new
+        return found
+
+    def tops(self, path: str) -> Iterator[str]:
+        return (folder for folder in sorted(self.above(path)) if folder not in self.users)
+
+    def _add(self, path: str) -> None:
+        folder, file = posixpath.dirname(path), self.tree.read(path)
+        for kustomization in readable_documents(file)[:1]:
+            changes = any(text_of(kustomization, name) for name in ("namePrefix", "nameSuffix", "components", "vars"))
+            texts = [file.text]
+            for _, role, target in references(kustomization):
+                named = joined(folder, target)
+                self.users.setdefault(named, set()).add(folder)
+                if role is Role.BASE:
+                    self.resources.add(named)
+                elif self.tree.is_file(named):
+                    texts.append(self.tree.read(named).text)
+            if changes or any("Application" in text or "argoproj.io" in text for text in texts):
+                self.changing.add(folder)

@@ -1,0 +1,125 @@
+"""Which committed Applications the walk starts from, so that one that another renders is met there, and once."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from preflight.argocd.application import Application, is_argocd_kind
+from preflight.argocd.repo_server.source_types import SourceType, joined
+from preflight.discover.kustomize_graph import KustomizeGraph
+from preflight.documents.errors import DecodeError
+from preflight.documents.nodes import Mapping, Node, Scalar, node_from
+from preflight.documents.parse import parse_text
+from preflight.documents.stream import objects_in, split_documents
+from preflight.files.paths import folders_above
+from preflight.files.tree import Tree
+from preflight.model.files import SourceFile
+from preflight.snapshot.applications import RenderedApplication
+
+_TOP_KIND = re.compile(r"""^kind: *["']?(Application(?:Set)?)["']?\s*(?:#.*)?$""", re.MULTILINE)
+_NAME = re.compile(r"""^ {1,4}name: *["']?([a-z0-9](?:[a-z0-9-]{0,60}[a-z0-9])?)["']?\s*$""", re.MULTILINE)
+
+
+class Candidate(NamedTuple):
+    path: str
+    node: Mapping
+    problem: DecodeError | None = None
+    """Why it is not YAML. `node` is then only a name."""
+
+
+def candidates_in(path: str, file: SourceFile) -> list[Candidate]:
+    found = [Candidate(path, node) for node in argocd_objects(objects_in(file))]
+    if len(_TOP_KIND.findall(file.text)) > len(found):
+        found += _unreadable(path, file)
+    return found
+
+
+def _unreadable(path: str, file: SourceFile) -> Iterator[Candidate]:
+    with contextlib.suppress(DecodeError):
+        for start, text in split_documents(file, file.text):
+            if not (kind := _TOP_KIND.search(text)) or "argoproj.io/" not in text:
+                continue
+            try:
+                parse_text(file, text, start)
+            except DecodeError as error:
+                at = Scalar(file, start + kind.start(), start + kind.end(), None, "")
+                name = _NAME.search(text)
+                yield Candidate(path, _stand_in(kind[1], name[1] if name else "unnamed", at), error)
+
+
+def _stand_in(kind: str, name: str, at: Node) -> Mapping:
+    """The least that the API server takes, so that no rule finds a second fault in it."""
+    spec: dict[str, object] = {"project": "default", "destination": {}}
+    if kind == "ApplicationSet":
+        spec = {"generators": [], "template": {"metadata": {}, "spec": spec}}
+    known = {"apiVersion": "argoproj.io/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+    return cast(Mapping, node_from(known, at))
+
+
+def argocd_objects(objects: Iterable[Node]) -> Iterator[Mapping]:
+    for item in objects:
+        if isinstance(item, Mapping) and (is_argocd_kind(item, "Application") or is_application_set(item)):
+            yield item
+
+
+def is_application_set(node: Node) -> bool:
+    return is_argocd_kind(node, "ApplicationSet")
+
+
+class Start(NamedTuple):
+    """Objects as they are committed. With a `kustomization`, it is what that folder makes of them that counts."""
+
+    candidates: list[Candidate]
+    kustomization: str | None = None
+
+
+class Roots:
+    def __init__(self, tree: Tree, candidates: list[Candidate]) -> None:
+        self.tree = tree
+        self.waiting = [candidate for candidate in candidates if not self._graph.is_fragment(candidate.path)]
+
+    @cached_property
+    def _graph(self) -> KustomizeGraph:
+        return KustomizeGraph(self.tree)
+
+    def take(self) -> list[Start]:
+        """Those in no folder that another waiting one renders. Of a cycle, those that lead anywhere."""
+        readers: dict[str, set[str]] = {}
+        for candidate in self.waiting:
+            for source in Application(candidate.node).sources:
+                if source.string_at("path"):
+                    readers.setdefault(joined("", source.string_at("path")), set()).add(candidate.path)
+
+        def is_read_by_another(path: str) -> bool:
+            folders = (*folders_above(path), *self._graph.above(path))
+            return any(reader != path for folder in folders for reader in readers.get(folder, ()))
+
+        free = [candidate for candidate in self.waiting if not is_read_by_another(candidate.path)]
+        reading = {path for paths in readers.values() for path in paths}
+        taken = free or [candidate for candidate in self.waiting if candidate.path in reading]
+        self._drop({candidate.path for candidate in taken})
+        starts: dict[str | None, list[Candidate]] = {}
+        for candidate in taken:
+            path = candidate.path
+            is_changed = not candidate.problem and not self._graph.changing.isdisjoint(self._graph.above(path))
+            tops: list[str | None] = list(self._graph.tops(path)) if is_changed else []
+            for top in tops or [None]:
+                starts.setdefault(top, []).append(candidate)
+        return [Start(found, top) for top, found in starts.items()]
+
+    def met_in(self, results: Iterable[RenderedApplication]) -> None:
+        """Forget the files from which these made their objects."""
+        paths = set()
+        for result in results:
+            for source in (source for source in result.sources if source.is_local):
+                files = (item for item in source.directory_files if source.objects or item.decoding.error)
+                paths |= {joined(source.folder, item.path) for item in files}
+                paths |= result.inputs if source.objects and source.type is SourceType.KUSTOMIZE else set()
+        self._drop(paths)
+
+    def _drop(self, paths: set[str]) -> None:
+        self.waiting = [candidate for candidate in self.waiting if candidate.path not in paths]

@@ -1,1 +1,0 @@
-"""One check, from targets to result."""

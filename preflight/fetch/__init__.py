@@ -1,0 +1,1 @@
+"""Everything that comes over the network, and the rule on what may."""

@@ -1,0 +1,1 @@
+"""Chart repositories and OCI registries."""

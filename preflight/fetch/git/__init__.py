@@ -1,0 +1,1 @@
+"""Git repositories: remote ones, and the checkout."""

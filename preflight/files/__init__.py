@@ -1,0 +1,1 @@
+"""Trees of untrusted files, and archives."""

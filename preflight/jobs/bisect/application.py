@@ -1,0 +1,82 @@
+"""A bisection that is judged by the render of an Application."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from preflight.bisect.oracle import Oracle
+from preflight.bisect.render import file_judge
+from preflight.bisect.search import bisect
+from preflight.jobs.bisect.results import BisectResult, described, result_of, verdict_of
+from preflight.jobs.check.applications import Deployment
+from preflight.jobs.targets.opening import repository_of
+from preflight.model.errors import PreflightError
+from preflight.model.files import SourceFile
+from preflight.model.findings import Severity
+from preflight.rules.registry import run_rules
+from preflight.settings.options import Options
+from preflight.settings.resolved import settings_for
+from preflight.snapshot.applications import RenderedApplication, SourceType
+from preflight.system.processes import CORES
+
+
+def bisect_through_application(name: str, options: Options) -> BisectResult:
+    if name == "-":
+        raise PreflightError("--app needs a file of the repository, not standard input")
+    target = repository_of([name], options)
+    settings, file = settings_for(target, options), target.read(Path(name))
+    estate = Deployment(target, settings).estate
+    if estate.errors:
+        raise PreflightError(estate.errors[0])
+    rendered = _reader_of(file, estate.applications)
+    with ThreadPoolExecutor(CORES) as pool:
+        found = bisect(Oracle(file, file_judge(rendered), options.progress, pool))
+    if rendered.failure and not found.causes:
+        raise PreflightError(
+            f'Application "{rendered.application.name}" fails whatever {file.path} holds: {rendered.failure.error}'
+        )
+    causes = []
+    for cause in found.causes:
+        failure = rendered.render_again(
+            rendered.application, {file.path: file.with_text(cause.reproducer).data}
+        ).failure
+        is_output = verdict_of(cause.failure) == "argocd-only" and any(source.helm for source in rendered.sources)
+        why = "With these lines " + (
+            "Helm renders, and Argo CD rejects the output." if is_output else "the render fails."
+        )
+        causes.append(described(cause, found, why)._replace(argocd_error=failure.error if failure else None))
+    later = (
+        [finding for finding in run_rules("application", rendered) if finding.severity is Severity.ERROR]
+        if not rendered.failure
+        else []
+    )
+    notes = tuple(
+        f"it renders, but {one.path}:{one.line} fails later, as `preflight check` shows: {one.message}" for one in later
+    )
+    return result_of(file, settings, found, causes)._replace(application=rendered.application.name, notes=notes)
+
+
+def _reader_of(file: SourceFile, applications: list[RenderedApplication]) -> RenderedApplication:
+    """Of the Applications that depend on the file, the first that fails."""
+    readers = [rendered for rendered in applications if _depends_on(rendered, file)]
+    if failing := next((rendered for rendered in readers if rendered.failure), None):
+        return failing
+    for rendered in readers or applications:
+        if reason := rendered.unchecked or (rendered.failure and rendered.failure.error):
+            raise PreflightError(f'Application "{rendered.application.name}" cannot be rendered: {reason}')
+    if not readers:
+        raise PreflightError(f"{file.path}: no Application from --app reads this file")
+    return readers[0]
+
+
+def _depends_on(rendered: RenderedApplication, file: SourceFile) -> bool:
+    for source in rendered.sources:
+        read = [item.file for item in source.directory_files]
+        read += [entry.file for entry in source.helm.value_files if entry.file] if source.helm else []
+        if any(other.path == file.path for other in read):
+            return True
+        is_built_here = source.is_local and source.type in (SourceType.HELM, SourceType.KUSTOMIZE)
+        if is_built_here and file.local and file.local.is_relative_to(rendered.tree.root / source.folder):
+            return True
+    return False

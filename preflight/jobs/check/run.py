@@ -1,0 +1,135 @@
+"""One check, from targets to result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+
+from preflight.jobs.check.inspect import inspect
+from preflight.jobs.targets.opening import Target, open_targets
+from preflight.model.errors import PreflightError
+from preflight.model.files import Edit
+from preflight.model.findings import Finding, Severity
+from preflight.model.results import CheckResult
+from preflight.settings.options import Options
+from preflight.settings.resolved import Settings, settings_for
+
+# One fix can uncover the next, as when Argo CD stops at the first file that it cannot read.
+_FIX_ROUNDS = 10
+
+
+def check(targets: Sequence[str], options: Options) -> CheckResult:
+    """A target or a file that cannot be read goes into `errors`, and the rest is still checked."""
+    result = _check_once(targets, options)
+    if options.fix:
+        result = _fixed(targets, options, result)
+    if options.write_baseline and not result.errors:
+        from preflight.triage.baseline import write_baseline
+
+        write_baseline(result.findings, Path(options.write_baseline))
+        notice = f"the findings are now accepted in {options.write_baseline}; pass it with --baseline"
+        suppressed = result.suppressed + len(result.findings)
+        return result._replace(findings=(), suppressed=suppressed, notices=(*result.notices, notice))
+    return result
+
+
+def edits_of(findings: Iterable[Finding], with_notes: bool) -> list[Edit]:
+    from preflight.fix.plan import compatible_edits
+
+    return compatible_edits(found.edits for found in findings if with_notes or found.severity is not Severity.NOTE)
+
+
+def exit_code(result: CheckResult, fail_on: str, strict: bool) -> int:
+    if result.errors:
+        return 2
+    failing = [] if fail_on == "never" else [f for f in result.findings if f.severity.rank <= Severity(fail_on).rank]
+    return int(bool(failing) or (strict and result.unchecked > 0))
+
+
+def _check_once(names: Sequence[str], options: Options) -> CheckResult:
+    if options.since and options.write_baseline:
+        raise PreflightError("--write-baseline needs every finding, so it cannot be used with --since")
+    targets, errors = open_targets(names, options)
+    results = [_check_target(target, options) for target in targets or [Target(Path.cwd())]]
+    result = CheckResult(
+        results[0].argocd,
+        tuple(chain.from_iterable(part.findings for part in results)),
+        tuple(chain.from_iterable(part.files for part in results)),
+        tuple(chain.from_iterable(part.applications for part in results)),
+        tuple(chain.from_iterable(part.fixed for part in results)),
+        tuple(dict.fromkeys([*chain.from_iterable(part.notices for part in results), *_other_releases(results)])),
+        (*errors, *chain.from_iterable(part.errors for part in results)),
+        sum(part.suppressed for part in results),
+        tuple(chain.from_iterable(part.examined for part in results)),
+        results[0].upgrade_to,
+    )
+    if not (result.examined or result.applications or result.findings or result.errors or options.since):
+        return result._replace(errors=("found nothing to check: no values file, Application or Workflow",))
+    return result
+
+
+def _other_releases(results: Sequence[CheckResult]) -> list[str]:
+    others = [part for part in results if part.argocd != results[0].argocd]
+    return [f"a target was checked for Argo CD {part.argocd}, as its own config says" for part in others]
+
+
+def _check_target(target: Target, options: Options) -> CheckResult:
+    settings = settings_for(target, options)
+    if not target.tree and not target.named:
+        return CheckResult(str(settings.release))
+    if options.since:
+        from preflight.jobs.check.since import inspect_since
+
+        result = inspect_since(target, settings)
+    elif options.upgrade_to:
+        from preflight.jobs.check.upgrade import inspect_upgrade
+
+        result = _without_ignored(inspect_upgrade(target, settings, options.upgrade_to), report_unused=False)
+    else:
+        result = inspect(target, settings)
+        result = _without_ignored(result, report_unused=not (target.named or options.apps or result.unchecked))
+    findings = list(settings.rated(result.findings))
+    if options.fingerprints or options.fix or options.write_baseline or settings.baseline:
+        from preflight.triage.fingerprints import fingerprint
+
+        findings = fingerprint(findings)
+    return _without_accepted(result._replace(findings=tuple(findings)), settings)
+
+
+def _without_ignored(result: CheckResult, report_unused: bool) -> CheckResult:
+    places = (place.file for finding in result.findings for place in (finding.location, *finding.related))
+    if not any(b"preflight:" in file.data or file.encoding != "utf-8" for file in chain(result.examined, set(places))):
+        return result
+    from preflight.triage.ignores import apply_ignores
+
+    kept, ignored = apply_ignores(result.findings, result.examined, report_unused)
+    return result._replace(findings=tuple(kept), suppressed=result.suppressed + ignored)
+
+
+def _without_accepted(result: CheckResult, settings: Settings) -> CheckResult:
+    if settings.baseline is None or settings.options.write_baseline:
+        return result
+    from preflight.triage.baseline import apply_baseline
+
+    kept, accepted = apply_baseline(result.findings, settings.baseline)
+    return result._replace(findings=tuple(kept), suppressed=result.suppressed + accepted)
+
+
+def _fixed(targets: Sequence[str], options: Options, result: CheckResult) -> CheckResult:
+    """Write the edits, and check again: what counts as fixed is what the new check no longer finds."""
+    from preflight.fix.write import write_edits
+
+    fixed: list[Finding] = []
+    errors: list[str] = []
+    for _ in range(_FIX_ROUNDS):
+        edits = edits_of(result.findings, options.fix_notes)
+        if errors or not edits:
+            break
+        errors = write_edits(edits)
+        if any(edit.file.local is None for edit in edits) and "-" in targets:
+            break  # Standard input cannot be read twice.
+        before, result = result, _check_once(targets, options)
+        remaining = {finding.fingerprint for finding in result.findings}
+        fixed += [finding for finding in before.findings if finding.edits and finding.fingerprint not in remaining]
+    return result._replace(fixed=(*result.fixed, *fixed), errors=(*result.errors, *errors))

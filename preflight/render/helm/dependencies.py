@@ -1,0 +1,117 @@
+"""What `helm dependency build` does, but in memory, inside the repository and by the network rule."""
+
+from __future__ import annotations
+
+from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.documents.nodes import Node
+from preflight.documents.scalars import go_quoted
+from preflight.documents.stream import readable_documents
+from preflight.fetch import urls
+from preflight.helm.chart import Chart, load_chart
+from preflight.helm.locks import is_in_sync, text_at
+from preflight.model.errors import Refused, Unchecked
+from preflight.model.files import SourceFile
+from preflight.render.helm.chart_files import ChartFiles, read_chart
+from preflight.render.job import Failed, Job
+from preflight.snapshot.applications import Stage
+
+
+def with_dependencies(job: Job, files: ChartFiles) -> ChartFiles:
+    """Argo CD builds only if a dependency is missing, and then it builds them all."""
+    chart = load_chart(files)
+    if not chart.declarations:
+        return files
+    present = {dependency.chart.name for dependency in chart.dependencies}
+    if all(entry.string_at("name") in present for entry in chart.declarations):
+        return files
+    for entry in chart.declarations:
+        if (repository := entry.string_at("repository")).startswith(("@", "alias:")):
+            raise Unchecked(f"only Argo CD knows the repository {repository} of {files.shown('Chart.yaml')}")
+    # Archives that are in the way are deleted; folders stay.
+    content = {path: file for path, file in files.content.items() if not _is_replaced(path, chart)}
+    inputs = set(files.inputs)
+    for entry in _locked(chart) or chart.declarations:
+        content |= _dependency(job, files, entry, inputs)
+    return ChartFiles(files.origin, files.folder, content, inputs)
+
+
+def _is_replaced(path: str, chart: Chart) -> bool:
+    if not path.startswith("charts/") or not path.endswith(".tgz") or path.count("/") > 1:
+        return False
+    kept = (entry.string_at("name") for entry in chart.declarations if not entry.string_at("repository"))
+    return not any(path.startswith(f"charts/{name}-") for name in kept)
+
+
+def _locked(chart: Chart) -> list[Node]:
+    name = next((name for name in ("requirements.lock", "Chart.lock") if name in chart.files), None)
+    if not name or not (documents := readable_documents(chart.files[name])):
+        return []
+    lock, is_old = documents[0], chart.metadata.string_at("apiVersion") in ("", "v1")
+    if not is_in_sync(chart.declarations, lock, takes_helm_2_digest=is_old):
+        names = ("requirements.lock", "requirements.yaml") if is_old else ("Chart.lock", "Chart.yaml")
+        error = "Error: the lock file ({}) is out of sync with the dependencies file ({}).".format(*names)
+        raise Failed(Stage.SOURCE, f"{error} Please update the dependencies", _first_unlocked(chart, lock))
+    return lock.items_at("dependencies")
+
+
+def _first_unlocked(chart: Chart, lock: Node) -> Node:
+    locked = {(entry.string_at("name"), text_at(entry, "version")) for entry in lock.items_at("dependencies")}
+    for entry in chart.declarations:
+        if not any(name == entry.string_at("name") and _admits(entry, version) for name, version in locked):
+            return entry.get("version") or entry
+    return lock.get("digest") or lock
+
+
+def _dependency(job: Job, parent: ChartFiles, entry: Node, inputs: set[str]) -> dict[str, SourceFile]:
+    name, repository, version = entry.string_at("name"), entry.string_at("repository"), text_at(entry, "version")
+    if not version:
+        error = f'Error: dependency {go_quoted(name)} has an invalid version/constraint format: improper constraint: ""'
+        raise Failed(Stage.SOURCE, error, entry)
+    if not repository:
+        if not parent.is_file(f"charts/{name}/Chart.yaml"):
+            raise Failed(Stage.SOURCE, f"Error: directory charts/{name} not found", entry)
+        return {}
+    if repository.startswith("file://"):
+        return _from_folder(job, parent, entry, inputs)
+    if "://" not in repository:
+        error = f"Error: no repository definition for {urls.redact(repository)}. Please add them via 'helm repo add'"
+        raise Failed(Stage.SOURCE, error, entry.get("repository") or entry)
+    try:
+        fetched = job.repositories.fetched_chart(repository, name, version)
+    except Refused as refusal:
+        raise Failed(Stage.SOURCE, str(refusal), entry.get("version") or entry) from None
+    path = f"{_place(name, fetched.version)}.tgz"
+    return {path: SourceFile(parent.shown(path), fetched.archive.read_bytes())}
+
+
+def _from_folder(job: Job, parent: ChartFiles, entry: Node, inputs: set[str]) -> dict[str, SourceFile]:
+    name, repository = entry.string_at("name"), entry.string_at("repository")
+    written = repository.removeprefix("file://")
+    folder = joined(parent.folder, written)
+    if written.startswith("/") or is_outside(folder) or not parent.origin.is_folder(folder):
+        job.depends_on(parent.origin, folder)
+        raise Failed(Stage.SOURCE, f"Error: directory {written} not found", entry.get("repository") or entry)
+    files = read_chart(parent.origin, folder).edited(job.edits)
+    inputs |= files.inputs
+    for path in files.inputs:
+        job.depends_on(parent.origin, path)
+    if not files.is_file("Chart.yaml"):
+        raise Failed(Stage.SOURCE, "Error: Chart.yaml file is missing", entry.get("repository") or entry)
+    version = text_at(load_chart(files).metadata, "version")
+    if not _admits(entry, version):
+        wanted = (
+            f"{go_quoted(name)} (repository {go_quoted(repository)}, version {go_quoted(text_at(entry, 'version'))})"
+        )
+        error = f"Error: can't get a valid version for 1 subchart(s): {wanted}"
+        raise Failed(Stage.SOURCE, error, entry.get("version") or entry)
+    return {f"{_place(name, version)}/{path}": file for path, file in files.content.items()}
+
+
+def _admits(entry: Node, version: str) -> bool:
+    from preflight.fetch.versions import matching
+
+    return bool(matching(text_at(entry, "version"), [version]))
+
+
+def _place(name: str, version: str) -> str:
+    return "charts/" + f"{name}-{version}".replace("/", "-")

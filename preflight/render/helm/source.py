@@ -1,0 +1,154 @@
+"""Renders a Helm source."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from preflight.argocd.application import UNKNOWN
+from preflight.argocd.controller.spec import field
+from preflight.argocd.repo_server import helm_command
+from preflight.argocd.repo_server.helm_command import Capabilities, Parameter
+from preflight.argocd.repo_server.source_types import joined
+from preflight.documents.embedded import embedded_file
+from preflight.documents.nodes import Mapping, Node, Scalar, is_null
+from preflight.helm.chart import load_chart
+from preflight.helm.values import read_values
+from preflight.model.errors import Unchecked
+from preflight.model.files import SourceFile
+from preflight.render.helm.chart_files import ChartFiles, read_chart
+from preflight.render.helm.dependencies import with_dependencies
+from preflight.render.helm.errors import helm_failure
+from preflight.render.helm.origins import helm_output
+from preflight.render.helm.schemas import ConfinedChart
+from preflight.render.helm.value_files import file_parameters, list_value_files, passed_files
+from preflight.render.job import Failed, Job, Plan
+from preflight.render.tool_errors import error_text
+from preflight.render.tools import write_files
+from preflight.snapshot.applications import HelmInputs, Stage
+from preflight.system.processes import Finished
+
+_STAND_IN = "unknown"
+"""For the part of a release's name or namespace that a generator supplies."""
+_API_TEST = re.compile(r'APIVersions\.Has "([\w./-]+)"')
+_FAILS_UNDER_ANY_NAME = re.compile(r"parse error|failed to parse|cannot load|Chart\.yaml|validation: chart")
+
+
+def plan_helm(job: Job) -> Plan:
+    spec, release = job.source.spec, job.settings.release
+    job.require_known(spec.string_at("helm", "version"), spec.string_at("helm", "kubeVersion"))
+    helm_command.check_helm_version(spec, release)
+    chart = job.once((job.tree, job.source.folder), lambda: read_chart(job.tree, job.source.folder)).edited(job.edits)
+    _depend_on(job, chart)
+    inputs = job.source.helm = HelmInputs(helm_command.release_name(job.application, spec), chart)
+    inputs.inline_values = _inline_node(job)
+    inputs.parameters = helm_command.set_parameters(spec, job.variables, release)
+    inputs.value_files = list_value_files(job)
+    if not chart.is_file("Chart.yaml"):
+        path = joined(job.source.folder, "Chart.yaml")
+        error = f"error reading helm chart from {path}: open {path}: no such file or directory"
+        raise Failed(Stage.SOURCE, error, spec.key_at("helm") or field(spec, "path"))
+    files = passed_files(job, inputs.value_files)
+    set_files = file_parameters(job)
+    inputs.parameters += [parameter for parameter, _ in set_files]
+    # An edited chart is not kept: a bisection makes hundreds.
+    built = with_dependencies(job, chart) if job.edits else job.once(chart, lambda: with_dependencies(job, chart))
+    inputs.chart = built
+    _depend_on(job, built)
+    if inline := helm_command.inline_values(spec):
+        files.append(SourceFile(helm_command.INLINE_FILE, inline))
+    job.require_known(
+        inline, [entry.plain() for entry in spec.items_at("helm", "valueFiles")], [p.value for p in inputs.parameters]
+    )
+    given = SourceFile("parameters", " ".join(parameter.value for parameter in inputs.parameters).encode())
+    content = [*built.content.values(), *files, *(file for _, file in set_files), given]
+    return Plan(content, lambda: _objects(job, inputs, built, files, set_files))
+
+
+def _depend_on(job: Job, chart: ChartFiles) -> None:
+    if job.source.is_local:
+        job.inputs.update(chart.inputs)
+
+
+def _inline_node(job: Job) -> Node | None:
+    values, text = (job.source.spec.get("helm", name) for name in ("valuesObject", "values"))
+    if not is_null(values):
+        return values
+    if isinstance(text, Scalar) and text.value:
+        return read_values(embedded_file(text), job.settings.release.helm_major).values
+    return None
+
+
+def _objects(
+    job: Job,
+    inputs: HelmInputs,
+    chart: ChartFiles,
+    values: Sequence[SourceFile],
+    set_files: Sequence[tuple[Parameter, SourceFile]],
+) -> list[Mapping]:
+    helm, files = job.tools.helm(), [*values, *(file for _, file in set_files)]
+
+    # An edited chart is not kept: a bisection makes hundreds.
+    confine = partial(ConfinedChart, chart, job)
+    is_edited = any(file.path in job.edits for file in chart.content.values())
+    confined = confine() if is_edited else job.once((chart.digest, chart.shown("")), confine)
+
+    def arguments(paths: Sequence[str]) -> list[str]:
+        given = [parameter for parameter in inputs.parameters if parameter.flag != "--set-file"]
+        for (parameter, _), path in zip(set_files, paths[len(values) :], strict=True):
+            given.append(Parameter(parameter.node, parameter.flag, parameter.name, path))
+        return _arguments(job, inputs.release_name, given, paths[: len(values)])
+
+    def template(extra: Sequence[str] = ()) -> Finished:
+        folder = confined.on_disk()
+        with job.tools.scratch() as scratch:
+            write_files(scratch, ((f"{index}.yaml", file.data) for index, file in enumerate(files)))
+            paths = [f"../{scratch.name}/{index}.yaml" for index in range(len(files))]
+            done = job.tools.run([helm.path, *arguments(paths), *extra], folder)
+        error = (confined.schemas.explained(done.stderr) if done.code else b"").replace(bytes(folder), b".")
+        for path, file in zip(paths, files, strict=True):
+            error = error.replace(path.encode(), file.path.encode(errors="replace"))
+        return done._replace(stderr=error)
+
+    key: list[str | bytes] = [helm.version, chart.digest, *arguments([file.path for file in files])]
+    key += [*(file.data for file in files), *confined.schemas.key]
+    done = job.tools.remembered(key, template)
+    if not done.code:
+        return job.decode(helm_output(done.stdout, chart))
+    if not job.settings.api_versions and (apis := _apis_asked_for(chart, error_text(done.stderr))):
+        # No real cluster has only the built-in APIs.
+        extra = [word for api in apis for word in ("--api-versions", api)]
+        if not job.tools.remembered([*key, *extra], lambda: template(extra)).code:
+            raise Unchecked(
+                f"the chart fails unless the cluster has certain APIs; name them, as in --api-versions {apis[0]}"
+            )
+    failed = helm_failure(error_text(done.stderr), job, inputs, load_chart(chart), values)
+    if not _FAILS_UNDER_ANY_NAME.search(str(failed)):
+        job.require_known(inputs.release_name, job.variables["ARGOCD_APP_NAMESPACE"], job.source.spec.plain())
+    raise failed
+
+
+def _apis_asked_for(chart: ChartFiles, error: str) -> list[str]:
+    """Those that a chart which stopped itself tests for. The ones that its message names come first."""
+    members = load_chart(chart).family() if "execution error" in error else ()
+    files = [file for member in members for file in member.templates.values()]
+    return sorted(
+        {api for file in files for api in _API_TEST.findall(file.text)}, key=lambda api: (api not in error, api)
+    )
+
+
+def _arguments(job: Job, name: str, parameters: Sequence[Parameter], value_files: Sequence[str]) -> list[str]:
+    spec, settings = job.source.spec, job.settings
+    if "{{" in name and "getHostByName" in name:
+        raise Unchecked("the release name is a template that asks the network, so it is not given to Helm")
+    cluster = Capabilities(settings.kube_version, settings.api_versions)
+    return helm_command.template_arguments(
+        spec,
+        name.replace(UNKNOWN, _STAND_IN),
+        helm_command.release_namespace(job.application, spec, settings.release).replace(UNKNOWN, _STAND_IN),
+        helm_command.capabilities(spec, "helm", cluster, settings.release),
+        parameters,
+        value_files,
+        settings.release,
+    )

@@ -1,0 +1,170 @@
+"""Renders a Kustomize source."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from pathlib import Path
+
+from preflight.argocd.controller.spec import field
+from preflight.argocd.globs.dialects import path_match
+from preflight.argocd.releases import Feature
+from preflight.argocd.repo_server import kustomize_command
+from preflight.argocd.repo_server.helm_command import Capabilities, capabilities
+from preflight.argocd.repo_server.kustomize_command import BuildOptions
+from preflight.argocd.repo_server.manifests import decode_file
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
+from preflight.discover.roots import argocd_objects
+from preflight.discover.search import stated_build_options
+from preflight.documents.nodes import Entry, Mapping, Node, Sequence, node_from
+from preflight.model.errors import Unchecked
+from preflight.model.files import Location
+from preflight.render.helm.schemas import Schemas
+from preflight.render.job import Failed, Job, Plan
+from preflight.render.kustomize.bundle import Bundle, Place
+from preflight.render.kustomize.charts import add_charts, uses_helm, with_confined_charts
+from preflight.render.kustomize.origins import KustomizeOutput
+from preflight.render.tool_errors import error_text
+from preflight.render.tools import write_files
+from preflight.snapshot.applications import Stage
+from preflight.system.processes import Finished
+
+
+def plan_kustomize(job: Job) -> Plan:
+    spec, settings = job.source.spec, job.settings
+    options = spec.get("kustomize") or node_from({}, spec)
+    job.require_known(options.plain())
+    bundle = Bundle(job)
+    folder = bundle.locate(Place(job.tree, ""), job.source.folder, field(spec, "path"))
+    bundle.enter(folder, field(spec, "path"), extra=_additions(job, options))
+    edits = list(kustomize_command.edits(options, job.variables, settings.release))
+    job.require_known(edits)
+    build = job.once("build options", lambda: _build_options(job))
+    with_charts = [(place, node) for place, node in bundle.kustomizations if uses_helm(node)]
+    if with_charts and not build.is_stated:
+        raise Unchecked(
+            f"{with_charts[0][1].file.path} uses helmCharts, which fails unless Argo CD has --enable-helm; "
+            'if it has, set kustomize-options = ["--enable-helm"] in .preflight.toml'
+        )
+    runs_helm = bool(with_charts) and build.enables_helm
+    arguments = ["build", ".", *(word for word in build.passed if runs_helm or not word.startswith("--enable-helm"))]
+    if runs_helm:
+        for place, node in with_charts:
+            add_charts(bundle, place, node)
+        given = Capabilities(settings.kube_version, settings.api_versions)
+        cluster = capabilities(spec, "kustomize", given, settings.release)
+        arguments += [f"--helm-kube-version={cluster.kube_version}"] if cluster.kube_version else []
+        arguments += [f"--helm-api-versions={version}" for version in cluster.api_versions]
+    bundle.refuse_unread()
+    return Plan(bundle.read.values(), lambda: _objects(bundle, folder, [*edits, arguments], runs_helm))
+
+
+def _build_options(job: Job) -> BuildOptions:
+    given = job.settings.kustomize_options
+    if not given and (stated := stated_build_options(job.repositories.tree)):
+        given = (stated[0].strip(),)
+        job.tools.notices[f"took the Kustomize options {given[0]} from {stated[1].path}"] = None
+    return kustomize_command.build_options(given)
+
+
+def _additions(job: Job, options: Node) -> Node | None:
+    release = job.settings.release
+    added = {
+        "patches": options.items_at("patches") if release.has(Feature.KUSTOMIZE_PATCHES) else [],
+        "components": _components(job, options) if release.has(Feature.KUSTOMIZE_COMPONENTS) else [],
+    }
+    path = joined(job.source.folder, "kustomization.yaml")
+    if added["patches"] and not release.has(Feature.PATCHES_FIND_ANY_KUSTOMIZATION) and not job.tree.is_file(path):
+        error = f"failed to load kustomization.yaml: open {path}: no such file or directory"
+        raise Failed(Stage.SOURCE, error, added["patches"][0])
+    at = options.file, options.start, options.end
+    entries = {name: Entry(options, Sequence(*at, items)) for name, items in added.items() if items}
+    return Mapping(*at, entries) if entries else None
+
+
+def _components(job: Job, options: Node) -> list[Node]:
+    """As `kustomize edit add component` takes them: a glob is expanded."""
+    components = []
+    for entry in options.items_at("components"):
+        path = joined(job.source.folder, entry.string_at())
+        job.depends_on(job.tree, re.split(r"/?[^/]*[*?\[]", path)[0])
+        if options.is_true("ignoreMissingComponents") and not job.tree.is_folder(path):
+            continue
+        is_glob = re.search(r"[*?\[]", path) and "://" not in entry.string_at()
+        folders = sorted({posixpath.dirname(file) for file in job.tree.files}) if is_glob else []
+        matches = [posixpath.relpath(f"/{one}", f"/{job.source.folder}") for one in folders if path_match(path, one)]
+        components += [node_from(match, entry) for match in matches] or [entry]
+    return components
+
+
+def _objects(bundle: Bundle, folder: Place, commands: list[list[str]], runs_helm: bool) -> list[Mapping]:
+    job = bundle.job
+    kustomize, helm = job.tools.kustomize(), job.tools.helm() if runs_helm else None
+    schemas = Schemas(job)
+    files = with_confined_charts(bundle, schemas)
+
+    def build() -> Finished:
+        with job.tools.scratch() as scratch:
+            _lay_out(bundle, files, scratch)
+            for command in commands:
+                with_helm = [f"--helm-command={helm.path}"] if helm and command is commands[-1] else []
+                done = job.tools.run([kustomize.path, *command, *with_helm], scratch / bundle.path_of(folder))
+                if done.code:
+                    break
+        return done._replace(stderr=_without_local_paths(schemas.explained(done.stderr) if done.code else b"", scratch))
+
+    key: list[str | bytes] = [kustomize.version, helm.version if helm else "", bundle.path_of(folder), repr(commands)]
+    key += [repr(bundle.links), repr(sorted(bundle.folders)), *schemas.key]
+    done = job.tools.remembered([*key, *(part for item in bundle.files.items() for part in item)], build)
+    names = (joined(bundle.path_of(folder), name) for name in KUSTOMIZATION_NAMES)
+    top = next((bundle.read[name].at(1) for name in names if name in bundle.read), None)
+    top = top or field(job.source.written, "path").location()
+    if done.code:
+        place = _place_of(done.stderr.decode(errors="replace"), bundle)
+        raise Failed(Stage.TOOL, error_text(done.stderr), place or top)
+    inputs = [file for path, file in bundle.read.items() if path.endswith((".yaml", ".yml", ".json"))]
+    output = KustomizeOutput(done.stdout, top, inputs)
+    objects = job.decode(output.file)
+    editable = {item: output.as_written(item) for item in argocd_objects(objects)}
+    return [editable.get(item, item) for item in objects]
+
+
+def _lay_out(bundle: Bundle, files: dict[str, bytes], scratch: Path) -> None:
+    write_files(scratch, files.items())
+    try:
+        for folder in bundle.folders:
+            (scratch / folder).mkdir(parents=True, exist_ok=True)
+        for link, target in bundle.links.items():
+            # A chart is copied with its links followed.
+            if link not in files:
+                (scratch / link).parent.mkdir(parents=True, exist_ok=True)
+                (scratch / link).symlink_to(scratch / target)
+    except OSError as error:
+        raise Unchecked(f"cannot write a copy of the source to the cache: {error.strerror}") from error
+
+
+def _without_local_paths(error: bytes, scratch: Path) -> bytes:
+    for top in (scratch.resolve(), scratch):
+        error = error.replace(bytes(top) + b"/repository/", b"").replace(bytes(top) + b"/repository", b".")
+        error = error.replace(bytes(top) + b"/", b"")
+    return re.sub(rb"(?s): unable to run: '.*", b"", error)
+
+
+def _place_of(error: str, bundle: Bundle) -> Node | Location | None:
+    """The line in a file that does not parse, or else the entry that the error names last."""
+    if broken := re.search(r"yaml: line (\d+): .* in File: ([^\s']+)", error):
+        files = (file for path, file in bundle.read.items() if path.endswith(f"/{posixpath.normpath(broken[2])}"))
+        if file := next(files, None):
+            return file.at(min(int(broken[1]), file.line_count))
+    if "yaml: invalid map key" in error:
+        release = bundle.job.settings.release
+        causes = (decode_file(file, "any.yaml", release).cause for file in bundle.read.values())
+        if cause := next((cause for cause in causes if cause and "invalid map key" in str(cause)), None):
+            return cause.location
+    if unknown := re.search(r'unknown field "([^"]+)"', error):
+        nodes = (node for _, kustomization in bundle.kustomizations for _, node in kustomization.walk())
+        if key := next(filter(None, (node.key_at(unknown[1]) for node in nodes)), None):
+            return key
+    places = {reference: error.rfind(reference.target) for reference in bundle.named_at if len(reference.target) > 2}
+    named = [reference for reference, position in places.items() if position >= 0]
+    return max(named, key=lambda one: (places[one] + len(one.target), len(one.target))).node if named else None

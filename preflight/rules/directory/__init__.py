@@ -1,0 +1,1 @@
+"""Rules on the directory sources of one Application."""

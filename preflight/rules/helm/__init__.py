@@ -1,0 +1,1 @@
+"""Rules on the Helm sources of one Application."""

@@ -1,0 +1,88 @@
+"""A hook that Argo CD runs at other times than its annotation suggests, or never."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from preflight.analysis.diagnosis import argocd
+from preflight.analysis.helm_source import HelmSource, key_location
+from preflight.argocd.controller import hooks
+from preflight.argocd.controller.hooks import ARGOCD_HOOK, HELM_HOOK
+from preflight.documents.nodes import Mapping
+from preflight.model.findings import Finding, Severity
+from preflight.model.words import closest
+from preflight.snapshot.applications import RenderedApplication
+
+_WAVE = "argocd.argoproj.io/sync-wave"
+_POLICIES = ("argocd.argoproj.io/hook-delete-policy", "helm.sh/hook-delete-policy")
+_HOLD_DATA = ("PersistentVolumeClaim", "Namespace", "CustomResourceDefinition", "StatefulSet")
+_Problem = tuple[Severity, str, str, str]
+"""The severity in a chart of one's own, the annotation, the message and the fix."""
+
+
+def check(rendered: RenderedApplication) -> Iterator[Finding]:
+    for source in rendered.sources:
+        helm = HelmSource(rendered, source, source.helm) if source.helm else None
+        for item in source.objects:
+            for severity, annotation, message, fix in (*_hook(rendered, item), *_wave(item)):
+                at = key_location(item, ("metadata", "annotations", annotation))
+                is_upstream = helm.is_upstream(at.file) if helm else not source.is_local
+                finding = Finding(
+                    Severity.NOTE if is_upstream else severity,
+                    at,
+                    message,
+                    fix=fix,
+                    subject=f"{item.string_at('kind')} {annotation}",
+                )
+                yield helm.placed(finding) if helm else finding
+
+
+def _hook(rendered: RenderedApplication, item: Mapping) -> Iterator[_Problem]:
+    if not hooks.is_hook(item):
+        return
+    own, events = hooks.listed(item, ARGOCD_HOOK), hooks.listed(item, HELM_HOOK)
+    if not hooks.is_applied(item, rendered.settings.release):
+        yield _never_applied(rendered, item, own, events)
+    elif not any(word in hooks.PHASES for word in own):
+        yield from _install_or_upgrade(item, events)
+    elif missed := [event for event in events if hooks.HELM_PHASES.get(event, own[0]) not in own]:
+        message = f"{ARGOCD_HOOK} is set too, so Argo CD ignores {missed[0]}"
+        yield Severity.NOTE, HELM_HOOK, message, "list every phase in Argo CD's annotation"
+
+
+def _never_applied(rendered: RenderedApplication, item: Mapping, own: list[str], events: list[str]) -> _Problem:
+    annotation = ARGOCD_HOOK if item.get("metadata", "annotations", ARGOCD_HOOK) else HELM_HOOK
+    word = next(iter(own or events), "")
+    message = f'{argocd(rendered)} knows no hook "{word}", so it never applies this {item.string_at("kind")}'
+    if word in (*hooks.HELM_TESTS, "pre-rollback", "post-rollback") and annotation == HELM_HOOK:
+        return Severity.NOTE, annotation, message, f"to run it after each sync, add  {ARGOCD_HOOK}: PostSync"
+    known = {name.lower(): name for name in (hooks.PHASES if own else hooks.HELM_PHASES)}
+    similar = None if "delete" in word.lower() else closest(word.lower(), known)
+    fix = f"write {known[similar]}" if similar else "name a hook that this release has, or remove the annotation"
+    return Severity.WARNING, annotation, message, fix
+
+
+def _install_or_upgrade(item: Mapping, events: list[str]) -> Iterator[_Problem]:
+    kind = item.string_at("kind")
+    installs, upgrades = (
+        [event for event in events if event in hooks.HELM_PHASES and event.endswith(end)]
+        for end in ("install", "upgrade")
+    )
+    if installs and not upgrades:
+        policies = [word.replace("-", "").lower() for name in _POLICIES for word in hooks.listed(item, name)]
+        if kind in _HOLD_DATA and (not policies or "beforehookcreation" in policies):
+            message = f"Argo CD runs {installs[0]} hooks on every sync, and deletes this {kind} first each time"
+            yield Severity.WARNING, HELM_HOOK, message, f"make it an ordinary object, ordered by {_WAVE}"
+        else:
+            message = f"Argo CD runs this {installs[0]} hook on every sync, not only on the first"
+            yield Severity.NOTE, HELM_HOOK, message, "make sure that it can run again"
+    elif upgrades and not installs:
+        message = f"Argo CD runs this {upgrades[0]} hook on the very first sync too, where helm install skips it"
+        yield Severity.NOTE, HELM_HOOK, message, "make sure that it can run before anything is installed"
+
+
+def _wave(item: Mapping) -> Iterator[_Problem]:
+    wave = item.string_at("metadata", "annotations", _WAVE)
+    if wave and not re.fullmatch(r"[-+]?[0-9]+", wave):
+        yield Severity.WARNING, _WAVE, "This wave is no whole number, so Argo CD ignores it", 'write it like "1"'

@@ -1,0 +1,1 @@
+"""What rendering found out, as immutable values. Nothing here runs a program."""

@@ -1,1 +1,0 @@
-"""Where files come from: folders, git, chart repositories, registries and the cache."""
