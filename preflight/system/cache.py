@@ -74,15 +74,18 @@ def write_blob(kind: str, name: str, data: bytes) -> None:
 
 @contextlib.contextmanager
 def scratch() -> Iterator[Path]:
-    """An empty folder on the cache's file system, removed afterwards."""
+    """An empty folder on the cache's file system, removed afterwards, even if the process is killed."""
+    from preflight.system.watchdog import watching_folder
+
     with _writing():
         parent = _made("scratch")
         _remove_abandoned(parent)
         work = Path(tempfile.mkdtemp(dir=parent))
-    try:
-        yield work
-    finally:
-        shutil.rmtree(work, ignore_errors=True)
+    with watching_folder(work):
+        try:
+            yield work
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
 
 
 def _remove_abandoned(parent: Path) -> None:

@@ -3,33 +3,97 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import signal
 import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from pathlib import Path
+from types import TracebackType
 from typing import IO, NamedTuple
 
 from preflight.model import limits
-from preflight.model.errors import PreflightError, Unchecked
+from preflight.model.errors import GapReason, PreflightError, Unchecked
+from preflight.system import watchdog
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _WATCH_SECONDS = 0.25
-_running: set[subprocess.Popen[bytes]] = set()
-_stopping = threading.Event()
+
+Child = subprocess.Popen[bytes]
 
 
 class Overran(Unchecked):
     """A program was stopped at the limit on time or output."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, GapReason.LIMIT)
 
 
 class Finished(NamedTuple):
     code: int
     stdout: bytes
     stderr: bytes
+
+
+class _Run:
+    """The children that one interruption ends."""
+
+    def __init__(self) -> None:
+        self.children: set[Child] = set()
+        self.is_stopped = False
+        # A signal's handler may stop the run in the very thread that holds the lock.
+        self.lock = threading.RLock()
+
+
+_WHOLE_PROCESS = _Run()
+_current = ContextVar("run", default=_WHOLE_PROCESS)
+
+
+class Threads(ThreadPoolExecutor):
+    """A pool whose threads belong to the run that made it, so that Ctrl-C ends their children too."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size, initializer=_current.set, initargs=(_current.get(),))
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        interrupted = isinstance(error, KeyboardInterrupt)
+        if interrupted:
+            stop_all()
+        # A thread may be waiting for a silent server.
+        self.shutdown(wait=not interrupted, cancel_futures=interrupted)
+
+
+@contextlib.contextmanager
+def separate_run() -> Iterator[None]:
+    """For a caller that lives on: an interruption inside the block leaves other runs, and later ones, alone."""
+    outer = _current.set(_Run())
+    try:
+        yield
+    finally:
+        stop_all()
+        _current.reset(outer)
+
+
+def stop_all() -> None:
+    """Kill every child of the present run, and refuse any that one of its threads would start later."""
+    present = _current.get()
+    with present.lock:
+        present.is_stopped = True
+        for child in list(present.children):
+            _kill(child)
+
+
+def raise_if_stopped() -> None:
+    """For a thread that waits in a loop, or finds that a child has died."""
+    if _current.get().is_stopped:
+        raise PreflightError("interrupted")
 
 
 def run(
@@ -40,45 +104,71 @@ def run(
     stdin: bytes = b"",
     seconds: float = limits.PROCESS_SECONDS,
 ) -> Finished:
-    """Run a program in a session of its own, so that it has no terminal to prompt on and can be killed whole."""
+    """Run a program to its end."""
     name = Path(command[0]).name
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin)
         given.seek(0)
-        try:
-            process = subprocess.Popen(
-                command, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, start_new_session=True
-            )
-        except (OSError, ValueError) as error:
-            raise Unchecked(f"cannot run {name}: {getattr(error, 'strerror', error)}") from error
-        _running.add(process)
-        try:
-            _wait(process, name, seconds, (out, err))
-        finally:
-            _kill(process)
-            process.wait()
-            _running.discard(process)
+        with _started(command, cwd, env, given, out, err) as child:
+            _wait(child, name, seconds, (out, err))
         out.seek(0)
         err.seek(0)
-        return Finished(process.returncode, out.read(), err.read())
+        return Finished(child.returncode, out.read(), err.read())
 
 
-def stop_all() -> None:
-    """Kill every child, and any that a thread starts later. For Ctrl-C, after which the program exits."""
-    _stopping.set()
-    for process in list(_running):
-        _kill(process)
+@contextlib.contextmanager
+def running(
+    command: Sequence[str | Path], *, log: Path, cwd: Path | None = None, env: Mapping[str, str] | None = None
+) -> Iterator[Child]:
+    """Keep a server running until the block ends. All that it prints is appended to `log`."""
+    with log.open("ab") as stream, _started(command, cwd, env, subprocess.DEVNULL, stream, stream) as child:
+        yield child
 
 
-def _wait(process: subprocess.Popen[bytes], name: str, seconds: float, outputs: Sequence[IO[bytes]]) -> None:
+@contextlib.contextmanager
+def _started(
+    command: Sequence[str | Path],
+    cwd: Path | None,
+    env: Mapping[str, str] | None,
+    stdin: IO[bytes] | int,
+    stdout: IO[bytes],
+    stderr: IO[bytes],
+) -> Iterator[Child]:
+    """In a session of its own, so that it has no terminal to prompt on and can be killed whole."""
+    present = _current.get()
+    with contextlib.ExitStack() as afterwards:
+        with present.lock:
+            raise_if_stopped()
+            try:
+                watchdog.start()
+                child = subprocess.Popen(
+                    command, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
+                )
+            except (OSError, ValueError) as error:
+                raise _cannot_start(Path(command[0]).name, error) from error
+            afterwards.callback(child.wait)
+            afterwards.enter_context(watchdog.watching_group(child.pid))
+            afterwards.callback(present.children.discard, child)
+            afterwards.callback(_kill, child)
+            present.children.add(child)
+        yield child
+
+
+def _cannot_start(name: str, error: OSError | ValueError) -> Unchecked:
+    if isinstance(error, ValueError):
+        return Unchecked(f"cannot run {name}: {error}", GapReason.NOT_FOLLOWED)
+    reasons = {errno.ENOENT: GapReason.PROGRAM_MISSING, errno.E2BIG: GapReason.LIMIT}
+    return Unchecked(f"cannot run {name}: {error.strerror}", reasons.get(error.errno or 0, GapReason.MACHINE))
+
+
+def _wait(child: Child, name: str, seconds: float, outputs: Sequence[IO[bytes]]) -> None:
     # Popen.wait(timeout) polls with sleeps of up to 50 ms, which is half of a `helm template`.
-    waiter = threading.Thread(target=process.wait, daemon=True)
+    waiter = threading.Thread(target=child.wait, daemon=True)
     waiter.start()
     deadline = time.monotonic() + seconds
     while True:
-        waiter.join(0 if _stopping.is_set() else _WATCH_SECONDS)
-        if _stopping.is_set():
-            raise PreflightError("interrupted")
+        waiter.join(_WATCH_SECONDS)
+        raise_if_stopped()
         if sum(os.fstat(output.fileno()).st_size for output in outputs) > limits.PROCESS_OUTPUT_BYTES:
             raise Overran(f"{name} wrote more than {limits.PROCESS_OUTPUT_BYTES // 1_000_000} MB and was stopped")
         if not waiter.is_alive():
@@ -87,6 +177,6 @@ def _wait(process: subprocess.Popen[bytes], name: str, seconds: float, outputs: 
             raise Overran(f"{name} did not finish in {seconds:g} seconds and was stopped")
 
 
-def _kill(process: subprocess.Popen[bytes]) -> None:
+def _kill(child: Child) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+        os.killpg(child.pid, signal.SIGKILL)
