@@ -82,6 +82,20 @@ class Feature(Enum):
     TRACKING_ERROR_NAMES_KEY = auto()
     CLEARS_INSTALLATION_ID = auto()
     PATCHES_FIND_ANY_KUSTOMIZATION = auto()
+    FORCE_ANNOTATION = auto()
+    NAMESPACE_REGEXES = auto()
+    SERVER_SIDE_OPT_OUT = auto()
+    CONFIRMS_DELETION = auto()
+    DENIAL_NEEDS_WHOLE_DESTINATION = auto()
+    RESOLVES_DESTINATION = auto()
+    STOCK_EXCLUSIONS = auto()
+    AUTOMATED_HAS_SWITCH = auto()
+    APPLICATION_SKIPS_DRY_RUN = auto()
+    APPLY_MIGRATION = auto()
+    READS_LIVE_OPTIONS = auto()
+    PROJECT_LISTS_NAMES = auto()
+    APPLICATION_KEEPS_OBJECTS = auto()
+    SERVER_SIDE_DIFF = auto()
 
 
 _SINCE: dict[Feature, Version] = {
@@ -128,6 +142,20 @@ _SINCE: dict[Feature, Version] = {
     Feature.TRACKING_ERROR_NAMES_KEY: (2, 12),
     Feature.CLEARS_INSTALLATION_ID: (2, 12, 7),
     Feature.PATCHES_FIND_ANY_KUSTOMIZATION: (2, 14, 3),
+    Feature.FORCE_ANNOTATION: (2, 12),
+    Feature.NAMESPACE_REGEXES: (2, 13),
+    Feature.SERVER_SIDE_OPT_OUT: (2, 14),
+    Feature.CONFIRMS_DELETION: (2, 14),
+    Feature.DENIAL_NEEDS_WHOLE_DESTINATION: (2, 14),
+    Feature.RESOLVES_DESTINATION: (3, 0),
+    Feature.STOCK_EXCLUSIONS: (3, 0),
+    Feature.AUTOMATED_HAS_SWITCH: (3, 1),
+    Feature.APPLICATION_SKIPS_DRY_RUN: (3, 1),
+    Feature.APPLY_MIGRATION: (3, 1),
+    Feature.READS_LIVE_OPTIONS: (3, 3),
+    Feature.PROJECT_LISTS_NAMES: (3, 3),
+    Feature.APPLICATION_KEEPS_OBJECTS: (3, 4),
+    Feature.SERVER_SIDE_DIFF: (2, 10),
 }
 _BACKPORTED: dict[Feature, Version] = {
     Feature.CLEARS_INSTALLATION_ID: (2, 11, 12),

@@ -1,7 +1,8 @@
-"""How the controller reads hook annotations, its own and Helm's."""
+"""How the controller reads hook annotations, its own and Helm's. Each function takes an object or its annotations."""
 
 from __future__ import annotations
 
+from preflight.argocd.controller.bodies import Annotations, words
 from preflight.argocd.releases import Feature, Release
 from preflight.documents.nodes import Node
 
@@ -21,20 +22,24 @@ _ON_DELETION = {
 }
 
 
-def listed(item: Node, annotation: str) -> list[str]:
-    """The words of an annotation that holds a list."""
-    words = item.string_at("metadata", "annotations", annotation).split(",")
-    return [word.strip() for word in words if word.strip()]
+def _annotations(item: Node | Annotations) -> Annotations:
+    if not isinstance(item, Node):
+        return item
+    return {name: entry.value.string_at() for name, entry in item.entries_at("metadata", "annotations").items()}
 
 
-def is_hook(item: Node) -> bool:
-    annotations = item.entries_at("metadata", "annotations")
+def listed(item: Node | Annotations, annotation: str) -> list[str]:
+    return words(_annotations(item), annotation)
+
+
+def is_hook(item: Node | Annotations) -> bool:
+    annotations = _annotations(item)
     if ARGOCD_HOOK in annotations:
-        return listed(item, ARGOCD_HOOK) != ["Skip"]
-    return HELM_HOOK in annotations and item.string_at("metadata", "annotations", HELM_HOOK) != "crd-install"
+        return listed(annotations, ARGOCD_HOOK) != ["Skip"]
+    return annotations.get(HELM_HOOK, "crd-install") != "crd-install"
 
 
-def sync_phases(item: Node) -> set[str]:
+def sync_phases(item: Node | Annotations) -> set[str]:
     """Helm's events count only if Argo CD's own annotation names no phase."""
     own = {word for word in listed(item, ARGOCD_HOOK) if word in PHASES}
     return own or {HELM_PHASES[word] for word in listed(item, HELM_HOOK) if word in HELM_PHASES}
@@ -44,7 +49,7 @@ def deletion_events(release: Release) -> list[str]:
     return [name for feature, names in _ON_DELETION.items() if release.has(feature) for name in names]
 
 
-def is_applied(item: Node, release: Release) -> bool:
+def is_applied(item: Node | Annotations, release: Release) -> bool:
     """Whether the controller ever sends the object to the cluster."""
     if not is_hook(item):
         return sync_phases(item) != {"Skip"}

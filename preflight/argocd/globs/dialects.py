@@ -1,4 +1,4 @@
-"""The three glob dialects in Argo CD. Matching tracks sets of positions, so no pattern can make it slow."""
+"""The glob dialects in Argo CD. Matching tracks sets of positions, so no pattern can make it slow."""
 
 from __future__ import annotations
 
@@ -30,6 +30,11 @@ def doublestar_match(pattern: str, path: str) -> bool:
 def path_match(pattern: str, path: str) -> bool:
     """Go's `path.Match`: no braces, and `**` is `*`."""
     return _matches(_compile(_GoPath, pattern), path)
+
+
+def url_match(pattern: str, url: str) -> bool:
+    """A project's `sourceRepos`. `*` stops at a slash, and `**` crosses it wherever it stands."""
+    return _matches(_compile(_Url, pattern), url)
 
 
 def is_valid_gobwas(pattern: str) -> bool:
@@ -145,6 +150,16 @@ class _GoPath:
             options.append(self.sequence(depth))
         self.take()
         return lambda text, positions: {at for option in options for at in option(text, positions)}
+
+
+class _Url(_GoPath):
+    negations = ("!",)
+
+    def wildcard(self) -> Step | None:
+        if self.pattern.startswith("**", self.at):
+            self.at += 2
+            return _anything
+        return super().wildcard()
 
 
 class _Doublestar(_GoPath):
