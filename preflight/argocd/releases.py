@@ -14,21 +14,41 @@ VERIFIED = ("2.12.3", "3.1.9", "3.3.6", "3.4.3")
 """Releases whose real binary was run. The others are read from source."""
 DEFAULT = VERIFIED[-1]
 
-# The Helm in the image of each release line, from hack/tool-versions.sh, and the newest patch that was read.
-_LINES: dict[Version, tuple[str, int]] = {
-    (2, 8): ("3.12.1", 21),
-    (2, 9): ("3.13.2", 22),
-    (2, 10): ("3.14.4", 20),
-    (2, 11): ("3.14.4", 14),
-    (2, 12): ("3.15.2", 13),
-    (2, 13): ("3.15.4", 9),
-    (2, 14): ("3.16.3", 21),
-    (3, 0): ("3.17.1", 23),
-    (3, 1): ("3.18.4", 16),
-    (3, 2): ("3.18.4", 12),
-    (3, 3): ("3.19.4", 14),
-    (3, 4): ("3.19.4", 7),
-    (3, 5): ("4.2.1", 1),
+# The newest patch that was read, of each release line.
+_LINES: dict[Version, int] = {
+    (2, 8): 21,
+    (2, 9): 22,
+    (2, 10): 20,
+    (2, 11): 14,
+    (2, 12): 13,
+    (2, 13): 9,
+    (2, 14): 21,
+    (3, 0): 23,
+    (3, 1): 16,
+    (3, 2): 12,
+    (3, 3): 14,
+    (3, 4): 7,
+    (3, 5): 1,
+}
+# The Helm and the Kustomize in the image from each release on, as hack/tool-versions.sh has them.
+_BUNDLED: dict[Version, tuple[str, str]] = {
+    (2, 8, 0): ("3.12.1", "5.1.0"),
+    (2, 9, 0): ("3.12.1", "5.2.1"),
+    (2, 9, 2): ("3.13.2", "5.2.1"),
+    (2, 10, 0): ("3.14.0", "5.2.1"),
+    (2, 10, 2): ("3.14.2", "5.2.1"),
+    (2, 10, 4): ("3.14.3", "5.2.1"),
+    (2, 10, 10): ("3.14.4", "5.2.1"),
+    (2, 11, 0): ("3.14.3", "5.2.1"),
+    (2, 11, 1): ("3.14.4", "5.2.1"),
+    (2, 12, 0): ("3.15.2", "5.4.2"),
+    (2, 13, 0): ("3.15.4", "5.4.3"),
+    (2, 14, 0): ("3.16.3", "5.4.3"),
+    (3, 0, 0): ("3.17.1", "5.6.0"),
+    (3, 1, 0): ("3.18.4", "5.7.0"),
+    (3, 3, 0): ("3.19.4", "5.8.0"),
+    (3, 3, 1): ("3.19.4", "5.8.1"),
+    (3, 5, 0): ("4.2.1", "5.8.1"),
 }
 
 
@@ -175,7 +195,11 @@ class Release(NamedTuple):
 
     @property
     def helm(self) -> str:
-        return _LINES[self.version[:2]][0]
+        return self._bundled[0]
+
+    @property
+    def kustomize(self) -> str:
+        return self._bundled[1]
 
     @property
     def helm_major(self) -> int:
@@ -185,6 +209,10 @@ class Release(NamedTuple):
     def default_tracking(self) -> Tracking:
         return Tracking.ANNOTATION if self.has(Feature.TRACKS_BY_ANNOTATION) else Tracking.LABEL
 
+    @property
+    def _bundled(self) -> tuple[str, str]:
+        return _BUNDLED[max(first for first in _BUNDLED if first <= self.version)]
+
 
 def find_release(name: str = DEFAULT) -> Release:
     """The release for `3.4.3`, `v3.4.3+abc` or `3.4`, which means the newest patch of that line."""
@@ -193,4 +221,4 @@ def find_release(name: str = DEFAULT) -> Release:
     if not match or line not in _LINES:
         known = " to ".join(str(Release(version)) for version in (min(_LINES), max(_LINES)))
         raise PreflightError(f"unknown Argo CD release {name!r}: preflight knows {known}, written like {DEFAULT}")
-    return Release((*line, int(match[3]) if match[3] else _LINES[line][1]))
+    return Release((*line, int(match[3]) if match[3] else _LINES[line]))

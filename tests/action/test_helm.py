@@ -20,7 +20,7 @@ def installer(github, monkeypatch, tmp_path):
 
 
 def test_every_bundled_helm_has_checksums_for_linux():
-    for version, _ in releases._LINES.values():
+    for version, _ in releases._BUNDLED.values():
         assert {"linux-amd64", "linux-arm64"} <= set(helm.CHECKSUMS[version])
 
 

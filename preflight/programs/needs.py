@@ -1,0 +1,84 @@
+"""The four programs, which version of each is wanted, and how near another comes."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from preflight.argocd.releases import Release
+
+
+class Tool(NamedTuple):
+    name: str
+    """Of its file, and of its flag."""
+    title: str
+    package: str
+    """On conda-forge."""
+    version_argument: str
+
+
+HELM = Tool("helm", "Helm", "kubernetes-helm", "version")
+KUSTOMIZE = Tool("kustomize", "Kustomize", "kustomize", "version")
+API_SERVER = Tool("kube-apiserver", "kube-apiserver", "kubernetes-server", "--version")
+ETCD = Tool("etcd", "etcd", "etcd", "--version")
+TOOLS = (HELM, KUSTOMIZE, API_SERVER, ETCD)
+
+
+class Program(NamedTuple):
+    path: str
+    version: str
+
+    @property
+    def major(self) -> int:
+        return numbers(self.version)[0]
+
+
+class Need(NamedTuple):
+    tool: Tool
+    version: str
+    reason: str
+    """Why this version, as the start of a sentence."""
+    use: str
+    """What was done with the program, up to its name."""
+
+    def fits(self, version: str) -> bool:
+        """Patch releases count as the same. etcd only stores, so any that is recent enough gives the same verdicts."""
+        return numbers(version) >= (3, 4) if self.tool is ETCD else self.distance(version) == 0
+
+    def distance(self, version: str) -> int:
+        """In minor versions. Another major version is further than any of them."""
+        return abs(_line(version) - _line(self.version))
+
+    def rank(self, version: str) -> tuple[int, int, int, int]:
+        """Lowest for the nearest. Of two that are as near, the newer is taken."""
+        patch = numbers(version)[2]
+        apart = 0 if self.distance(version) else abs(patch - numbers(self.version)[2])
+        return self.distance(version), -_line(version), apart, -patch
+
+
+def helm_of(release: Release) -> Need:
+    return Need(HELM, release.helm, f"Argo CD {release} bundles Helm {release.helm}", "charts were rendered with")
+
+
+def kustomize_of(release: Release) -> Need:
+    reason = f"Argo CD {release} bundles Kustomize {release.kustomize}"
+    return Need(KUSTOMIZE, release.kustomize, reason, "kustomizations were built with")
+
+
+def api_server_of(kube_version: str) -> Need:
+    return Need(API_SERVER, kube_version, f"the cluster runs Kubernetes {kube_version}", "objects were sent to")
+
+
+ANY_ETCD = Need(ETCD, "3.5.99", "kube-apiserver needs etcd 3.4 or later", "it was started on")
+
+
+def numbers(version: str) -> tuple[int, int, int]:
+    """Of `1.33`, `3.19.4` or `v1.33.4-gke.100`."""
+    match = re.match(r"v?(\d+)\.(\d+)(?:\.(\d+))?", version)
+    assert match, version
+    return int(match[1]), int(match[2]), int(match[3] or 0)
+
+
+def _line(version: str) -> int:
+    major, minor, _ = numbers(version)
+    return major * 1000 + minor
