@@ -12,6 +12,9 @@ from tests.servers.web import WebServer
 
 # Beside a live channel, gRPC's fork handlers abort some of the children that are started with `preexec_fn`.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+# Every test starts with an empty cache, and must not fill it from conda-forge or use the developer's own programs.
+os.environ["PREFLIGHT_CONDA_CHANNEL"] = (Path(__file__).parent / "harness" / "empty-channel").as_uri()
+os.environ.pop("KUBEBUILDER_ASSETS", None)
 
 settings.register_profile(
     "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -40,6 +43,20 @@ def helm_on_path(monkeypatch):
     """Puts Helm and Kustomize first on PATH."""
     for name in ("helm", "kustomize"):
         monkeypatch.setenv("PATH", str(program(name).parent), prepend=os.pathsep)
+
+
+@pytest.fixture(scope="session")
+def kubebuilder_assets(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("assets")
+    for name in ("kube-apiserver", "etcd"):
+        (folder / name).symlink_to(program(name))
+    return folder
+
+
+@pytest.fixture
+def programs_at_hand(helm_on_path, kubebuilder_assets, monkeypatch):
+    """Helm and Kustomize on PATH, and kube-apiserver and etcd in KUBEBUILDER_ASSETS."""
+    monkeypatch.setenv("KUBEBUILDER_ASSETS", str(kubebuilder_assets))
 
 
 @pytest.fixture(scope="session")
