@@ -6,7 +6,6 @@ import json
 import os
 import re
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -47,16 +46,15 @@ class Channel:
 
     def install(self, tool: Tool, build: Build) -> Program:
         def fetch(work: Path) -> Path:
-            from rattler.package_streaming import extract, extract_tar_bz2
+            from rattler.package_streaming import extract
 
             what = f"{tool.title} {build.version} ({max(1, round(build.size / 1e6))} MB) from {self.name}"
             self._network.announce(what)
             archive = _download(build.url, work, self._network, self._address)
             if digest_of(archive) != f"sha256:{build.sha256}":
                 raise Unchecked(f"{archive.name} does not have the checksum that {self.name} lists for it")
-            unpack: Callable[..., object] = extract if build.url.endswith(".conda") else extract_tar_bz2
             try:
-                unpack(str(archive), str(work / "package"))
+                extract(archive, work / "package")
             except Exception as error:  # rattler's errors have no base class of their own.
                 raise Unchecked(f"cannot unpack {archive.name}: {_one_line(error)}") from error
             file = (work / "package" / "bin" / tool.name).resolve()
