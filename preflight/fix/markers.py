@@ -19,6 +19,9 @@ _PLAIN_KEY = re.compile(r"(?:^[\s#]*(?:- +)*|[{,] *)([\w./-]*)$")
 _OPEN_STRING = re.compile(r"""^[\s#]*(?:- +)*(?:[\w./-]+: +)?(?:"[^"]*|'[^']*)$""")
 _EXAMPLE_VALUE = re.compile(r"^[\s#]*(?:- +|[\w./-]+: +)\S*$")
 _ESCAPED_COLON = "\\x3a"
+_ROOM_FOR_A_COMMENT = re.compile(r":(?: +(?:[\w./-]+|\{\}|\[\]))?(?=[ \t]*(?:[\r\n]|\Z))")
+# Without it, the next person to tidy the file takes the quotes away again.
+_WHY_QUOTED = "  # quoted so that Argo CD skips this file"
 
 
 class MarkerFix(NamedTuple):
@@ -32,8 +35,12 @@ class MarkerFix(NamedTuple):
     @property
     def advice(self) -> str:
         word, replacement = self.marker[:-1], self.edits[0].replacement
-        spelling = {" ": f"{word} :", _ESCAPED_COLON: word + _ESCAPED_COLON}.get(replacement, f"{replacement}:")
-        return f"write  {spelling}  on {numbered_lines(self.lines)}, which Helm reads the same"
+        spelling, how = {
+            " ": (f"{word} :", "the space hides"),
+            _ESCAPED_COLON: (word + _ESCAPED_COLON, "the escape hides"),
+        }.get(replacement, (f"{replacement}:", "the quotes hide"))
+        where = numbered_lines(self.lines)
+        return f"write  {spelling}  on {where}: {how} the word from Argo CD, and Helm reads the same"
 
 
 class _Respelling(NamedTuple):
@@ -66,7 +73,16 @@ def fix_markers(file: SourceFile, reading: Reading, release: Release) -> MarkerF
             is_awkward = any(respelling.is_awkward for respelling in respellings)
             ranked.append(((is_awkward, len(fix.lines), len(fix.edits), -fix.edits[0].start), fix))
     ranked.sort(key=lambda pair: pair[0])
-    return next((fix for _, fix in ranked if _is_safe(file.edited(fix.edits), file, reading, release)), None)
+    fixes = (fix for _, bare in ranked for fix in (_explained(bare), bare) if fix)
+    return next((fix for fix in fixes if _is_safe(file.edited(fix.edits), file, reading, release)), None)
+
+
+def _explained(fix: MarkerFix) -> MarkerFix | None:
+    """With a comment on the first quoted key whose line has room for one."""
+    for file, _, colon, replacement in fix.edits:
+        if replacement.startswith('"') and (rest := _ROOM_FOR_A_COMMENT.match(file.text, colon)):
+            return fix._replace(edits=(*fix.edits, Edit(file, rest.end(), rest.end(), _WHY_QUOTED)))
+    return None
 
 
 class _Strings:

@@ -11,8 +11,12 @@ _LEADING_COLONS = re.compile(r"^(\s*):(?=:)")
 
 def inert(text: str) -> str:
     """One line that a terminal only displays, and in which GitHub's runner finds no command."""
-    text = _ACTIVE.sub(_visible, text).replace("##[", "##\\[")
-    return _LEADING_COLONS.sub(r"\1\\:", text)
+    return _LEADING_COLONS.sub(r"\1\\:", legible(text).replace("##[", "##\\["))
+
+
+def legible(text: str) -> str:
+    """One line, with the characters that would hide or reorder text spelt out."""
+    return _ACTIVE.sub(_visible, text)
 
 
 def _visible(match: re.Match[str]) -> str:

@@ -184,13 +184,14 @@ def test_colour_can_be_forced_and_refused(tmp_path, monkeypatch):
 
 class TestFix:
     SAVED = "\ufeff# café\r\n" + MARKED.replace("\n", "\r\n").rstrip()
+    FIXED = SAVED.replace("metadata:", '"metadata":  # quoted so that Argo CD skips this file')
 
     def test_it_keeps_every_other_byte_and_the_mode_and_is_idempotent(self, tmp_path):
         path = lay_out(tmp_path, {"values.yaml": self.SAVED}) / "values.yaml"
         path.chmod(0o640)
         first = preflight("check", "values.yaml", "--fix")
         assert (first.code, "fixed[values-read-as-manifest]" in first.out) == (0, True)
-        assert path.read_bytes() == self.SAVED.replace("metadata", '"metadata"').encode()
+        assert path.read_bytes() == self.FIXED.encode()
         status = path.stat()
         assert preflight("check", "values.yaml", "--fix").code == 0
         assert (path.stat().st_ino, path.stat().st_mode & 0o777, [entry.name for entry in tmp_path.iterdir()]) == (
@@ -205,7 +206,7 @@ class TestFix:
         patch = preflight("check", "a b", "--diff").out
         assert path.read_bytes() == self.SAVED.encode()
         subprocess.run(["git", "apply"], input=patch.encode(), check=True)
-        assert path.read_bytes() == self.SAVED.replace("metadata", '"metadata"').encode()
+        assert path.read_bytes() == self.FIXED.encode()
 
     def test_a_link_stays_a_link(self, tmp_path):
         lay_out(tmp_path, {"real.yaml": MARKED})

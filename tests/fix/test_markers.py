@@ -9,6 +9,7 @@ from preflight.model.files import SourceFile
 from tests.values_strategies import values_files
 
 RELEASE = find_release("2.12.3")
+WHY = "  # quoted so that Argo CD skips this file"
 IN_BLOCK = "text: |\n  kind: a\n  apiVersion: b\n"
 
 
@@ -25,16 +26,20 @@ def test_argocd_accepts_the_fix_and_both_helms_read_the_same(data):
     assert argocd_verdict(after, RELEASE).ok
     for major in (3, 4):
         assert read_values(after, major).values.plain() == read_values(before, major).values.plain()
-    assert after.data.replace(b"\\x3a", b":").translate(None, b'" ') == data.translate(None, b'" ')
+    bare = after.with_text(after.text.replace(WHY, "", 1))
+    assert bare.data.replace(b"\\x3a", b":").translate(None, b'" ') == data.translate(None, b'" ')
 
 
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("metadata: {}", '"metadata": {}'),
-        ("podmetadata: {}", '"podmetadata": {}'),
+        ("metadata: {}", '"metadata": {}' + WHY),
+        ("metadata: {} # mine", '"metadata": {} # mine'),
+        ("metadata: one\n  two", '"metadata": one\n  two'),
+        ("metadata:\r\n  metadata: a", f'"metadata":{WHY}\r\n  "metadata": a'),
+        ("podmetadata: {}", '"podmetadata": {}' + WHY),
         ("a: {metadata: 1}", 'a: {"metadata": 1}'),
-        ("#  - metadata:", '#  - "metadata":'),
+        ("#  - metadata:", '#  - "metadata":' + WHY),
         ("# Extra metadata: see below", "# Extra metadata : see below"),
         ('a: "metadata: 1"', 'a: "metadata\\x3a 1"'),
         ('# a: "metadata: 1"', '# a: "metadata\\x3a 1"'),
@@ -52,10 +57,25 @@ def test_no_edit_where_a_value_would_change(line):
 def test_a_commented_example_is_the_same_once_uncommented():
     example = "# - apiVersion: v1\n#   kind: Secret\n#   metadata:\n#     name: a\n"
     after = fixed(f"extra:\n{example}".encode())
-    objects = read_values(after.with_text(after.text.replace("# ", "")), 3).values.plain()["extra"]
+    objects = read_values(after.with_text(after.text.replace("\n# ", "\n")), 3).values.plain()["extra"]
     assert objects == [{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}}]
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("metadata:", "the quotes hide"),
+        ("# See metadata: x", "the space hides"),
+        ('a: "metadata:"', "the escape hides"),
+    ],
+)
+def test_the_advice_says_why(line, reason):
+    file = SourceFile("values.yaml", f"{IN_BLOCK}{line}".encode())
+    assert f"on line 4: {reason} the word from Argo CD" in fix_markers(file, read_values(file, 3), RELEASE).advice
 
 
 def test_utf16_stays_utf16():
     text = "\ufeffa:\n  kind: é\n  apiVersion: 1\n  metadata: 2\n"
-    assert fixed(text.encode("utf-16-le")).data == text.replace("metadata", '"metadata"').encode("utf-16-le")
+    assert fixed(text.encode("utf-16-le")).data == text.replace("metadata: 2", f'"metadata": 2{WHY}').encode(
+        "utf-16-le"
+    )

@@ -103,7 +103,10 @@ def test_a_charts_page(page):
     page.find_elements("link text", "web")[1].click()
     assert one(page, "h1").text == "web 2.0.0 fails"
     assert texts(page, ".cause i") == ["4", "5", "6"]
-    assert texts(page, ".removed, .added") == ["-#   metadata:", '+#   "metadata":']
+    assert texts(page, ".removed, .added") == [
+        "-#   metadata:",
+        '+#   "metadata":  # quoted so that Argo CD skips this file',
+    ]
     report = one(page, "textarea").get_property("value")
     assert all(part in report for part in ("`web 2.0.0`", "Argo CD 2.12.3 and 3.4.3", "lines 4, 5 and 6", "```diff"))
     assert texts(page, "summary") == ["1.0.0 ok"]
