@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
+import errno
 import os
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, TextIO
 
+from preflight.model.errors import PreflightError
 from preflight.model.progress import Progress
 from preflight.report.terminal import inert
+from preflight.system import log
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bars
@@ -18,16 +23,53 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 0.5
 
 
+def replace_closed_streams() -> None:
+    """A file that is opened later would otherwise take a closed stream's number. Input and output still fail."""
+    for name, access, mode in (("stdin", os.O_WRONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, encoding="utf-8"))
+
+
 def write(text: str, stream: TextIO | None = None) -> None:
-    """As UTF-8 whatever the locale, with line ends as they are."""
+    """As UTF-8 whatever the locale, with line ends as they are. Standard error that takes nothing stops nothing."""
     stream = stream or sys.stdout
-    stream.flush()
-    stream.buffer.write(text.encode(errors="surrogateescape"))
-    stream.buffer.flush()
+    try:
+        stream.flush()
+        stream.buffer.write(text.encode(errors="surrogateescape"))
+        stream.buffer.flush()
+    except OSError as error:
+        # Python would try again at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if stream is sys.stderr:
+            return
+        if isinstance(error, BrokenPipeError):
+            raise
+        cause = "it is closed" if error.errno == errno.EBADF else error.strerror
+        raise PreflightError(f"cannot write to standard output: {cause}") from error
 
 
 def complain(message: str) -> None:
     write(f"preflight: {inert(' '.join(message.splitlines()))}\n", sys.stderr)
+
+
+@contextlib.contextmanager
+def verbose() -> Iterator[None]:
+    """Inside the block, the log goes to standard error."""
+    import logging
+
+    class ToStandardError(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            write(f"[{time.monotonic() - start:6.2f}s] {inert(record.getMessage())}\n", sys.stderr)
+
+    logger, handler, start = logging.getLogger(log.LOGGER), ToStandardError(), time.monotonic()
+    level = logger.level
+    logger.setLevel(logging.DEBUG)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -41,7 +83,8 @@ class TerminalProgress(Progress):
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._draw_from = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
+        has_room = sys.stderr.isatty() and not log.is_on()
+        self._draw_from = time.monotonic() + _QUIET_SECONDS if has_room else float("inf")
         self._bars: Bars | None = None
         self._tasks: dict[str, TaskID] = {}
 

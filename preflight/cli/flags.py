@@ -32,6 +32,7 @@ def add_render_flags(parser: argparse.ArgumentParser, app_help: str) -> None:
     flag("--offline", action="store_true", help="fetch nothing; what is not in the cache is unchecked")
     hosts = "follow the repository's URLs only to these hosts, over plain HTTP too"
     flag("--allow-host", metavar="HOST", action="extend", type=comma_separated, help=hosts)
+    flag("--verbose", action="store_true", help="show each command, fetch and cache hit on standard error")
 
 
 def options_from(arguments: argparse.Namespace, progress: Progress) -> Options:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import gc
 import os
 import signal
@@ -12,7 +13,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
 
-from preflight.cli.console import complain
+from preflight.cli.console import complain, replace_closed_streams, verbose, write
 from preflight.model.errors import PreflightError
 from preflight.model.version import __version__
 
@@ -32,6 +33,9 @@ class _Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
         # Asking the terminal for its width would load shutil and its compressors, on every run.
         super().__init__(**settings, allow_abbrev=False, formatter_class=partial(argparse.HelpFormatter, width=100))
+
+    def _print_message(self, message: str, file: Any = None) -> None:
+        write(message, file)
 
     def error(self, message: str) -> NoReturn:
         raise PreflightError(f"{message} (see `{self.prog} --help`)")
@@ -55,6 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         # Parsing makes many nodes and no cycles, so frequent collections would only cost time.
         gc.set_threshold(200_000)
+        replace_closed_streams()
         signal.signal(signal.SIGINT, _interrupt)
         signal.signal(signal.SIGTERM, _interrupt)
     try:
@@ -68,8 +73,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             os._exit(INTERRUPTED)
         return INTERRUPTED
     except BrokenPipeError:
-        # The reader has seen enough. Without this, Python complains when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass  # The reader has seen enough.
     except MemoryError:
         complain("out of memory")
     except OSError as error:
@@ -91,7 +95,8 @@ def _run(words: list[str]) -> int:
     if arguments.command is None:
         parser.print_help(sys.stderr)
         return CANNOT_RUN
-    return int(import_module(f"preflight.cli.{arguments.command}").run(arguments))
+    with verbose() if getattr(arguments, "verbose", False) else contextlib.nullcontext():
+        return int(import_module(f"preflight.cli.{arguments.command}").run(arguments))
 
 
 def _interrupt(*_: object) -> NoReturn:

@@ -18,9 +18,9 @@ from preflight.fetch.charts.credentials import Access
 from preflight.fetch.network import Network
 from preflight.files.archives import digest_of
 from preflight.model import limits
-from preflight.model.errors import Stalled, Unchecked
+from preflight.model.errors import GapReason, Stalled, Unchecked
 from preflight.model.version import __version__
-from preflight.system import cache
+from preflight.system import cache, log
 
 _REDIRECTS = 10
 _CHUNK_BYTES = 1 << 16
@@ -33,8 +33,11 @@ class BadStatus(Unchecked):
         self.status = response.status_code
         self.url = response.url
         self.challenge = response.headers.get("WWW-Authenticate", "")
-        login = "; log in with `helm repo add` or `helm registry login`" if self.status in (401, 403) else ""
-        super().__init__(f"cannot fetch {urls.redact(self.url)}: the server answered {self.status}{login}")
+        message = f"cannot fetch {urls.redact(self.url)}: the server answered {self.status}"
+        if self.status in (401, 403):
+            super().__init__(f"{message}; log in with `helm repo add` or `helm registry login`", GapReason.CREDENTIALS)
+        else:
+            super().__init__(message, GapReason.UNREACHABLE)
 
 
 class NoTls(Unchecked):
@@ -87,21 +90,26 @@ class Client:
         return b"".join(self._chunks(response, _DOCUMENT_BYTES))
 
     def save(self, response: requests.Response, file: Path, limit: int, *, decode: bool = True) -> None:
-        with file.open("wb") as stream:
-            stream.writelines(self._chunks(response, limit, decode))
+        """A fault of the disk is told apart from one of the server."""
+        with cache.writing():
+            file.write_bytes(b"")
+        for chunk in self._chunks(response, limit, decode):
+            with cache.writing(), file.open("ab") as stream:
+                stream.write(chunk)
 
     def archive(self, url: str, digest: str | None) -> Path:
         """A packaged chart in the cache. With no digest to go by, it is fetched on every run that may."""
         self.network.permit_cached(url, found_in_repository=self._is_foreign(url))
         name = f"{cache.key(digest or urls.redact(url))}.tgz"
-        if (digest or self.network.offline) and cache.entry("archives", name).is_file():
-            return cache.entry("archives", name)
+        if (digest or self.network.offline) and (kept := cache.find("archives", name)):
+            return kept
         self.announce(url)
         with cache.scratch() as work, self.open(url, {"Accept-Encoding": "identity"}) as response:
             # Some servers label a .tgz as gzip-encoded; Helm takes the bytes as they come.
             self.save(response, work / name, limits.ARCHIVE_BYTES, decode=False)
             if digest and digest_of(work / name) != digest:
-                raise Unchecked(f"{urls.redact(url)} does not have the digest that its repository gives for it")
+                message = f"{urls.redact(url)} does not have the digest that its repository gives for it"
+                raise Unchecked(message, GapReason.UNREACHABLE)
             return cache.keep(work / name, "archives", name)
 
     def announce(self, url: str) -> None:
@@ -117,11 +125,12 @@ class Client:
         for _ in range(_REDIRECTS):
             self.network.permit(url, found_in_repository=self._is_foreign(url))
             response = self._send(session, url, headers, form)
+            log.say(f"fetch: {response.request.method} {url} answered {response.status_code}")
             if not response.is_redirect:
                 return response
             response.close()
             url, form = urljoin(url, response.headers["Location"]), None
-        raise Unchecked(f"cannot fetch {urls.redact(url)}: too many redirects")
+        raise Unchecked(f"cannot fetch {urls.redact(url)}: too many redirects", GapReason.UNREACHABLE)
 
     def _send(
         self, session: requests.Session, url: str, headers: Mapping[str, str], form: Mapping[str, str] | None
@@ -153,7 +162,8 @@ class Client:
         while chunk := response.raw.read1(_CHUNK_BYTES, decode_content=decode):
             size += len(chunk)
             if size > limit:
-                raise Unchecked(f"{urls.redact(response.url)} is larger than the limit of {limit // 1_000_000} MB")
+                message = f"{urls.redact(response.url)} is larger than the limit of {limit // 1_000_000} MB"
+                raise Unchecked(message, GapReason.LIMIT)
             if time.monotonic() > deadline:
                 raise Stalled(f"{urls.redact(response.url)} took over {self.network.transfer_seconds:g} seconds")
             yield chunk
@@ -166,4 +176,4 @@ def _failure(url: str, error: BaseException, seconds: float) -> Unchecked:
         return Stalled(f"cannot fetch {urls.redact(url)}: no answer in {seconds:g} seconds")
     speaks_no_tls = getattr(error, "reason", None) in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE")
     kind = NoTls if speaks_no_tls or isinstance(error, ConnectionRefusedError) else Unchecked
-    return kind(urls.redact(f"cannot fetch {url} ({getattr(error, 'strerror', None) or error})"))
+    return kind(urls.redact(f"cannot fetch {url} ({getattr(error, 'strerror', None) or error})"), GapReason.UNREACHABLE)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from preflight.fetch import urls
-from preflight.model.errors import Unchecked
+from preflight.model.errors import GapReason, Unchecked
 from preflight.model.progress import SILENT, Progress
 from preflight.system.once import Once
 
@@ -39,26 +39,27 @@ class Network:
         """Raise Unchecked unless `url` may be fetched now."""
         self.permit_cached(url, found_in_repository=found_in_repository)
         if self.offline and urls.parse(url).scheme != "file":
-            raise Unchecked(f"{urls.redact(url)} is not in the cache, and --offline forbids fetching it")
+            message = f"{urls.redact(url)} is not in the cache, and --offline forbids fetching it"
+            raise Unchecked(message, GapReason.OFFLINE)
 
     def permit_cached(self, url: str, *, found_in_repository: bool) -> None:
         """The same but for --offline. A copy in the cache does not make a forbidden URL allowed."""
         address, shown = urls.parse(url), urls.redact(url)
         if address.scheme not in _KNOWN:
-            raise Unchecked(f"{shown!r} is not a URL that preflight can fetch")
+            raise Unchecked(f"{shown!r} is not a URL that preflight can fetch", GapReason.NOT_FOLLOWED)
         if not found_in_repository:
             return
         if address.scheme not in (*_ENCRYPTED, "http"):
             raise Unchecked(
                 f"{shown} is not followed: a URL in a repository must use HTTPS or SSH "
-                "(if it means this checkout, pass it with --repo-url)"
+                "(if it means this checkout, pass it with --repo-url)",
+                GapReason.NOT_FOLLOWED,
             )
         if self.names_host(address):
             return
-        if self.allowed_hosts:
-            raise Unchecked(f"{shown} is not on an allowed host; pass --allow-host {address.authority}")
-        if address.scheme == "http":
-            raise Unchecked(f"{shown} uses plain HTTP; pass --allow-host {address.authority}")
+        if self.allowed_hosts or address.scheme == "http":
+            fault = "is not on an allowed host" if self.allowed_hosts else "uses plain HTTP"
+            raise Unchecked(f"{shown} {fault}; pass --allow-host {address.authority}", GapReason.HOST_NOT_ALLOWED)
 
     def names_host(self, address: urls.Address) -> bool:
         """A host that is allowed without a port is allowed on every port."""

@@ -6,14 +6,14 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from preflight.system.log import redact as redact
+
 _HOST = r"(?P<host>\w[\w.-]*|\[[0-9a-fA-F:.]+\])"
 _SCP_LIKE = re.compile(rf"(?:\w[^@/:\s]*@)?{_HOST}:(?!:|//)(?P<path>.*)", re.ASCII)
 # Argo CD also takes `git@host/org/repo`.
 _SCP_WITH_SLASH = re.compile(rf"\w[^@/:\s]*@{_HOST}/(?P<path>.*)", re.ASCII)
 # Strict, so that no other program can find another host in the same text.
 _AUTHORITY = re.compile(rf"(?:(?!-)[^@\\\s]*@)?{_HOST}(?::\d*)?", re.ASCII)
-_USER_INFO = re.compile(r"(?<![a-z0-9+])([a-z][a-z0-9+]*://)([^/\s]*)@", re.IGNORECASE)
-_QUERY = re.compile(r"(https?://[^\s?'\"]{1,2000})\?[^\s'\"]+", re.IGNORECASE)
 _DEFAULT_PORTS = {"https": 443, "http": 80, "ssh": 22, "git": 9418}
 _HOST_ALIASES = {
     "www.github.com": "github.com",
@@ -90,13 +90,3 @@ def for_git(url: str) -> str:
     """The spelling that git understands."""
     url = url.strip()
     return f"ssh://{url}" if _SCP_WITH_SLASH.fullmatch(url) else url
-
-
-def redact(text: str) -> str:
-    """A URL, or a message that quotes some, without passwords, tokens and signed queries."""
-
-    def without_secret(match: re.Match[str]) -> str:
-        is_login_name = match[1].lower() == "ssh://" and ":" not in match[2]
-        return match[0] if is_login_name else match[1]
-
-    return _QUERY.sub(r"\1", _USER_INFO.sub(without_secret, text))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import gzip
 import hashlib
 import posixpath
@@ -13,10 +14,11 @@ from typing import BinaryIO
 
 from preflight.files.tree import refuse_if_large
 from preflight.model import limits
-from preflight.model.errors import PreflightError, Refused, Unchecked
+from preflight.model.errors import GapReason, PreflightError, Refused, Unchecked
 from preflight.system import cache
 
 _NO_CHART = "Chart.yaml file is missing"
+_BAD_NAMES = (errno.EEXIST, errno.EILSEQ, errno.EINVAL, errno.EISDIR, errno.ENAMETOOLONG, errno.ENOTDIR)
 
 
 class _BoundedGzip(gzip.GzipFile):
@@ -46,6 +48,8 @@ def members(archive: Path | BinaryIO, shown: str, room: int | None = None) -> It
                     content = tar.extractfile(member) if member.isreg() else None
                     yield _path_in_chart(member.name), content.read() if content else b""
     except (tarfile.TarError, OSError, EOFError, ValueError, RecursionError, zlib.error) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise Unchecked(f"{shown}: {error.strerror}", GapReason.MACHINE) from error
         raise _unusable(shown, error) from error
 
 
@@ -67,8 +71,10 @@ def unpack(archive: Path, shown: str) -> Path:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_bytes(content)
             except (OSError, ValueError, RecursionError) as error:
+                is_the_disk = isinstance(error, OSError) and error.errno not in _BAD_NAMES
                 raise Unchecked(
-                    f"{shown}: cannot unpack {path[:100]!r}: {getattr(error, 'strerror', error)}"
+                    f"{shown}: cannot unpack {path[:100]!r}: {getattr(error, 'strerror', error)}",
+                    GapReason.MACHINE if is_the_disk else GapReason.NOT_FOLLOWED,
                 ) from error
         if not (folder / "Chart.yaml").is_file():
             raise _unusable(shown, _NO_CHART)

@@ -9,7 +9,6 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from preflight.files.archives import digest_of
 from preflight.model.errors import GapReason, Unchecked
 from preflight.programs.needs import Program, Tool
 from preflight.system import cache, processes
@@ -18,7 +17,6 @@ KIND = "programs"
 ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
 PLATFORM = f"{platform.system().lower()}-{ARCHITECTURE}"
 """In Go's words, such as linux-amd64."""
-_RECEIPT = "sha256"
 # Anything smaller is a version manager's shim, which may start another version tomorrow.
 _REAL_BINARY_BYTES = 8_000_000
 _ANSWER_SECONDS = 60
@@ -36,22 +34,15 @@ def identify(tool: Tool, given: str) -> Program:
 
 def kept_versions(tool: Tool) -> list[str]:
     """Those that have an entry in the cache, whole or not."""
-    entries = cache.entry(KIND, "any").parent.glob(_entry_name(tool, "*"))
+    entries = (cache.root() / KIND).glob(_entry_name(tool, "*"))
     pattern = _entry_name(tool, r"(\d+\.\d+\.\d+)")
     return sorted(match[1] for entry in entries if (match := re.fullmatch(pattern, entry.name)))
 
 
 def kept(tool: Tool, version: str) -> Program | None:
     """None if it is not in the cache, or is no longer what was put there."""
-    folder = cache.entry(KIND, _entry_name(tool, version))
-    path = folder / tool.name
-    try:
-        digest = _while_unchanged(path, "digest", lambda: digest_of(path))
-        if not os.access(path, os.X_OK) or digest.encode() != (folder / _RECEIPT).read_bytes():
-            return None
-    except OSError:
-        return None
-    return Program(str(cache.folder(KIND, folder.name, lambda _: None) / tool.name), version)
+    folder = cache.find(KIND, _entry_name(tool, version))
+    return Program(str(folder / tool.name), version) if folder else None
 
 
 def keep(tool: Tool, version: str, fetch: Callable[[Path], Path]) -> Program:
@@ -62,15 +53,9 @@ def keep(tool: Tool, version: str, fetch: Callable[[Path], Path]) -> Program:
             file = fetch(work)
             file.chmod(0o755)
             _ask_version(tool, file)
-            (work / _RECEIPT).write_text(digest_of(file))
-            # Renames, so that a damaged entry can be mended while other runs look at it.
             file.replace(folder / tool.name)
-            (work / _RECEIPT).replace(folder / _RECEIPT)
 
-    folder = cache.folder(KIND, _entry_name(tool, version), fill)
-    if not kept(tool, version):
-        fill(folder)
-    return Program(str(folder / tool.name), version)
+    return Program(str(cache.folder(KIND, _entry_name(tool, version), fill) / tool.name), version)
 
 
 def _entry_name(tool: Tool, version: str) -> str:
@@ -80,11 +65,10 @@ def _entry_name(tool: Tool, version: str) -> str:
 def _while_unchanged(path: Path, question: str, ask: Callable[[], str]) -> str:
     status = path.stat()
     name = cache.key(question, str(path), str((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)))
-    stored = (cache.read_blob("program-facts", name) or b"").decode(errors="replace")
-    answer, _, seal = stored.partition(" ")
-    if seal != cache.key(answer):
-        answer = ask()
-        cache.write_blob("program-facts", name, f"{answer} {cache.key(answer)}".encode())
+    if stored := cache.read_blob("program-facts", name):
+        return stored.decode()
+    answer = ask()
+    cache.write_blob("program-facts", name, answer.encode())
     return answer
 
 

@@ -19,7 +19,7 @@ from typing import IO, NamedTuple
 
 from preflight.model import limits
 from preflight.model.errors import GapReason, PreflightError, Unchecked
-from preflight.system import watchdog
+from preflight.system import log, watchdog
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _WATCH_SECONDS = 0.25
@@ -106,8 +106,14 @@ def run(
 ) -> Finished:
     """Run a program to its end."""
     name = Path(command[0]).name
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        given.write(stdin)
+    with contextlib.ExitStack() as files:
+        try:
+            given, out, err = (files.enter_context(tempfile.TemporaryFile(buffering=0)) for _ in range(3))
+            with os.fdopen(given.fileno(), "wb", closefd=False) as stream:
+                stream.write(stdin)
+        except OSError as error:
+            message = f"cannot run {name}: no temporary file can be written ({error.strerror})"
+            raise Unchecked(message, GapReason.MACHINE) from error
         given.seek(0)
         with _started(command, cwd, env, given, out, err) as child:
             _wait(child, name, seconds, (out, err))
@@ -136,6 +142,7 @@ def _started(
 ) -> Iterator[Child]:
     """In a session of its own, so that it has no terminal to prompt on and can be killed whole."""
     present = _current.get()
+    log.say_command(command, cwd)
     with contextlib.ExitStack() as afterwards:
         with present.lock:
             raise_if_stopped()

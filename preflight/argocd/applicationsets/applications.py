@@ -14,7 +14,7 @@ from preflight.argocd.applicationsets.scope import Scope
 from preflight.argocd.applicationsets.templating import each, filled, templated_strings
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, node_from
 from preflight.model import limits
-from preflight.model.errors import Unchecked
+from preflight.model.errors import GapReason, Unchecked
 
 _FINALIZER = "resources-finalizer.argocd.argoproj.io"
 
@@ -40,7 +40,7 @@ def _from_generator(entry: Node, kind: str, scope: Scope) -> list[Generated]:
     sets = generate(entry, kind, scope)
     scope.observations.parameters += sets
     if len(scope.observations.parameters) > limits.APPLICATIONS:
-        raise Unchecked(f"it generates more than the limit of {limits.APPLICATIONS:,} Applications")
+        raise Unchecked(f"it generates more than the limit of {limits.APPLICATIONS:,} Applications", GapReason.LIMIT)
     if not sets:
         scope.observations.empty_generators.append(entry.key_at(kind) or entry)
     template = scope.application_set.get("spec", "template")

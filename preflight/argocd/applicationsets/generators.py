@@ -16,7 +16,7 @@ from preflight.argocd.applicationsets.templating import each, filled, templated_
 from preflight.argocd.releases import Feature
 from preflight.documents.nodes import KeyPath, Node
 from preflight.model import limits
-from preflight.model.errors import Unchecked
+from preflight.model.errors import GapReason, Unchecked
 
 KINDS = (
     "list", "clusters", "git", "scmProvider", "clusterDecisionResource", "pullRequest", "matrix", "merge", "plugin"
@@ -93,7 +93,8 @@ def _matrix(generator: Node, scope: Scope, depth: int) -> list[Parameters]:
         with wrapped("failed to get params for second generator in the matrix generator"):
             seconds = second.generate(first)
         if (size := size + len(seconds)) > limits.APPLICATIONS:
-            raise Unchecked(f"its matrix gives more than the limit of {limits.APPLICATIONS:,} sets of parameters")
+            message = f"its matrix gives more than the limit of {limits.APPLICATIONS:,} sets of parameters"
+            raise Unchecked(message, GapReason.LIMIT)
         return [paired(first, parameters, scope) for parameters in seconds]
 
     return [parameters for cells in each(row, firsts) for parameters in cells]

@@ -16,7 +16,7 @@ from preflight.argocd.globs.dialects import doublestar_match
 from preflight.argocd.releases import Feature
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, is_null
-from preflight.model.errors import PreflightError, Refused, Unchecked
+from preflight.model.errors import GapReason, PreflightError, Refused, Unchecked
 
 
 def generate_from_git(generator: Node, scope: Scope) -> list[Parameters]:
@@ -29,7 +29,7 @@ def generate_from_git(generator: Node, scope: Scope) -> list[Parameters]:
     with wrapped("error generating params from git"):
         try:
             if UNKNOWN in "".join([url, revision, *(item.string_at("path") for item in directories or files)]):
-                raise Unchecked("its git generator depends on a parameter that is not known")
+                raise Unchecked("its git generator depends on a parameter that is not known", GapReason.PARAMETERS)
             sets = (_directories if directories else _files)(generator, scope.repository(url, revision), scope)
         except Refused as error:
             raise GenerationError(str(error), generator.get("revision") or generator) from None
@@ -48,7 +48,8 @@ def _files(generator: Node, repository: Repository, scope: Scope) -> list[Parame
     sets = []
     for path, item in _select(generator.items_at("files"), repository, scope, is_for_files=True):
         if repository.tree.resolve(path) is None:
-            raise Unchecked(f"{repository.tree.shown(path)} is a link out of the repository, so it is not read")
+            message = f"{repository.tree.shown(path)} is a link out of the repository, so it is not read"
+            raise Unchecked(message, GapReason.NOT_FOLLOWED)
         if not repository.tree.is_file(path):
             raise GenerationError(f"unable to read files: {path} is a link that leads to no file", item)
         try:
@@ -100,7 +101,7 @@ def _list_files(item: Node, repository: Repository, scope: Scope) -> list[str]:
             raise GenerationError(f"unable to read files: read {folders[0]}: is a directory", item)
         return [path for path in found if repository.tree.resolve(path)]
     if pattern.startswith(":") and not pattern.startswith(":(glob)"):
-        raise Unchecked(f"preflight does not read the git pathspec {pattern}")
+        raise Unchecked(f"preflight does not read the git pathspec {pattern}", GapReason.NOT_FOLLOWED)
     if pattern.startswith("/") or posixpath.normpath(pattern).partition("/")[0] == "..":
         raise GenerationError(f"unable to list files: '{pattern}' is outside repository", item)
     return repository.files_by_pathspec(pattern)

@@ -20,7 +20,7 @@ from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Scalar, Seq
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-PLACEHOLDER = re.compile(r"\{\{((?:(?!\}\}).)*+)(\}\})?", re.DOTALL)
+PLACEHOLDER = re.compile(r"\{\{(.*?)(?:(\}\})|\Z)", re.DOTALL)
 PARAMETER_NAME = re.compile(r"(?!end$|else$)\w[\w./\[\]-]*")
 
 

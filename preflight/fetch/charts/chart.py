@@ -10,7 +10,7 @@ from preflight.fetch.charts.registry import Registry
 from preflight.fetch.charts.repository import ChartRepository
 from preflight.fetch.network import Network
 from preflight.files import archives
-from preflight.model.errors import Refused, Unchecked
+from preflight.model.errors import GapReason, Refused, Unchecked
 
 Publisher = ChartRepository | Registry
 
@@ -52,7 +52,7 @@ def new_publisher(url: str, network: Network, found_in_repository: bool) -> Publ
     network.permit_cached(url, found_in_repository=found_in_repository)
     scheme = urls.parse(url).scheme
     if scheme not in ("oci", "http", "https"):
-        raise Unchecked(f"{urls.redact(url)} is neither a chart repository nor a registry")
+        raise Unchecked(f"{urls.redact(url)} is neither a chart repository nor a registry", GapReason.NOT_FOLLOWED)
     return (Registry if scheme == "oci" else ChartRepository)(url, network, found_in_repository)
 
 
@@ -65,4 +65,6 @@ def _chosen(publisher: Publisher, name: str, wanted: str, network: Network) -> s
     if found := wanted if wanted in published else versions.highest(wanted, published):
         return found
     message = f"no version of {name} in {publisher.shown} matches {wanted!r}"
-    raise Unchecked(f"{message} in the cache; run without --offline") if network.offline else Refused(message)
+    if network.offline:
+        raise Unchecked(f"{message} in the cache; run without --offline", GapReason.OFFLINE)
+    raise Refused(message)

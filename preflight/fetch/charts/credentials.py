@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from preflight.fetch import urls
-from preflight.model.errors import Unchecked
+from preflight.model.errors import GapReason, Unchecked
 from preflight.system import processes
 
 DOCKER_HUB = ("docker.io", "index.docker.io", "registry-1.docker.io")
@@ -64,7 +64,7 @@ def repository_access(url: str) -> Access:
 def registry_login(authority: str) -> Login | None:
     files = (
         Path(os.environ.get("HELM_REGISTRY_CONFIG") or _helm_folder() / "registry/config.json"),
-        Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker") / "config.json",
+        Path(os.environ.get("DOCKER_CONFIG") or _home() / ".docker") / "config.json",
     )
     for file in filter(Path.is_file, files):
         try:
@@ -111,10 +111,15 @@ def _same_place(first: str, second: str) -> bool:
 
 
 def _helm_folder() -> Path:
-    usual = Path.home() / ("Library/Preferences" if sys.platform == "darwin" else ".config")
+    usual = _home() / ("Library/Preferences" if sys.platform == "darwin" else ".config")
     return Path(os.environ.get("HELM_CONFIG_HOME") or Path(os.environ.get("XDG_CONFIG_HOME") or usual) / "helm")
+
+
+def _home() -> Path:
+    """Unlike `Path.home`, it does not fail for a user who has none."""
+    return Path(home if (home := os.path.expanduser("~")) != "~" else os.devnull)  # noqa: PTH111
 
 
 def _unreadable(file: Path) -> Unchecked:
     # A parser's own message would quote the file, and so a password.
-    return Unchecked(f"cannot read the credentials in {file}")
+    return Unchecked(f"cannot read the credentials in {file}", GapReason.CREDENTIALS)

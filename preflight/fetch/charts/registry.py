@@ -15,7 +15,7 @@ from preflight.fetch import urls
 from preflight.fetch.charts.credentials import DOCKER_HUB, IDENTITY_TOKEN, Access, Login, registry_login
 from preflight.fetch.http import BadStatus, Client, NoTls
 from preflight.fetch.network import Network
-from preflight.model.errors import Refused, Unchecked
+from preflight.model.errors import GapReason, Refused, Unchecked
 from preflight.system import cache
 
 T = TypeVar("T")
@@ -95,18 +95,19 @@ class Registry:
             if "next" not in response.links:
                 return tags
             url = urljoin(url, response.links["next"]["url"])
-        raise Unchecked(f"{base}: the list of tags does not end")
+        raise Unchecked(f"{base}: the list of tags does not end", GapReason.LIMIT)
 
     def _chart_layer(self, client: Client, base: str, reference: str) -> str:
         with client.open(f"{base}/manifests/{reference}", {"Accept": _MANIFEST}) as response:
             body = client.read(response)
         promised = reference if _DIGEST.fullmatch(reference) else response.headers.get("Docker-Content-Digest", "")
         if _DIGEST.fullmatch(promised) and promised != f"sha256:{hashlib.sha256(body).hexdigest()}":
-            raise Unchecked(f"{base}: the manifest of {reference} does not have the digest given for it")
+            message = f"{base}: the manifest of {reference} does not have the digest given for it"
+            raise Unchecked(message, GapReason.UNREACHABLE)
         for layer in json.loads(body).get("layers", []):
             if layer["mediaType"] in _CHART_LAYERS and _DIGEST.fullmatch(layer["digest"]):
                 return str(layer["digest"])
-        raise Unchecked(f"{base}: {reference} is not a Helm chart")
+        raise Unchecked(f"{base}: {reference} is not a Helm chart", GapReason.NOT_FOLLOWED)
 
     def _ask(self, name: str, request: Callable[[Client, str], T], version: str = "") -> T:
         path = "/".join(filter(None, (self._address.path.strip("/"), name)))
@@ -127,7 +128,7 @@ class Registry:
                 raise Refused(f"{self.shown}/{name}{version}: not found") from error
             raise
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise Unchecked(f"{self.shown} does not answer as an OCI registry does") from error
+            raise Unchecked(f"{self.shown} does not answer as an OCI registry does", GapReason.UNREACHABLE) from error
 
     def _authorised(self, scheme: str, path: str, request: Callable[[Client, str], T]) -> T:
         host = "registry-1.docker.io" if self._address.authority in DOCKER_HUB else self._address.authority
@@ -156,7 +157,7 @@ class Registry:
         try:
             return f"Bearer {self._token(challenge['realm'], query, login)}"
         except BadStatus as error:
-            raise Unchecked(str(error)) from error
+            raise Unchecked(str(error), error.reason) from error
 
     def _token(self, realm: str, query: dict[str, str], login: Login | None) -> str:
         foreign = self._found or urls.parse(realm).host != self._address.host

@@ -13,7 +13,8 @@ from preflight.fetch.charts.index import ChartIndex, Published
 from preflight.fetch.charts.registry import Registry, split_reference
 from preflight.fetch.http import BadStatus, Client
 from preflight.fetch.network import Network
-from preflight.model.errors import PreflightError, Refused, Unchecked
+from preflight.files.archives import digest_of
+from preflight.model.errors import GapReason, PreflightError, Refused, Unchecked
 from preflight.system import cache
 
 _INDEX_BYTES = 250_000_000
@@ -85,30 +86,37 @@ class ChartRepository:
 
     def _absent(self, message: str) -> PreflightError:
         if self._network.offline:
-            return Unchecked(f"{message} as it was cached; run without --offline")
+            return Unchecked(f"{message} as it was cached; run without --offline", GapReason.OFFLINE)
         return Refused(message)
 
     def _judged(self, error: BadStatus, refusal: type[Refused]) -> PreflightError:
+        if error.status not in (404, 410):
+            return error
         may_be_private = any(sign in error.url for sign in _HIDES_PRIVATE)
-        return refusal(str(error)) if error.status in (404, 410) and not may_be_private else error
+        return Unchecked(str(error), GapReason.CREDENTIALS) if may_be_private else refusal(str(error))
 
     def _index_file(self) -> Path:
         name = cache.key(self._index_url)
-        kept = cache.entry("indexes", name)
-        if self._network.offline and kept.is_file():
+        kept = cache.find("indexes", name)
+        if self._network.offline and kept:
             return kept
-        conditions = json.loads((kept.is_file() and cache.read_blob("index-validators", name)) or b"{}")
+        # Named after the content, so that they cannot vouch for an index that another run has put there since.
+        conditions = json.loads((kept and cache.read_blob("index-validators", _with_content(name, kept))) or b"{}")
         self._client.announce(self._index_url)
         try:
             with cache.scratch() as work, self._client.open(self._index_url, conditions) as response:
-                if response.status_code == 304 and conditions:
+                if response.status_code == 304 and kept and conditions:
                     return kept
                 self._client.save(response, work / name, _INDEX_BYTES)
-                cache.keep(work / name, "indexes", name)
+                validators = json.dumps(_conditions(response.headers)).encode()
+                cache.write_blob("index-validators", _with_content(name, work / name), validators)
+                return cache.keep(work / name, "indexes", name)
         except BadStatus as error:
             raise self._judged(error, NoIndex) from error
-        cache.write_blob("index-validators", name, json.dumps(_conditions(response.headers)).encode())
-        return kept
+
+
+def _with_content(name: str, index: Path) -> str:
+    return cache.key(name, digest_of(index))
 
 
 def _conditions(headers: Mapping[str, str]) -> dict[str, str]:

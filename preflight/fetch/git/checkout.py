@@ -11,7 +11,7 @@ from preflight.fetch.git.remote import Repository, open_repository
 from preflight.fetch.git.store import SUBMODULE_MODE, GitFailed, Store, empty_store
 from preflight.fetch.network import Network
 from preflight.files.tree import Tree
-from preflight.model.errors import Refused, Unchecked
+from preflight.model.errors import GapReason, Refused, Unchecked
 from preflight.system import cache
 
 
@@ -40,7 +40,8 @@ def checkout(
             try:
                 store.export(commit, folder)
             except GitFailed as error:
-                raise Unchecked(f"cannot check out {repository.shown} at {commit[:12]}: {error}") from error
+                message = f"cannot check out {repository.shown} at {commit[:12]}: {error}"
+                raise Unchecked(message, error.reason) from error
             if submodules:
                 _add_submodules(repository, store, commit, folder, network)
 
@@ -59,9 +60,11 @@ def _add_submodules(parent: Repository, store: Store, commit: str, folder: Path,
     for path, entry in store.entries(commit).items():
         if entry.mode == SUBMODULE_MODE and (url := addresses.get(path)):
             if not Tree(folder).resolve(path):
-                raise Unchecked(f"the submodule {path} of {parent.shown} leads outside the repository")
+                message = f"the submodule {path} of {parent.shown} leads outside the repository"
+                raise Unchecked(message, GapReason.NOT_FOLLOWED)
             fetched = checkout(_absolute(url, parent), entry.id, network, found_in_repository=True, submodules=True)
-            shutil.copytree(fetched.path, folder / path, symlinks=True, dirs_exist_ok=True)
+            with cache.writing():
+                shutil.copytree(fetched.path, folder / path, symlinks=True, dirs_exist_ok=True)
 
 
 def _absolute(url: str, parent: Repository) -> str:

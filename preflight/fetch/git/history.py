@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from preflight.fetch.git.store import LINK_MODE, SUBMODULE_MODE, GitFailed, Store, TreeEntry
-from preflight.model.errors import Unchecked
+from preflight.model.errors import GapReason, Unchecked
 
 _FOLDER_MODE = "40000"
 _LINKS = 40
@@ -35,7 +35,8 @@ class GitHistory:
                 folders.pop()
                 continue
             if step == ".." or links > _LINKS:
-                raise Unchecked(f"{path}: a link leads outside the repository or in a circle, so it is not read")
+                message = f"{path}: a link leads outside the repository or in a circle, so it is not read"
+                raise Unchecked(message, GapReason.NOT_FOLLOWED)
             if step in ("", "."):
                 continue
             entry = self._listing(folders[-1]).get(step)

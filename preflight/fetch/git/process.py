@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from preflight.fetch import urls
 from preflight.model import limits
+from preflight.model.errors import GapReason
 from preflight.system import processes
 
 _SETTINGS = (
@@ -42,6 +44,15 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
     "SSH_ASKPASS_REQUIRE": "never",
 }
+# Lines that start with "remote:" are the server's, and say nothing about this machine.
+_MACHINE_FAULT = (
+    rb"(?m)^(?!remote:).*(No space left on device|Disk quota exceeded|Read-only file system|Input/output error"
+    rb"|Too many open files|File too large|Cannot allocate memory|Out of memory|unable to (write|create) .*file)"
+)
+_WANTS_LOGIN = (
+    rb"could not read (Username|Password)|Authentication failed|Permission denied \(|Host key verification failed"
+    rb"|returned error: 40[13]|[Rr]epository (.* )?not found|unable to get password"
+)
 
 
 def run_git(
@@ -62,6 +73,12 @@ def git_output(folder: Path, *arguments: str) -> str | None:
     """What a command prints, or None if it fails."""
     finished = run_git(arguments, folder)
     return os.fsdecode(finished.stdout).removesuffix("\n") if finished.code == 0 else None
+
+
+def reason_of(failed: processes.Finished) -> GapReason:
+    if failed.code < 0 or re.search(_MACHINE_FAULT, failed.stderr):
+        return GapReason.MACHINE
+    return GapReason.CREDENTIALS if re.search(_WANTS_LOGIN, failed.stderr) else GapReason.NOT_CHECKED_OUT
 
 
 def complaint(stderr: bytes) -> str:

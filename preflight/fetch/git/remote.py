@@ -11,7 +11,7 @@ from preflight.fetch import urls, versions
 from preflight.fetch.git.process import complaint, git_output, run_git
 from preflight.fetch.git.store import GitFailed, Store, empty_store
 from preflight.fetch.network import Network
-from preflight.model.errors import PreflightError, Refused, Unchecked
+from preflight.model.errors import GapReason, PreflightError, Refused, Unchecked
 from preflight.system import cache
 from preflight.system.processes import Overran
 
@@ -47,10 +47,11 @@ class LocalRepository:
 
     def _require_repository(self) -> None:
         if not self.path.is_dir():
-            raise Unchecked(f"cannot read the git repository {self.shown}: no such folder")
+            raise Unchecked(f"cannot read the git repository {self.shown}: no such folder", GapReason.UNREACHABLE)
         found = run_git(["rev-parse", "--git-dir"], self.path, env={"GIT_CEILING_DIRECTORIES": str(self.path.parent)})
         if found.code:
-            raise Unchecked(f"cannot read the git repository {self.shown}: {complaint(found.stderr)}")
+            message = f"cannot read the git repository {self.shown}: {complaint(found.stderr)}"
+            raise Unchecked(message, GapReason.UNREACHABLE)
 
 
 class RemoteRepository:
@@ -77,7 +78,8 @@ class RemoteRepository:
             if commit := self._list(name).get(name):
                 return commit
         if self.network.offline:
-            raise Unchecked(f"{self.shown} had no revision {revision!r} when it was cached; run without --offline")
+            message = f"{self.shown} had no revision {revision!r} when it was cached; run without --offline"
+            raise Unchecked(message, GapReason.OFFLINE)
         raise _unknown(revision, self.shown)
 
     def tags(self) -> dict[str, str]:
@@ -150,7 +152,9 @@ class RemoteRepository:
         try:
             return str(getattr(git, command)(*options, "--", self.url, *names, env=env, kill_after_timeout=seconds))
         except (GitFailed, Overran) as error:
-            raise Unchecked(f"cannot fetch {self.shown}: {error}") from error
+            is_known = error.reason in (GapReason.MACHINE, GapReason.CREDENTIALS)
+            reason = error.reason if is_known else GapReason.UNREACHABLE
+            raise Unchecked(f"cannot fetch {self.shown}: {error}", reason) from error
 
 
 Repository = LocalRepository | RemoteRepository
@@ -165,7 +169,7 @@ def open_repository(url: str | Path, network: Network, *, found_in_repository: b
     if address.scheme == "file":
         return LocalRepository(address.path)
     if address.scheme == "oci":
-        raise Unchecked(f"{urls.redact(url)} is a registry, not a git repository")
+        raise Unchecked(f"{urls.redact(url)} is a registry, not a git repository", GapReason.NOT_FOLLOWED)
     return RemoteRepository(url, network, found_in_repository)
 
 

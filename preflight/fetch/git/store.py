@@ -12,16 +12,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from preflight.fetch.git.process import complaint, git_output, run_git
+from preflight.fetch.git.process import complaint, git_output, reason_of, run_git
 from preflight.files.tree import refuse_if_large
 from preflight.model import limits
-from preflight.model.errors import PreflightError, Unchecked
+from preflight.model.errors import GapReason, PreflightError, Unchecked
 from preflight.system import cache
+from preflight.system.processes import Finished
 
 try:
     import git
 except ImportError as missing:
-    raise Unchecked("git is needed here, and it is not on PATH") from missing
+    raise Unchecked("git is needed here, and it is not on PATH", GapReason.PROGRAM_MISSING) from missing
 
 LINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
@@ -29,6 +30,9 @@ SUBMODULE_MODE = "160000"
 
 class GitFailed(Unchecked):
     """The message is git's own."""
+
+    def __init__(self, finished: Finished) -> None:
+        super().__init__(complaint(finished.stderr), reason_of(finished))
 
 
 class TreeEntry(NamedTuple):
@@ -47,7 +51,7 @@ class _BoundedGit(git.Git):
             seconds=options.get("kill_after_timeout", limits.PROCESS_SECONDS),
         )
         if finished.code:
-            raise GitFailed(complaint(finished.stderr))
+            raise GitFailed(finished)
         return os.fsdecode(finished.stdout).removesuffix("\n")
 
 
@@ -63,7 +67,7 @@ class Store:
     def borrow(self, repository: Path) -> None:
         common = git_output(repository, "rev-parse", "--git-common-dir")
         if common is None:
-            raise Unchecked(f"{repository} is not a git repository")
+            raise Unchecked(f"{repository} is not a git repository", GapReason.MACHINE)
         source = (repository / common).resolve()
         (self.folder / "objects/info/alternates").write_bytes(os.fsencode(source / "objects") + b"\n")
         if (source / "shallow").is_file():
@@ -95,7 +99,7 @@ class Store:
             refuse_if_large(size, shown)
             return self._reader.get_object_data(blob)[3]
         except (ValueError, OSError) as error:
-            raise Unchecked(f"{shown}: its content is not in this clone") from error
+            raise Unchecked(f"{shown}: its content is not in this clone", GapReason.NOT_CHECKED_OUT) from error
 
     def peel(self, name: str) -> str | None:
         """The commit behind the id of a tag or a commit. Unlike `commit_of`, it starts no process."""
@@ -109,7 +113,7 @@ class Store:
         try:
             return self._reader.get_object_data(name)[3]
         except (ValueError, OSError) as error:
-            raise Unchecked(f"the object {name} is not in this clone") from error
+            raise Unchecked(f"the object {name} is not in this clone", GapReason.NOT_CHECKED_OUT) from error
 
     def export(self, commit: str, destination: Path) -> None:
         index = {"GIT_INDEX_FILE": str(self.folder / "index"), "GIT_WORK_TREE": str(destination)}
@@ -126,7 +130,8 @@ def empty_store() -> Iterator[Store]:
         if created.code:
             raise PreflightError(f"cannot create a repository in the cache: {complaint(created.stderr)}")
         # A repository's .gitattributes could otherwise start the user's filter programs.
-        (folder / "info").mkdir(exist_ok=True)
-        (folder / "info/attributes").write_text("* -filter\n")
+        with cache.writing():
+            (folder / "info").mkdir(exist_ok=True)
+            (folder / "info/attributes").write_text("* -filter\n")
         with contextlib.closing(Store(folder)) as store:
             yield store

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from preflight.model.errors import PreflightError
+from preflight.model.errors import GapReason, Unchecked
 
 _DEEPEST_BRACES = 50
 _MOST_TERMS = 64
@@ -48,7 +48,8 @@ def _terms(pattern: str, at: int, depth: int) -> tuple[Terms, int]:
     terms: list[Literal | Characters | Braces] = []
     while at < len(pattern) and not (depth and pattern[at] in ",}"):
         if depth > _DEEPEST_BRACES or len(terms) >= _MOST_TERMS:
-            raise PreflightError(f"a glob has more than {_MOST_TERMS} parts in a row or {_DEEPEST_BRACES} levels")
+            message = f"a glob has more than {_MOST_TERMS} parts in a row or {_DEEPEST_BRACES} levels"
+            raise Unchecked(message, GapReason.LIMIT)
         if pattern[at] == "{":
             options: list[Terms] = []
             while not options or pattern.startswith(",", at):
