@@ -46,6 +46,8 @@ class Template:
     file: SourceFile
     name: str = ""
     actions: list[Action] = field(default_factory=list)
+    span: tuple[int, int] = (0, 0)
+    """Of a `define`, where it starts and ends in the file."""
 
     @cached_property
     def text(self) -> str:
@@ -95,7 +97,14 @@ class Templates:
 
     def reached_from(self, files: Iterable[SourceFile], *, computed_names: bool = False) -> list[Template]:
         """The files' templates and all that they include. With `computed_names`, such a name may mean any `define`."""
-        reached = [self._bodies[file.path] for file in files if file.path in self._bodies]
+        return self._with_called(
+            [self._bodies[file.path] for file in files if file.path in self._bodies], computed_names
+        )
+
+    def called_by(self, template: Template) -> list[Template]:
+        return self._with_called([template], computed_names=False)[1:]
+
+    def _with_called(self, reached: list[Template], computed_names: bool) -> list[Template]:
         called: set[str | None] = set()
         for template in reached:
             for name in sorted(template.calls - called, key=str):
@@ -126,8 +135,10 @@ def _split(file: SourceFile) -> list[Template]:
         keyword = match[1] if (match := _KEYWORD.match(action.code)) else ""
         if keyword == "define":
             found.append(Template(file, action.text.strip("- \t\r\n").removeprefix("define").strip().strip('"`')))
+            found[-1].span = action.start, len(file.text)
             open_blocks.append(found[-1])
         elif keyword == "end":
+            open_blocks[-1].span = open_blocks[-1].span[0], action.start
             del open_blocks[max(1, len(open_blocks) - 1) :]
         else:
             open_blocks[-1].actions.append(action)
