@@ -1,0 +1,1 @@
+"""What a change does to the cluster: its fields, their causes and their effects."""

@@ -1,0 +1,95 @@
+"""What a change will do in the cluster, under the sync policy of its Application."""
+
+from __future__ import annotations
+
+from preflight.argocd.controller import hooks, pruning
+from preflight.argocd.controller.bodies import Body, annotations_of, text_at, value_at
+from preflight.argocd.controller.policy import SyncPolicy
+from preflight.compare.objects import FieldChange, leaves
+from preflight.diff.access import growth
+from preflight.diff.immutable import fixed_field
+from preflight.diff.results import Effect, Outcome
+from preflight.model.keys import ObjectKey
+
+_WORKLOADS = {("apps", "Deployment"), ("apps", "StatefulSet"), ("apps", "DaemonSet"), ("argoproj.io", "Rollout")}
+_LOST_WITH = {
+    ("", "Namespace"): " All that it holds goes with it.",
+    ("", "PersistentVolumeClaim"): " Its data goes with it, unless the volume is retained.",
+}
+
+
+def of_addition(key: ObjectKey, body: Body, policy: SyncPolicy) -> Outcome:
+    if outcome := _of_hook(body, policy, Effect.CREATED):
+        return outcome
+    if access := growth(key, {}, body):
+        return Outcome(Effect.ACCESS, access)
+    return Outcome(Effect.CREATED, f"Created {_when(policy)}.")
+
+
+def of_removal(key: ObjectKey, body: Body, fate: pruning.Outcome) -> Outcome:
+    if hooks.is_hook(annotations_of(body)):
+        return Outcome(Effect.UPDATED, "The hook is removed, and no longer runs.")
+    if fate.fate is pruning.Fate.KEPT:
+        return Outcome(Effect.ORPHANED, f"Stays in the cluster, since {fate.reason}.")
+    when = "on merge" if fate.fate is pruning.Fate.DELETED else "only once somebody asks for it"
+    return Outcome(Effect.DELETED, f"Deleted {when}, since {fate.reason}.{_LOST_WITH.get(key[:2], '')}")
+
+
+def of_changes(key: ObjectKey, old: Body, new: Body, changes: list[FieldChange], policy: SyncPolicy) -> list[Outcome]:
+    """One for each change."""
+    if outcome := _of_hook(new, policy, Effect.UPDATED):
+        return [outcome._replace(effect=Effect.IMAGE) if _is_image(change) else outcome for change in changes]
+    method, when = policy.method(annotations_of(new), annotations_of(old)), _when(policy)
+    access = growth(key, old, new)
+
+    def outcome_of(change: FieldChange) -> Outcome:
+        if method.force and method.replace:
+            return Outcome(Effect.RECREATED, f"Deleted and created again {when}, since it has Force and Replace.")
+        if (fixed := fixed_field(key, old, new, change)) == "roleRef" and not (method.replace or method.server_side):
+            return Outcome(Effect.RECREATED, f"Deleted and created again {when}, for its new roleRef. {access}".strip())
+        if fixed and method.force and not method.server_side:
+            return Outcome(Effect.RECREATED, f"Deleted and created again {when}, since {fixed} cannot change.")
+        if fixed:
+            sync = "The sync that follows the merge" if policy.is_automated else "The next manual sync"
+            return Outcome(Effect.REFUSED, f"{sync} fails, since Kubernetes does not let {fixed} change.")
+        if access and change.path[0] in ("rules", "subjects"):
+            return Outcome(Effect.ACCESS, access)
+        if key[:2] in _WORKLOADS and change.path == ("spec", "replicas") and change.after == 0:
+            return Outcome(Effect.STOPPED, f"All pods stop {when}.")
+        if key[:2] in _WORKLOADS and change.path[:2] == ("spec", "template"):
+            effect, sentence = _rollout(new, when)
+            return Outcome(Effect.IMAGE if _is_image(change) else effect, sentence)
+        return Outcome(Effect.IMAGE if _is_image(change) else Effect.UPDATED, f"Applied {when}.")
+
+    return [outcome_of(change) for change in changes]
+
+
+def _when(policy: SyncPolicy) -> str:
+    return "on merge" if policy.is_automated else "at the next manual sync"
+
+
+def _of_hook(body: Body, policy: SyncPolicy, effect: Effect) -> Outcome | None:
+    annotations = annotations_of(body)
+    if not hooks.is_applied(annotations, policy.release):
+        return Outcome(effect, "Argo CD never applies this hook.")
+    if not hooks.is_hook(annotations):
+        return None
+    if hooks.sync_phases(annotations):
+        return Outcome(effect, "This hook runs with the next sync, and does not start one by itself.")
+    return Outcome(effect, "This hook runs when the Application is deleted.")
+
+
+def _rollout(workload: Body, when: str) -> tuple[Effect, str]:
+    if value_at(workload, "spec", "replicas") == 0:
+        return Effect.UPDATED, f"Applied {when}. It has no pods to restart."
+    if text_at(workload, "spec", "updateStrategy", "type") == "OnDelete":
+        return Effect.UPDATED, f"Applied {when}, but each pod stays as it is until somebody deletes it."
+    if value_at(workload, "spec", "paused") is True:
+        return Effect.UPDATED, f"Applied {when}, but its pods stay as they are while it is paused."
+    if text_at(workload, "spec", "strategy", "type") == "Recreate":
+        return Effect.RESTART, f"All pods stop {when}, and then new ones start."
+    return Effect.RESTART, f"Pods are replaced {when}."
+
+
+def _is_image(change: FieldChange) -> bool:
+    return any((change.path[-1], *path)[-1] == "image" and isinstance(it, str) for path, it in leaves(change.after))

@@ -1,0 +1,1 @@
+"""The reports of `preflight diff`, one module a format."""
