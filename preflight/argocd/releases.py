@@ -210,6 +210,21 @@ class Release(NamedTuple):
         return Tracking.ANNOTATION if self.has(Feature.TRACKS_BY_ANNOTATION) else Tracking.LABEL
 
     @property
+    def is_newer_than_known(self) -> bool:
+        """It then behaves as the newest known one, and may have fields that preflight has not heard of."""
+        return self.version[:2] > max(_LINES)
+
+    @property
+    def notices(self) -> list[str]:
+        if not self.is_newer_than_known:
+            return []
+        newest = Release((*max(_LINES), _LINES[max(_LINES)]))
+        return [
+            f"Argo CD {self} is newer than preflight knows, so it is taken to behave as {newest}, "
+            "and an unknown field is only a note; a newer preflight may know it"
+        ]
+
+    @property
     def _bundled(self) -> tuple[str, str]:
         return _BUNDLED[max(first for first in _BUNDLED if first <= self.version)]
 
@@ -218,7 +233,8 @@ def find_release(name: str = DEFAULT) -> Release:
     """The release for `3.4.3`, `v3.4.3+abc` or `3.4`, which means the newest patch of that line."""
     match = re.fullmatch(r"v?(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?(?:[-+][\w.+-]+)?", name.strip(), re.ASCII)
     line = (int(match[1]), int(match[2])) if match else ()
-    if not match or line not in _LINES:
+    # Two major versions ahead is a slip of the finger.
+    if not match or not (line in _LINES or max(_LINES) < line < (max(_LINES)[0] + 2,)):
         known = " to ".join(str(Release(version)) for version in (min(_LINES), max(_LINES)))
         raise PreflightError(f"unknown Argo CD release {name!r}: preflight knows {known}, written like {DEFAULT}")
-    return Release((*line, int(match[3]) if match[3] else _LINES[line]))
+    return Release((*line, int(match[3]) if match[3] else _LINES.get(line, 0)))
