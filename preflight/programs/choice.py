@@ -68,7 +68,8 @@ class Programs:
     def kustomize(self, release: Release) -> Program:
         return self.get(needs.kustomize_of(release))
 
-    def api_server(self, kube_version: str) -> Program:
+    def api_server(self, kube_version: str | None) -> Program:
+        """With no version: a recent one outside the cache, or else the newest that can be had."""
         return self.get(needs.api_server_of(kube_version))
 
     def etcd(self) -> Program:
@@ -83,9 +84,17 @@ class Programs:
         """What `get` would do, with no program fetched."""
         if self._given.paths(need.tool):
             return Plan(self._from_flag(need), obstacle=f"--{need.tool.name} names it")
-        at_hand = self._nearest_at_hand(need)
-        if at_hand and need.fits(at_hand.version):
-            return Plan(at_hand)
+        found = []
+        for program in self._outside_the_cache(need.tool):
+            if need.fits(program.version):
+                return Plan(program)
+            found.append(program)
+        if kept := self._nearest_kept(need):
+            # What was fetched for another repository's cluster need not be the newest.
+            if need.fits(kept.version) and need is not needs.NEWEST_API_SERVER:
+                return Plan(kept)
+            found.append(kept)
+        at_hand = min(found, key=lambda it: need.distance(it.version), default=None)
         if self._network.offline:
             return Plan(at_hand, obstacle="--offline forbids fetching one")
         try:
@@ -140,18 +149,12 @@ class Programs:
             named += [program for program in self._outside_the_cache(HELM) if program.major == major]
         return min(named, key=lambda program: need.rank(program.version))
 
-    def _nearest_at_hand(self, need: Need) -> Program | None:
-        found = []
-        for program in self._outside_the_cache(need.tool):
-            if need.fits(program.version):
-                return program
-            found.append(program)
+    def _nearest_kept(self, need: Need) -> Program | None:
         for version in sorted(installed.kept_versions(need.tool), key=need.rank):
             if whole := installed.kept(need.tool, version):
-                found.append(whole)
-                break
+                return whole
             self._network.progress.announce(f"{need.tool.title} {version} in the cache is damaged, and is not used")
-        return min(found, key=lambda it: (not need.fits(it.version), need.distance(it.version)), default=None)
+        return None
 
     def _outside_the_cache(self, tool: Tool) -> Iterator[Program]:
         assets = os.environ.get("KUBEBUILDER_ASSETS") if tool in (API_SERVER, ETCD) else None

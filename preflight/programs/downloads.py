@@ -19,6 +19,7 @@ from preflight.programs.needs import HELM, TOOLS, Program, Tool
 from preflight.system import cache
 
 CHANNEL_VARIABLE = "PREFLIGHT_CONDA_CHANNEL"
+LISTINGS = "program-lists"
 _LISTING_SECONDS = 7 * 24 * 3600
 _PACKAGE_BYTES = 500_000_000
 
@@ -67,13 +68,13 @@ class Channel:
     def _listing(self) -> list[Build]:
         name = cache.key(self._address, installed.PLATFORM)
         try:
-            asked_at, rows = json.loads(cache.read_blob("program-lists", name) or b"")
+            asked_at, rows = json.loads(cache.read_blob(LISTINGS, name) or b"")
             if not self._refresh and 0 <= time.time() - asked_at < _LISTING_SECONDS:
                 return [Build(*row) for row in rows]
         except (ValueError, TypeError):
             pass
         builds = self._ask()
-        cache.write_blob("program-lists", name, json.dumps([time.time(), builds]).encode())
+        cache.write_blob(LISTINGS, name, json.dumps([time.time(), builds]).encode())
         return builds
 
     def _ask(self) -> list[Build]:
@@ -88,7 +89,7 @@ class Channel:
             try:
                 gateway = rattler.Gateway(work, client=rattler.Client(timeout=max(1, round(seconds))))
                 names = [tool.package for tool in TOOLS]
-                query = gateway.query([self._address], [_subdir()], names, recursive=False)  # type: ignore[list-item]
+                query = gateway.query([self._address], [subdir()], names, recursive=False)  # type: ignore[list-item]
                 found = asyncio.run(asyncio.wait_for(query, seconds))
             except TimeoutError as error:
                 raise Unchecked(f"{self.name} gave no answer in {seconds:g} seconds") from error
@@ -149,7 +150,7 @@ def _download(url: str, folder: Path, network: Network, home: str) -> Path:
     return file
 
 
-def _subdir() -> str:
+def subdir() -> str:
     system, _, architecture = installed.PLATFORM.partition("-")
     if system == "darwin":
         return "osx-64" if architecture == "amd64" else f"osx-{architecture}"

@@ -40,10 +40,12 @@ class Need(NamedTuple):
     """Why this version, as the start of a sentence."""
     use: str
     """What was done with the program, up to its name."""
+    oldest: str | None = None
+    """If it is set, any version from this one on fits."""
 
     def fits(self, version: str) -> bool:
-        """Patch releases count as the same. etcd only stores, so any that is recent enough gives the same verdicts."""
-        return numbers(version) >= (3, 4) if self.tool is ETCD else self.distance(version) == 0
+        """Patch releases count as the same."""
+        return numbers(version) >= numbers(self.oldest) if self.oldest else self.distance(version) == 0
 
     def distance(self, version: str) -> int:
         """In minor versions. Another major version is further than any of them."""
@@ -65,11 +67,18 @@ def kustomize_of(release: Release) -> Need:
     return Need(KUSTOMIZE, release.kustomize, reason, "kustomizations were built with")
 
 
-def api_server_of(kube_version: str) -> Need:
+def api_server_of(kube_version: str | None) -> Need:
+    if kube_version is None:
+        return NEWEST_API_SERVER
     return Need(API_SERVER, kube_version, f"the cluster runs Kubernetes {kube_version}", "objects were sent to")
 
 
-ANY_ETCD = Need(ETCD, "3.5.99", "kube-apiserver needs etcd 3.4 or later", "it was started on")
+# An old server would call new fields unknown.
+NEWEST_API_SERVER = Need(
+    API_SERVER, "1.499", "with no kube-version, a recent Kubernetes is assumed", "objects were sent to", "1.30"
+)
+# etcd only stores, so any that works gives the same verdicts.
+ANY_ETCD = Need(ETCD, "3.5.99", "kube-apiserver needs etcd 3.4 or later", "it was started on", "3.4")
 
 
 def numbers(version: str) -> tuple[int, int, int]:
