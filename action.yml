@@ -37,6 +37,9 @@ inputs:
   helm-mirror:
     description: Where Helm's release archives are downloaded from. Their checksums are fixed whatever the mirror.
     default: https://get.helm.sh
+  cache:
+    description: Whether to keep Helm, Kustomize, kube-apiserver and etcd in GitHub's cache. Nothing rendered is kept.
+    default: "true"
 
 outputs:
   errors:
@@ -83,6 +86,26 @@ runs:
         done
         echo "::error title=preflight::Python 3.11 or newer is needed: add actions/setup-python before this step"
         exit 2
+    # A runner downloads every action that is named here before the job starts, and fails the job if it cannot. So
+    # actions/cache is named in a local action, which this step puts beside the workspace, and is optional.
+    - name: Prepare the cache of programs
+      id: programs
+      if: inputs.cache == 'true'
+      continue-on-error: true
+      shell: bash
+      env:
+        CHOICE_OF_PROGRAMS: ${{ inputs.argocd-version }} ${{ inputs.arguments }}
+      run: |
+        "$RUNNER_TEMP/preflight-venv/bin/python" -I -m preflight.action.program_cache
+    - name: Restore the programs
+      id: restored
+      if: steps.programs.outcome == 'success'
+      continue-on-error: true
+      uses: ./../.preflight-cache # zizmor: ignore[self-repository] it is not in the repository
+      with:
+        job: restore
+        path: ${{ steps.programs.outputs.path }}
+        key: ${{ steps.programs.outputs.prefix }}
     - name: Check
       id: check
       shell: bash
@@ -94,8 +117,19 @@ runs:
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_COMMENT: ${{ inputs.comment }}
-        INPUT_TOKEN: ${{ inputs.token }}
+        # A github-token other than the workflow's own stands in for token.
+        INPUT_TOKEN: ${{ inputs.token || inputs.github-token != github.token && inputs.github-token || '' }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_HELM_MIRROR: ${{ inputs.helm-mirror }}
       run: |
         "$RUNNER_TEMP/preflight-venv/bin/python" -I -m preflight.action
+    - name: Save the programs
+      if: >-
+        !cancelled() && steps.restored.outcome == 'success' && steps.check.outputs.programs &&
+        !endsWith(steps.restored.outputs.key, steps.check.outputs.programs)
+      continue-on-error: true
+      uses: ./../.preflight-cache # zizmor: ignore[self-repository] it is not in the repository
+      with:
+        job: save
+        path: ${{ steps.programs.outputs.path }}
+        key: ${{ steps.programs.outputs.prefix }}${{ steps.check.outputs.programs }}

@@ -6,32 +6,12 @@ import os
 from collections.abc import Mapping
 
 from preflight.action.context import Event
-from preflight.fetch.charts.credentials import Login
 from preflight.fetch.git.process import complaint, git_output, run_git
 from preflight.fetch.git.working_copy import WorkingCopy
 from preflight.model.errors import PreflightError
 
 _DEEPER_BY = (1, 50, 1000, 1_000_000_000)
 _FETCH_SECONDS = 600
-
-
-def git_login(server: str, token: str) -> dict[str, str]:
-    """Variables that make git send `token` to `server` alone, also for its SSH addresses, and store it nowhere."""
-    if not token:
-        return {}
-    host = server.partition("://")[2]
-    settings = [
-        # The empty value drops the header that actions/checkout may have stored: GitHub refuses two.
-        (f"http.{server}/.extraheader", ""),
-        (f"http.{server}/.extraheader", f"Authorization: {Login('x-access-token', token).header}"),
-        (f"url.{server}/.insteadOf", f"git@{host}:"),
-        (f"url.{server}/.insteadOf", f"ssh://git@{host}/"),
-    ]
-    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
-    for number, (key, value) in enumerate(settings, first):
-        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    return variables
 
 
 class History:

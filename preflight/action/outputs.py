@@ -20,9 +20,9 @@ def publish(result: CheckResult, sarif_file: str) -> None:
     reports = {name: render(result, name) for name in _SUFFIXES}
     _append("GITHUB_STEP_SUMMARY", reports["markdown"])
     for severity in Severity:
-        _set_output(f"{severity}s", result.total(severity))
-    _set_output("fixed", len(result.fixed))
-    _set_output("unchecked", result.unchecked)
+        set_output(f"{severity}s", result.total(severity))
+    set_output("fixed", len(result.fixed))
+    set_output("unchecked", result.unchecked)
 
     folder = Path(tempfile.mkdtemp(prefix="preflight-", dir=os.environ.get("RUNNER_TEMP")))
     for name, suffix in _SUFFIXES.items():
@@ -35,10 +35,10 @@ def publish(result: CheckResult, sarif_file: str) -> None:
             write_atomically(path, reports[name].encode())
         except OSError as error:
             raise PreflightError(f"{path}: cannot write the report: {error.strerror}") from error
-        _set_output(f"{name}-file", path)
+        set_output(f"{name}-file", path)
 
 
-def _set_output(name: str, value: object) -> None:
+def set_output(name: str, value: object) -> None:
     end = os.urandom(16).hex()
     _append("GITHUB_OUTPUT", f"{name}<<{end}\n{value}\n{end}\n")
 

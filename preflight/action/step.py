@@ -6,8 +6,8 @@ import argparse
 import os
 from pathlib import Path
 
-from preflight.action import outputs
-from preflight.action.base import History, git_login
+from preflight.action import git_settings, outputs, program_cache
+from preflight.action.base import History
 from preflight.action.comment import Comments
 from preflight.action.context import Event, Inputs
 from preflight.action.helm import HelmInstaller
@@ -42,6 +42,7 @@ def _run(inputs: Inputs, event: Event) -> int:
     if inputs.comment and (refusal := _comment(result, inputs, event)):
         result = result._replace(notices=(*result.notices, refusal))
     write(github.render(result))
+    outputs.set_output("programs", program_cache.contents())
     outputs.publish(result, inputs.sarif_file)
     return exit_code(result, arguments.fail_on, arguments.strict)
 
@@ -53,16 +54,20 @@ def _arguments(inputs: Inputs) -> argparse.Namespace:
 
 
 def _check(inputs: Inputs, event: Event, arguments: argparse.Namespace) -> CheckResult:
-    server = os.environ["GITHUB_SERVER_URL"]
+    server, repository = os.environ["GITHUB_SERVER_URL"], os.environ["GITHUB_REPOSITORY"]
+    os.environ.update(git_settings.variables(git_settings.trust(arguments.targets)))
     since = "none" if arguments.upgrade_to or arguments.write_baseline else arguments.since or inputs.since
     base, notices = None, []
     if since != "none" and (since != "auto" or event.is_change):
-        history = History(_checkout(arguments.targets), git_login(server, inputs.github_token))
+        copy = _checkout(arguments.targets)
+        login = git_settings.base_login(copy, server, repository, inputs.github_token)
+        history = History(copy, git_settings.variables(login))
         base = history.base_of(event) if since == "auto" else history.merge_base(since)
         notices = history.notices
         if base:
             history.fetch_files(base)
-    os.environ.update(git_login(server, inputs.token or inputs.github_token))
+    login = git_settings.sources_login(server, repository, inputs.github_token, inputs.token)
+    os.environ.update(git_settings.variables(login))
     with TerminalProgress() as progress:
         installer = HelmInstaller(inputs.helm_mirror, Network(arguments.offline, progress=progress))
         options = options_from(arguments, progress)

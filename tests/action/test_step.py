@@ -10,12 +10,16 @@ from typing import NamedTuple
 
 import pytest
 
+from preflight.action import git_settings
+from preflight.fetch.charts.credentials import Login
 from tests.action.commands import commands
 from tests.action.github import NAME, TOKEN
+from tests.action.manual import ROOT
 from tests.action.samples import BROKEN, THIRD_MARKER, TWO_MARKERS, application, chart
 from tests.servers.content import GitRepository
 
 NEW, OLD = "charts/new/values.yaml", "charts/old/values.yaml"
+COUNTS = ("errors", "warnings", "notes", "fixed", "unchecked")
 
 
 class Step(NamedTuple):
@@ -41,7 +45,8 @@ def step(github, tmp_path):
         inputs = {"github_token": TOKEN, "helm_mirror": github.web.url} | inputs
         variables = {f"INPUT_{name.upper()}": value for name, value in inputs.items()} | files | github.variables
         variables |= {"GITHUB_EVENT_NAME": github.event_name, "GITHUB_SHA": github.sha, "RUNNER_TEMP": tmp_path}
-        command = [sys.executable, "-I", "-m", "preflight.action"]
+        variables |= {"GITHUB_WORKSPACE": github.workspace, "PYTHONPATH": ROOT}
+        command = [sys.executable, "-P", "-m", "preflight.action"]
         done = subprocess.run(command, cwd=github.workspace, env=os.environ | variables, capture_output=True, text=True)
         assert "Traceback" not in done.stderr, done.stderr
         outputs = re.findall(r"(.+)<<(\w+)\n(.*)\n\2\n", files["GITHUB_OUTPUT"].read_text())
@@ -78,7 +83,7 @@ def test_a_partial_clone_gets_the_files_of_the_base(github, step, sparse):
 def test_the_outputs_count_and_name_the_reports(github, step):
     github.pull_request({NEW: BROKEN, OLD: TWO_MARKERS})
     done = step(fail_on="error", sarif_file="out/a b.sarif", paths="charts/new\n'charts/old'", argocd_version="2.12.3")
-    counts = {name: value for name, value in done.outputs.items() if not name.endswith("-file")}
+    counts = {name: value for name, value in done.outputs.items() if name in COUNTS}
     assert (done.code, counts) == (0, {"errors": "0", "warnings": "1", "notes": "0", "fixed": "1", "unchecked": "0"})
     assert done.outputs["sarif-file"] == "out/a b.sarif"
     for name in ("sarif", "json", "junit", "markdown"):
@@ -153,6 +158,80 @@ def test_the_token_reads_another_private_repository(github, step):
     assert step(arguments=f"{allow} --strict").code == 1
     done = step(arguments=allow, token="other-token")
     assert (done.outputs["errors"], [place.partition(":")[0] for place in done.annotated]) == ("1", ["app.yaml"])
+
+
+def private_source(github):
+    GitRepository(github.web.folder / "team/deploy-private").commit({"addons/values.yaml": BROKEN})
+    github.tokens["team/deploy-private"] = "other-token"
+    url = f"{github.web.url}/team/deploy-private"
+    github.pull_request({"app.yaml": application("addons", "addons", url=url)})
+
+
+@pytest.mark.parametrize("way", ["rewrite", "header", "helper"])
+def test_credentials_of_an_earlier_step_are_used_for_other_repositories(github, step, tmp_path, monkeypatch, way):
+    private_source(github)
+    url, login = github.web.url, Login("x-access-token", "other-token")
+    settings = {
+        "rewrite": f'[url "http://x-access-token:other-token@{github.web.host}/"]\ninsteadOf = {url}/',
+        "header": f'[http "{url}/"]\nextraheader = Authorization: {login.header}',
+        "helper": '[credential]\nhelper = "!echo username=x-access-token; echo password=other-token; :"',
+    }
+    (tmp_path / "gitconfig").write_text(settings[way] + "\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    done = step(arguments=f"--allow-host {github.web.host}")
+    assert (done.code, done.outputs["errors"], done.outputs["unchecked"]) == (1, "1", "0")
+    sent = {request.headers.get("Authorization") for request, _ in github.web.log if "private" in request.path}
+    assert sent <= {None, login.header}
+
+
+@pytest.mark.parametrize("ending", ["", ".git"])
+@pytest.mark.parametrize("token", ["", "for-other-repositories"])
+def test_another_revision_of_this_repository_is_read_with_the_workflows_token(github, step, ending, token):
+    (github.web.folder / f"{NAME}.git").symlink_to(github.repository.path)
+    github.tokens[f"{NAME}.git"] = TOKEN
+    github.repository.commit({"addons/values.yaml": BROKEN})
+    github.repository.git("tag", "pinned")
+    own = application("addons", "addons", url=f"{github.web.url}/{NAME}{ending}", revision="pinned")
+    github.pull_request({"app.yaml": own, "addons/values.yaml": TWO_MARKERS})
+    done = step(arguments=f"--allow-host {github.web.host}", token=token)
+    assert (done.outputs["errors"], done.outputs["unchecked"]) == ("1", "0")
+
+
+@pytest.mark.parametrize("has_key", [False, True])
+def test_ssh_addresses_become_https_unless_the_job_has_a_key(tmp_path, monkeypatch, has_key):
+    for name in ("SSH_AUTH_SOCK", "GIT_SSH", "GIT_SSH_COMMAND"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / ".ssh").mkdir()
+    (tmp_path / ".ssh" / ("id_ed25519" if has_key else "known_hosts")).touch()
+    variables = git_settings.variables(git_settings.sources_login("https://example.com", NAME, TOKEN, ""))
+
+    def address(path):
+        command = ["git", "ls-remote", "--get-url", f"git@example.com:{path}.git"]
+        return subprocess.check_output(command, cwd=tmp_path, env=os.environ | variables, text=True).strip()
+
+    assert address(NAME) == f"https://example.com/{NAME}.git"
+    assert address(f"{NAME}-private").startswith("git@" if has_key else "https://")
+
+
+@pytest.mark.parametrize("event", ["push", "pull_request"])
+def test_in_a_container_the_checkout_has_another_owner(github, step, monkeypatch, event):
+    own = application("addons", "addons", url=f"{github.web.url}/{NAME}")
+    before = github.repository.commit({"app.yaml": own, "addons/values.yaml": TWO_MARKERS})
+    change = {"app.yaml": own.replace("path: addons", "path: absent")}
+    if event == "push":
+        github.start("push", github.repository.commit(change), before=before, ref="refs/heads/main")
+    else:
+        github.pull_request(change)
+    if os.getuid():
+        pytest.skip("only root can give files away")
+    for path in (github.workspace, *github.workspace.rglob("*")):
+        os.chown(path, 1001, 1001)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    assert subprocess.run(["git", "status"], cwd=github.workspace, capture_output=True).returncode
+    done = step(arguments="--offline")
+    assert (done.code, done.outputs["errors"], done.outputs["unchecked"]) == (1, "1", "0")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from tests.action.manual import ROOT, example
 from tests.harness.tools import program
 
 ACTION = YAML(typ="safe").load(ROOT / "action.yml")
+SCRIPTS = [step for step in ACTION["runs"]["steps"] if "run" in step]
 WORKFLOWS = sorted(ROOT.glob(".github/workflows/*.y*ml"))
 
 
@@ -31,7 +32,7 @@ def test_actionlint_is_clean_on_the_manuals_workflows(heading):
 
 
 @pytest.mark.real
-@pytest.mark.parametrize("step", ACTION["runs"]["steps"], ids=lambda step: step["name"])
+@pytest.mark.parametrize("step", SCRIPTS, ids=lambda step: step["name"])
 def test_shellcheck_is_clean_on_the_scripts_that_actionlint_leaves_out(step):
     assert_clean(program("shellcheck"), "--shell=bash", "-", stdin=step["run"])
 
@@ -42,11 +43,9 @@ def test_zizmor_is_clean():
 
 
 def test_inputs_reach_the_script_through_env_only():
-    steps = ACTION["runs"]["steps"]
-    assert not any("${{" in step["run"] for step in steps)
-    assert steps[-1]["env"] == {
-        f"INPUT_{name.upper().replace('-', '_')}": f"${{{{ inputs.{name} }}}}" for name in ACTION["inputs"]
-    }
+    assert not any("${{" in step["run"] for step in SCRIPTS)
+    given = {variable: re.match(r"\$\{\{ inputs\.(\S+)", value)[1] for variable, value in SCRIPTS[-1]["env"].items()}
+    assert given == {f"INPUT_{name.upper().replace('-', '_')}": name for name in ACTION["inputs"] if name != "cache"}
 
 
 def test_the_manual_lists_every_input_and_output():
