@@ -21,6 +21,7 @@ from preflight.jobs.check.run import check, exit_code
 from preflight.model.errors import PreflightError
 from preflight.model.results import CheckResult
 from preflight.report import github
+from preflight.report.formats import render
 from preflight.system import cache
 
 
@@ -41,7 +42,7 @@ def _run(inputs: Inputs, event: Event) -> int:
         result = CheckResult(arguments.argocd or DEFAULT, errors=(str(error),))
     if inputs.comment and (refusal := _comment(result, inputs, event)):
         result = result._replace(notices=(*result.notices, refusal))
-    write(github.render(result))
+    write(render(result, "github"))
     outputs.set_output("programs", program_cache.contents())
     outputs.publish(result, inputs.sarif_file)
     return exit_code(result, arguments.fail_on, arguments.strict)

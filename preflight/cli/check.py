@@ -9,6 +9,7 @@ from pathlib import Path
 from preflight.cli.console import TerminalProgress, complain, wants_colour, write
 from preflight.cli.flags import add_render_flags, options_from
 from preflight.jobs.check.run import check, edits_of, exit_code
+from preflight.model.files import Edit
 from preflight.model.results import CheckResult
 from preflight.report.formats import FORMATS, render
 
@@ -52,12 +53,19 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _write_patch(result: CheckResult, notes: bool) -> None:
-    from preflight.fix.diff import unified_diff
+    from preflight.report.masking import masker_for
     from preflight.report.terminal import inert
 
-    edits = edits_of(result.findings, notes)
-    for path in sorted({edit.file.path for edit in edits if edit.file.encoding != "utf-8"}):
-        complain(f"{path}: a patch cannot hold UTF-16, so it is left out; --fix edits it")
-    patch = unified_diff((edit for edit in edits if edit.file.encoding == "utf-8"), Path.cwd())
+    by_path: dict[str, list[Edit]] = {}
+    for edit in edits_of(result.findings, notes):
+        by_path.setdefault(edit.file.path, []).append(edit)
+    masker, patch = masker_for(*(finding for finding in result.findings if finding.edits)), ""
+    for path, edits in by_path.items():
+        if edits[0].file.encoding != "utf-8":
+            complain(f"{path}: a patch cannot hold UTF-16, so it is left out; --fix edits it")
+        elif (part := masker.patch(edits, Path.cwd())) is None:
+            complain(f"{path}: a patch would show a Secret's value, so it is left out; --fix edits it")
+        else:
+            patch += part
     # A pipe gets the bytes that `git apply` needs.
     write("".join(f"{inert(line)}\n" for line in patch.splitlines()) if sys.stdout.isatty() else patch)

@@ -9,6 +9,7 @@ from preflight.jobs.bisect.results import BisectResult, ExplainedCause
 from preflight.model.files import Location
 from preflight.model.words import counted, numbered_lines, shortened
 from preflight.report.excerpts import Style, excerpt
+from preflight.report.masking import Masker
 from preflight.report.terminal import inert
 from preflight.report.text import labelled
 
@@ -24,6 +25,7 @@ _MOST_LINES = 40
 
 def fields(result: BisectResult) -> dict[str, Any]:
     """The JSON contract, less its version."""
+    result = _masked(result)
     causes = [cause._asdict() for cause in result.causes]
     first = causes[0] if causes else {"lines": [], "context": [], "reproducer": ""}
     return {
@@ -41,7 +43,7 @@ def fields(result: BisectResult) -> dict[str, Any]:
 
 
 def render(result: BisectResult, *, colour: bool = False) -> str:
-    style = Style(colour)
+    style, result = Style(colour), _masked(result)
     passes = result.verdict == "passes"
     verdict = "the command succeeds" if passes and result.command else _VERDICTS[result.verdict].format(result.argocd)
     through = f' through Application "{result.application}"' if result.application else ""
@@ -58,6 +60,22 @@ def render(result: BisectResult, *, colour: bool = False) -> str:
         blocks[-1] += labelled("fix", result.fix, style) if result.fix else []
         blocks[-1].append(f"Found in {counted(result.evaluations, 'evaluation')}.")
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def _masked(result: BisectResult) -> BisectResult:
+    masker = Masker([result.file])
+    file = masker.file(result.file)
+    # A reproducer may have lost the lines that show it to be a Secret.
+    shown = dict(zip(result.file.text.split("\n"), file.text.split("\n"), strict=True))
+    causes = [
+        cause._replace(
+            reproducer=masker.text("\n".join(shown.get(line, line) for line in cause.reproducer.split("\n"))),
+            helm_error=masker.text(cause.helm_error),
+            argocd_error=masker.text(cause.argocd_error),
+        )
+        for cause in result.causes
+    ]
+    return result._replace(file=file, causes=causes, notes=tuple(map(masker.text, result.notes)))
 
 
 def _cause(result: BisectResult, cause: ExplainedCause, style: Style) -> Iterator[str]:

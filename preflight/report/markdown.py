@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from preflight.fix.diff import unified_diff
 from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult
 from preflight.model.words import counted
 from preflight.report import review
 from preflight.report.markup import block, code, prose, titled_list
+from preflight.report.masking import masker_for
 
 SUMMARY_BYTES = 1_000_000
 """GitHub drops a summary of more than 1 MiB whole."""
@@ -58,8 +58,8 @@ def _finding(finding: Finding) -> str:
         parts += [f"{prose(finding.tool or 'The tool')} says:", block("text", finding.tool_error.splitlines())]
     if finding.fix:
         parts.append(f"**Fix:** {prose(finding.fix)}")
-    if finding.edits:
-        parts.append(block("diff", re.split(r"\r?\n", unified_diff(finding.edits).rstrip("\r\n"))))
+    if patch := finding.edits and masker_for(finding).patch(finding.edits):
+        parts.append(block("diff", re.split(r"\r?\n", patch.rstrip("\r\n"))))
     return "\n\n".join([*parts, *(f"Note: {prose(note)}" for note in finding.notes)])
 
 

@@ -14,6 +14,7 @@ from preflight.model.results import CheckResult
 from preflight.model.version import __version__
 from preflight.model.words import shortened
 from preflight.report import review
+from preflight.report.masking import masker_for
 from preflight.report.terminal import inert
 from preflight.rules.registry import all_rules
 
@@ -22,6 +23,7 @@ RESULTS = 5000
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _SENTENCE_CHARACTERS = 1000
+_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 Json = dict[str, Any]
 
 
@@ -73,15 +75,15 @@ def _result(finding: Finding, rule_index: int) -> Json:
         "relatedLocations": [{"id": number, **_location(place)} for number, place in enumerate(related, 1)],
         "partialFingerprints": {"preflight/v1": finding.fingerprint},
     }
-    if finding.edits:
+    if finding.edits and not masker_for(finding).touches_value(finding.edits):
         result["fixes"] = [_fix(finding)]
     return result
 
 
 def _message(*lines: str) -> Json:
-    """Even plain text has links in SARIF, written with square brackets."""
+    """Even plain text has links in SARIF, written with square brackets, and placeholders, written with braces."""
     text = "\n".join(inert(shortened(line, _SENTENCE_CHARACTERS)) for line in lines)
-    return {"text": text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}
+    return {"text": text.translate(_ESCAPES)}
 
 
 def _location(location: Location) -> Json:

@@ -1,0 +1,50 @@
+import subprocess
+
+import pytest
+
+from preflight.report.formats import FORMATS
+from tests.command import REPO_URL, application, lay_out, preflight
+
+HEAD = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n"
+BESIDE_THE_FIX = HEAD + "  annotations: {a: 1}\nstringData:\n  password: hunter2\n"
+ON_ONE_LINE = "{apiVersion: v1, kind: Secret, metadata: {name: s, annotations: {a: 1}}, data: {p: hunter2}}\n"
+BROKEN = [
+    HEAD + "stringData:\n  password: hunter2: x\n",
+    HEAD + "stringData:\n  password: *hunter2\n",
+    HEAD + "stringData:\n  key: |\n    first\nhunter2\ntype: Opaque\n",
+]
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch):
+    monkeypatch.chdir(lay_out(tmp_path, {"app.yaml": application("path: d")}))
+    return lambda *words: preflight("check", "--offline", "--repo-url", REPO_URL, *words)
+
+
+@pytest.mark.parametrize("secret", [BESIDE_THE_FIX, ON_ONE_LINE, *BROKEN])
+def test_no_format_shows_a_value(secret, check, tmp_path):
+    lay_out(tmp_path, {"d/s.yaml": secret})
+    for words in [*(["--format", name] for name in FORMATS), ["--diff"]]:
+        outcome = check(*words)
+        assert outcome.code == 1 and "d/s.yaml" in outcome.out + outcome.err
+        assert "hunter2" not in outcome.out + outcome.err, words
+
+
+@pytest.mark.parametrize("secret", BROKEN)
+@pytest.mark.parametrize("name", ["text", "json"])
+def test_nor_does_bisect(secret, name, tmp_path):
+    outcome = preflight("bisect", lay_out(tmp_path, {"s.yaml": secret}) / "s.yaml", "--format", name)
+    assert outcome.code == 1 and "***" in outcome.out and "hunter2" not in outcome.out
+
+
+def test_a_patch_with_less_context_still_applies(check, tmp_path):
+    lay_out(tmp_path, {"d/s.yaml": BESIDE_THE_FIX})
+    subprocess.run(["git", "apply"], input=check("--diff").out, text=True, check=True)
+    assert check().code == 0
+
+
+def test_an_edit_that_no_patch_can_show_is_left_to_fix(check, tmp_path):
+    lay_out(tmp_path, {"d/s.yaml": ON_ONE_LINE})
+    outcome = check("--diff")
+    assert outcome.out == "" and "a patch would show a Secret's value" in outcome.err
+    assert check("--fix").code == 0 and "hunter2" in (tmp_path / "d/s.yaml").read_text()
