@@ -81,6 +81,11 @@ def newest_first(candidates: Iterable[str]) -> list[str]:
     return [text for text, _ in _descending(candidates)]
 
 
+def complete(tags: Iterable[str]) -> list[str]:
+    """Those of three numbers. To Helm, a registry's tag such as `20221116` is not a version."""
+    return [tag for tag in tags if (match := _VERSION.fullmatch(tag)) and match[3]]
+
+
 def _descending(candidates: Iterable[str]) -> list[tuple[str, Version]]:
     parsed = [(text, version) for text in candidates if (version := parse_version(text)) is not None]
     return sorted(parsed, key=lambda pair: pair[1].precedence_key, reverse=True)

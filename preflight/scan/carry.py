@@ -8,20 +8,23 @@ from collections.abc import Sequence
 from preflight.scan.records import Chart, Results, Scanned, SourceId, by_path
 
 
+def successors(previous: Results, ids: Sequence[SourceId]) -> dict[SourceId, SourceId]:
+    """Today's id of each earlier source that is still there. One whose `ref` was edited is still the same source."""
+    stored, current = {source.id for source in previous.sources}, set(ids)
+    left, came = Counter(key.url for key in stored - current), Counter(key.url for key in current - stored)
+    edited = {key.url: key for key in current - stored if left[key.url] == came[key.url] == 1}
+    return {key: key if key in current else edited[key.url] for key in stored if key in current or key.url in edited}
+
+
 def earlier_sources(previous: Results, ids: Sequence[SourceId]) -> dict[SourceId, Scanned]:
-    """The last result of each source. One whose `ref` was edited is still the same source."""
-    stored, current = {source.id: source for source in previous.sources}, set(ids)
-    gone = [source for source in previous.sources if source.id not in current]
-    left, came = Counter(source.id.url for source in gone), Counter(key.url for key in current - stored.keys())
-    moved = {source.id.url: source for source in gone if left[source.id.url] == came[source.id.url] == 1}
-
-    def earlier(key: SourceId) -> Scanned:
-        if key in stored or key.url not in moved:
-            return stored.get(key, Scanned(key))
-        source = moved[key.url]
-        return Scanned(key, [chart._replace(ref=key.ref) for chart in source.charts], source.basis)
-
-    return {key: earlier(key) for key in ids}
+    """The last result of each source."""
+    earlier, now = {key: Scanned(key) for key in ids}, successors(previous, ids)
+    for source in previous.sources:
+        if (key := now.get(source.id)) == source.id:
+            earlier[key] = source
+        elif key:
+            earlier[key] = Scanned(key, [chart._replace(ref=key.ref) for chart in source.charts], source.basis)
+    return earlier
 
 
 def carried_over(now: Scanned, before: Scanned) -> Scanned:

@@ -1,10 +1,11 @@
-"""What is newly broken and newly fixed."""
+"""What is newly broken, newly fixed and removed."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from preflight.scan.carry import earlier_sources
+from preflight.scan.carry import earlier_sources, successors
 from preflight.scan.records import Chart, Results
 
 
@@ -22,14 +23,15 @@ class Change(NamedTuple):
 class Changes(NamedTuple):
     broken: list[Change]
     fixed: list[Change]
+    removed: list[Change]
 
 
 def compare(previous: Results, current: Results) -> Changes:
     """Only the newest version of a chart counts, and only on a release for which its source has been scanned.
 
-    A new chart that fails is newly broken. A chart that is gone, stale or unchecked is neither.
+    A new chart that fails is newly broken. A chart that is gone, stale or unchecked is neither broken nor fixed.
     """
-    changes = Changes([], [])
+    changes = Changes([], [], list(_removed(previous, current)))
     earlier = earlier_sources(previous, [source.id for source in current.sources])
     for source in current.sources:
         before = {chart.path: chart for chart in earlier[source.id].charts if chart.latest}
@@ -43,3 +45,9 @@ def compare(previous: Results, current: Results) -> Changes:
             if fixed := [release for release in failed if chart.ok_on(release)]:
                 changes.fixed.append(Change(chart, fixed))
     return changes
+
+
+def _removed(previous: Results, current: Results) -> Iterator[Change]:
+    now = successors(previous, [source.id for source in current.sources])
+    kept = {(chart.source_id, chart.path) for chart in current.charts}
+    return (Change(chart, []) for chart in previous.latest if (now.get(chart.source_id), chart.path) not in kept)

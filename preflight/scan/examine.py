@@ -6,7 +6,8 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from preflight.argocd.releases import Release
-from preflight.argocd.repo_server.verdicts import argocd_verdict
+from preflight.argocd.repo_server.manifests import MARKERS
+from preflight.argocd.repo_server.verdicts import argocd_verdict, read_alone
 from preflight.bisect.oracle import Oracle
 from preflight.bisect.predicates import model_judge
 from preflight.bisect.search import Bisection, bisect
@@ -14,11 +15,8 @@ from preflight.fix.diff import unified_diff
 from preflight.fix.markers import MarkerFix, fix_markers
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
-from preflight.model.words import shortened
+from preflight.scan.excerpt import excerpt
 
-_AROUND = 2
-_EXCERPT_LINES = 120
-_LINE_CHARACTERS = 400
 # Counted in bytes and not in seconds, so that every machine gets the same results.
 _BISECT_BYTES = 100_000_000
 
@@ -46,7 +44,11 @@ def examine(path: str, data: bytes, releases: Sequence[Release]) -> dict[str, An
     if bisection and bisection.causes:
         cause = bisection.causes[0]
         found = {"lines": list(cause.lines), "fix_lines": list(bisection.fix_lines), **found}
-        found["excerpt"] = _excerpt(file, cause.lines, cause.context)
+        if read_alone(file, rejecting).decoding.by_markers:
+            # The context is then whichever key keeps the file from being empty, and has nothing to do with the lines.
+            found["excerpt"] = excerpt(file, cause.lines, words=MARKERS)
+        else:
+            found["excerpt"] = excerpt(file, cause.lines, cause.context)
     return found
 
 
@@ -73,9 +75,3 @@ def _bisect(file: SourceFile, release: Release) -> Bisection | None:
         return bisect(Oracle(file, within_budget))
     except _TooCostly:
         return None
-
-
-def _excerpt(file: SourceFile, lines: Sequence[int], context: Sequence[int]) -> list[dict[str, Any]]:
-    near = {line + step for line in lines for step in range(-_AROUND, _AROUND + 1)}
-    shown = sorted(line for line in near.union(context) if 1 <= line <= file.line_count)[:_EXCERPT_LINES]
-    return [{"line": line, "text": shortened(file.line_text(line), _LINE_CHARACTERS)} for line in shown]

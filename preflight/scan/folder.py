@@ -16,9 +16,10 @@ from preflight.model.words import listed
 from preflight.scan.changes import Changes, compare
 from preflight.scan.journal import JOURNAL
 from preflight.scan.records import Results
+from preflight.scan.site.addresses import Addresses
 from preflight.scan.site.build import DRAFT_NAME, fixed_names, write_site
 from preflight.scan.stored import RESULTS, read_results, write_results
-from preflight.scan.trend import TREND, extended, read_trend, write_trend
+from preflight.scan.trend import TREND, Trend, extended, read_trend, run_of, write_trend
 
 
 class Outcome(NamedTuple):
@@ -31,19 +32,25 @@ def update(folder: Path, produce: Callable[[Results], Results]) -> Outcome:
     _refuse_foreign_files(folder)
     with _held(folder):
         previous, trend = read_results(folder) or Results(), read_trend(folder)
-        was_killed = (folder / JOURNAL).exists()
         results = produce(previous)
         changes = compare(previous, results)
-        # Until the results are in place, the pages may be those of either run.
+        run = run_of(results, changes, datetime.now(UTC))
+        trend = _with_addresses(trend if results.shard else extended(trend, run, previous, results), previous, results)
+        # It marks the folder as a scan's, should this run die before it has stored anything else.
         (folder / JOURNAL).touch()
-        runs = trend if results.shard else extended(trend, results, changes, datetime.now(UTC))
-        shown = Results() if was_killed else previous
-        write_site(folder, results, runs, shown=shown, is_new_run=runs is not trend)
-        write_trend(folder, runs)
+        write_site(folder, results, trend, run)
+        write_trend(folder, trend)
         write_results(folder, results)
         for leftover in (*(one for one in folder.iterdir() if DRAFT_NAME.fullmatch(one.name)), folder / JOURNAL):
             leftover.unlink()
     return Outcome(results, changes)
+
+
+def _with_addresses(trend: Trend, previous: Results, results: Results) -> Trend:
+    """An address that has been published is kept for good."""
+    before = trend.refs_in_addresses
+    refs = {source.id for source in previous.sources if source.id.ref} if before is None else set(before)
+    return trend._replace(refs_in_addresses=sorted(refs | Addresses(results).refs_in_use, key=lambda key: key.order))
 
 
 def _refuse_foreign_files(folder: Path) -> None:

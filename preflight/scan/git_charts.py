@@ -27,6 +27,8 @@ def list_git(source: Source, services: Services) -> Listing:
 
     def charts() -> Iterator[Future[Chart]]:
         with empty_store() as store:
+            if tags:
+                services.hosts.call(url, lambda: repository.supply_tags(store))
             services.hosts.call(url, lambda: repository.supply(store, commit, history=source.releases > 1))
             for chart, values in _charts(GitHistory(store), commit, source, tags):
                 yield finished(chart) if values is None else services.examiner.submit(chart, values)
@@ -54,9 +56,8 @@ def _charts(
             chart = chart._replace(is_chart=label is not None)
             if not source.wants_chart(chart.name) or (values := history.read(commit, path)) is None:
                 continue
-            earlier = (release for release in releases.of(commit, folder) if release.version != chart.version)
             found = [(chart, values)]
-            for release in islice(earlier, source.releases - 1 if label else 0):
+            for release in islice(releases.before(label, commit, folder), source.releases - 1) if label else ():
                 if (values := history.read(release.commit, posixpath.join(release.folder, _VALUES))) is not None:
                     found.append((chart._replace(version=release.version, commit=release.commit, latest=False), values))
         except PreflightError as error:

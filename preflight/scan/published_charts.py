@@ -9,7 +9,7 @@ from pathlib import Path
 
 from preflight.fetch import versions
 from preflight.fetch.charts.chart import Publisher, new_publisher
-from preflight.fetch.charts.registry import split_reference
+from preflight.fetch.charts.registry import Registry, split_reference
 from preflight.fetch.charts.repository import ChartRepository
 from preflight.fetch.targets import fetch_archive
 from preflight.files import archives
@@ -41,7 +41,7 @@ def list_registry(source: Source, services: Services) -> Listing:
     downloads = _Downloads(source, new_publisher(url, services.network, found_in_repository=False), services)
     planned = services.hosts.call(url, lambda: downloads.plan(names))
     if planned and all(chart.error for chart in planned):
-        raise Unchecked(planned[0].error)
+        raise Unchecked(str(planned[0].error))
     return Listing(repr(planned), lambda: downloads.fetch(planned))
 
 
@@ -94,6 +94,8 @@ class _Downloads:
         published, wanted = self._publisher.versions(name), self._source.ref
         if wanted and (wanted in published or wanted.startswith("sha256:")):
             return [wanted]
+        if isinstance(self._publisher, Registry):
+            published = versions.complete(published)
         found = versions.matching(wanted or "*", published) or ([] if wanted else versions.newest_first(published))
         return list(dict.fromkeys(found))[: self._source.releases]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
@@ -15,7 +16,7 @@ from preflight.fetch.targets import may_be_chart_repository
 from preflight.files.tree import is_archive
 from preflight.model.errors import PreflightError, Stalled, Unchecked
 from preflight.scan.carry import carried_over, earlier_sources
-from preflight.scan.corpus import Source
+from preflight.scan.corpus import Source, bundled_corpus
 from preflight.scan.examiner import Examiner
 from preflight.scan.hosts import Hosts
 from preflight.scan.journal import Journal
@@ -24,7 +25,6 @@ from preflight.scan.records import Results, Scanned, Shard
 from preflight.system import cache
 
 _SOURCES_AT_ONCE = 16
-_CHECKER_PACKAGES = ("model", "documents", "helm", "argocd", "bisect", "fix", "scan")
 _TASK = "Scanning sources"
 
 
@@ -35,11 +35,15 @@ class Settings(NamedTuple):
     per_host: int = 4
 
 
-def checker_id() -> str:
-    """Changes with the code that verdicts and pages come from, also where the version number does not."""
-    package = Path(__file__).parents[1]
-    files = (file for name in _CHECKER_PACKAGES for file in sorted((package / name).rglob("*.*")))
-    return cache.key(*(file.read_bytes() for file in files if file.suffix in (".py", ".html", ".css", ".js")))[:16]
+def checker_id(package: Path = Path(__file__).parents[1]) -> str:
+    """Changes with any of preflight's code or data, wherever it lies, also where the version number does not."""
+    files = []
+    for folder, folders, names in os.walk(package):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        files += [Path(folder, name) for name in sorted(names) if not name.startswith(".")]
+    # Only a wheel holds the corpus, and its shards must merge with those of a checkout.
+    corpus = bundled_corpus()
+    return cache.key(*(file.read_bytes() for file in files if file != corpus))[:16]
 
 
 def scan(corpus: Sequence[Source], previous: Results, folder: Path, settings: Settings, network: Network) -> Results:

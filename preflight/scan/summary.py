@@ -32,28 +32,31 @@ def as_markdown(outcome: Outcome) -> str:
 
 
 def as_json(outcome: Outcome) -> str:
-    results, (broken, fixed) = outcome
+    results, changes = outcome
     return json.dumps(
         {
             "argocd": results.argocd,
             "totals": totals_of(results)._asdict(),
-            "broken": [change.row() for change in broken],
-            "fixed": [change.row() for change in fixed],
+            **{kind: [change.row() for change in rows] for kind, rows in changes._asdict().items()},
             "errors": [{"subject": subject, "error": error} for subject, error in errors(results)],
         }
     )
 
 
 def headline(outcome: Outcome) -> str:
-    results, (broken, fixed) = outcome
+    results, (broken, fixed, removed) = outcome
     totals = totals_of(results)
-    others = [chart for chart in results.latest if not chart.is_chart]
+    others = [chart for chart in results.latest if not chart.is_chart and chart.status is not Status.UNCHECKED]
     failing_others = sum(chart.status is Status.FAILS for chart in others)
     unreached = results.unreached
+    failing = f"{totals.fails} of {counted(totals.checked, 'chart')} fail ({totals.share})"
+    left_out = f", not counting {totals.unchecked} that could not be checked" * bool(totals.unchecked)
+    gone = f"{len(removed)} removed, " * bool(removed)
     sentences = [
-        f"Argo CD {listed(results.argocd)}: {totals.fails} of {counted(totals.charts, 'chart')} fail ({totals.share})",
+        f"Argo CD {listed(results.argocd)}: {failing}{left_out}",
         others and f"Outside charts, {failing_others} of {counted(len(others), 'values file')} fail",
-        f"{len(broken)} newly broken, {len(fixed)} newly fixed, {totals.stale} stale, {totals.unchecked} unchecked",
+        f"{len(broken)} newly broken, {len(fixed)} newly fixed, {gone}"
+        f"{totals.stale} stale, {totals.unchecked} unchecked",
         unreached and f"{len(unreached)} of {counted(len(results.own_sources), 'source')} could not be read",
     ]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
@@ -79,5 +82,7 @@ def _sections(outcome: Outcome, code: _Quote, prose: _Quote) -> Iterator[tuple[s
 
     yield "Newly broken", [item(change) for change in outcome.changes.broken]
     yield "Newly fixed", [item(change) for change in outcome.changes.fixed]
+    removed = (change.chart for change in outcome.changes.removed)
+    yield "Removed", [f"{code(chart.title)}: {code(chart.path)} in {code(str(chart.source_id))}" for chart in removed]
     unreached = [f"{code(subject)}: {prose(error)}" for subject, error in errors(outcome.results)]
     yield "Not checked this time (any earlier result is kept)", unreached

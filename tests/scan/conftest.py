@@ -1,5 +1,6 @@
 import pytest
 
+from tests.scan.browser import chromium
 from tests.scan.corpus import Scanner
 from tests.servers.content import GitRepository
 
@@ -13,3 +14,9 @@ def repository(web):
 @pytest.fixture
 def scanner(tmp_path):
     return Scanner(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as driver:
+        yield driver

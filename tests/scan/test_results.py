@@ -85,6 +85,39 @@ def test_the_last_releases_in_git(scanner, repository, web, spelling):
     ]
 
 
+@pytest.mark.parametrize("spelling", ["file", "http"])
+def test_releases_that_are_tagged_on_another_branch(scanner, repository, web, spelling):
+    repository.commit(chart_files("a", GOOD, "1.0.0"))
+    repository.git("switch", "--create", "release")
+    for version, tag in [
+        ("0.9.0", "v0.9.0"),
+        ("1.0.9", "a-1.0.9"),
+        ("1.0.10", "helm-chart-1.0.10"),
+        ("3.0.0", "3.0.0"),
+    ]:
+        repository.commit(chart_files("a", BAD, version))
+        repository.git("tag", "--annotate", "--message=Release", tag)
+    # The version of the program, and not of its chart.
+    repository.git("tag", "v1.0.5")
+    repository.git("switch", "main")
+    for version in ("1.1.0", "1.2.0"):
+        repository.commit(chart_files("a", GOOD, version))
+    scanner.cover(repository.url if spelling == "file" else f"{web.url}/charts.git").run("--releases=9")
+    assert [row["version"] for row in scanner.rows] == ["1.2.0", "1.1.0", "1.0.10", "1.0.9", "1.0.0", "0.9.0"]
+    assert [row["version"] for row in scanner.rows if row["lines"]] == ["1.0.10", "1.0.9", "0.9.0"]
+
+
+@pytest.mark.real
+def test_a_date_among_a_registrys_tags_is_not_its_newest_version(scanner, tmp_path):
+    with registry(tmp_path / "registry") as host:
+        for version in ("1.8.1", "20221116"):
+            push(package(tmp_path, "a", version), f"oci://{host}/team")
+        scanner.cover(f"oci://{host}/team/a").run("--releases=2")
+        assert [row["version"] for row in scanner.rows] == ["1.8.1"]
+        scanner.cover(f"oci://{host}/team/a:20221116").run()
+        assert [row["version"] for row in scanner.rows] == ["20221116"]
+
+
 @pytest.mark.real
 def test_a_chart_repository(scanner, web):
     for version, values in {"1.2.0": GOOD, "1.9.0": GOOD, "1.10.0": BAD, "2.0.0-rc.1": GOOD}.items():

@@ -2,10 +2,13 @@
 
 import json
 import shutil
+from importlib import resources
+from pathlib import Path
 
 import pytest
 
 from preflight.scan import examine
+from preflight.scan.run import checker_id
 from tests.scan.corpus import preflight
 from tests.servers.content import FAILING_VALUES as BAD
 from tests.servers.content import PASSING_VALUES as GOOD
@@ -27,6 +30,7 @@ def test_newly_broken_and_newly_fixed(scanner, repository):
     repository.commit(dict.fromkeys(chart_files("goes", "")))
     second = scanner.run("--fail-on=regression")
     assert (second.code, second.names("broken"), second.names("fixed")) == (1, ["breaks", "new"], ["heals"])
+    assert second.names("removed") == ["goes"]
     assert not list(scanner.out.glob("chart/goes-*"))
     third = scanner.run("--fail-on=regression")
     assert (third.code, third.names("broken"), third.names("fixed")) == (0, [], [])
@@ -61,13 +65,13 @@ def test_what_is_unchanged_is_not_fetched_or_checked_again(scanner, repository, 
         package(web.folder / "helm", name, "1.0.0")
     index(web.folder / "helm")
     scanner.cover(f"{web.url}/charts.git", f"{web.url}/helm").run()
-    first, written = scanner.stored, {file: file.stat().st_mtime_ns for file in scanner.out.rglob("*.html")}
+    first, written = scanner.stored, {file: file.stat().st_mtime_ns for file in scanner.out.glob("chart/*")}
     examined.clear()
     monkeypatch.setenv("PREFLIGHT_CACHE_DIR", str(tmp_path / "another machine"))
     fetched = sorted(scanner.run().err.splitlines())
     assert fetched == [f"fetching {web.url}/charts.git (its branches and tags)", f"fetching {web.url}/helm/index.yaml"]
     assert (scanner.stored, examined) == (first, [])
-    assert {file: file.stat().st_mtime_ns for file in scanner.out.rglob("*.html")} == written
+    assert {file: file.stat().st_mtime_ns for file in scanner.out.glob("chart/*")} == written
 
     repository.commit(chart_files("b", BAD))
     package(web.folder / "helm", "d", "1.1.0", BAD)
@@ -87,6 +91,41 @@ def test_other_releases_or_other_code_check_again(scanner, repository, examined,
     monkeypatch.setattr("preflight.scan.run.checker_id", lambda: "newer")
     scanner.run("--argocd=2.12.3")
     assert len(examined) == 3
+
+
+def test_code_in_any_folder_is_part_of_the_checker(tmp_path):
+    ids = [checker_id(tmp_path)]
+    for name in ("top.py", "new/deep/rule.py", "new/facts.json", "new/__pycache__/rule.pyc"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("1")
+        ids.append(checker_id(tmp_path))
+    assert (len(set(ids)), ids[-1]) == (4, ids[-2])
+    assert checker_id() == checker_id(Path(str(resources.files("preflight"))))
+
+
+def test_what_counts_as_removed(scanner, repository, tmp_path):
+    other = GitRepository(tmp_path / "other")
+    other.commit(chart_files("c", BAD))
+    repository.commit(chart_files("a", GOOD) | chart_files("b", GOOD))
+    scanner.cover(repository.url, other.url).run()
+    repository.commit(dict.fromkeys(chart_files("b", "")))
+    shutil.rmtree(other.path)
+    assert scanner.cover({"url": repository.url, "ref": "main"}, other.url).run().names("removed") == ["b"]
+    text = scanner.cover(repository.url).run("--format=text").out
+    assert "0 newly fixed, 1 removed," in text
+    assert "Removed:\n  c 1.0.0: charts/c/values.yaml" in text
+
+
+def test_an_unchecked_chart_is_in_neither_the_count_nor_the_share(scanner, repository, tmp_path):
+    repository.commit(chart_files("a", BAD) | chart_files("b", GOOD) | chart_files("link", GOOD))
+    (repository.path / "charts/link/values.yaml").unlink()
+    (repository.path / "charts/link/values.yaml").symlink_to(tmp_path / "outside")
+    repository.commit({})
+    text = scanner.cover(repository.url).run("--format=text").out
+    assert "1 of 2 charts fail (50.0%), not counting 1 that could not be checked." in text
+    index_page = (scanner.out / "index.html").read_text()
+    assert "50.0% of the 2 checked" in index_page
+    assert "1 of 2 fail on 3.4.3" in index_page
 
 
 @pytest.fixture

@@ -4,9 +4,10 @@ import json
 import shutil
 
 import pytest
+from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
-from tests.scan.browser import chromium
+from tests.scan.browser import copied, one, phone, texts, until
 from tests.scan.corpus import Scanner
 from tests.servers.content import FAILING_VALUES as BAD
 from tests.servers.content import PASSING_VALUES as GOOD
@@ -38,26 +39,12 @@ def site(tmp_path_factory):
     return scanner.out
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as driver:
-        yield driver
-
-
 @pytest.fixture
 def page(browser, site):
     browser.get("about:blank")
     browser.get((site / "index.html").as_uri())
     yield browser
     assert browser.get_log("browser") == []
-
-
-def one(page, selector):
-    return page.find_element("css selector", selector)
-
-
-def texts(page, selector):
-    return page.execute_script("return [...document.querySelectorAll(arguments[0])].map(e => e.innerText)", selector)
 
 
 def names(page):
@@ -69,7 +56,7 @@ def test_totals_trend_and_changes(page):
     first, second = page.find_elements("css selector", "#trend .series-1 circle")
     assert second.rect["x"] > first.rect["x"]
     assert second.rect["y"] < first.rect["y"]
-    assert texts(page, "#changes a") == [f"odd{MARKUP}", "web", "web"]
+    assert texts(page, "#latest a") == [f"odd{MARKUP}", "web", "web"]
     assert "no such folder" in one(page, "#sources").text
 
 
@@ -104,14 +91,16 @@ def test_a_charts_page(page):
     assert one(page, "h1").text == "web 2.0.0 fails"
     assert texts(page, ".cause i") == ["4", "5", "6"]
     assert texts(page, ".removed, .added") == [
-        "-#   metadata:",
-        '+#   "metadata":  # quoted so that Argo CD skips this file',
+        "-#   metadata:\n",
+        '+#   "metadata":  # quoted so that Argo CD skips this file\n',
     ]
     report = one(page, "textarea").get_property("value")
     assert all(part in report for part in ("`web 2.0.0`", "Argo CD 2.12.3 and 3.4.3", "lines 4, 5 and 6", "```diff"))
     assert texts(page, "summary") == ["1.0.0 ok"]
-    one(page, ".copy").click()
-    assert page.execute_script("const t = document.querySelector('textarea'); return t.selectionEnd") == len(report)
+    assert copied(page, ".report .copy") == report
+    assert "if you keep a copy of this values.yaml" in one(page, ".lead").text
+    assert "directory.exclude" in one(page, ".remedies").text
+    assert "Only 2 versions were scanned" in one(page, "#versions").text
 
 
 def test_chart_text_stays_text(page):
@@ -124,12 +113,52 @@ def test_chart_text_stays_text(page):
 
 
 def test_a_phone_does_not_scroll_sideways(page):
-    page.execute_cdp_cmd(
-        "Emulation.setDeviceMetricsOverride", {"width": 380, "height": 700, "deviceScaleFactor": 1, "mobile": False}
-    )
-    try:
-        for _ in ("the index", "a chart's page"):
-            assert page.execute_script("return document.documentElement.scrollWidth") <= 380
-            page.find_elements("css selector", "a[href^='chart/'], nav a")[-1].click()
-    finally:
-        page.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    with phone(page):
+        assert page.execute_script("return document.documentElement.scrollWidth") <= 380
+        page.find_element("partial link text", "odd").click()
+        assert page.execute_script("return document.documentElement.scrollWidth") <= 380
+
+
+def test_a_phone_tells_two_charts_of_one_name_apart(page):
+    one(page, "[name=search]").send_keys("web")
+    with phone(page):
+        first, second = texts(page, "#charts tbody tr")
+    assert "2.0.0 from" in first
+    assert ("@ main" in first, "@ main" in second) == (False, True)
+
+
+def test_the_way_back_keeps_the_view(page):
+    one(page, "[name=search]").send_keys("chart-11")
+    Select(one(page, "[name=status]")).select_by_visible_text("ok")
+    for _ in ("up", "down"):
+        one(page, "#charts th:nth-child(2) button").click()
+    before = names(page)
+    assert (before[0], len(before)) == ("chart-119", 11)
+    for way_back in ("main .back", "nav .back"):
+        page.find_element("link text", "chart-115").click()
+        one(page, way_back).click()
+        assert (names(page), one(page, "[name=search]").get_property("value")) == (before, "chart-11")
+
+
+def test_a_shared_link_works_in_a_tab_that_is_open(page, site):
+    page.execute_script("window.sameDocument = true")
+    for view, found in [("search=chart-119", ["chart-119"]), ("status=stale&source=gone-since", ["lost"])]:
+        page.get(f"{(site / 'index.html').as_uri()}#{view}")
+        until(page, lambda found=found: names(page) == found)
+    assert page.execute_script("return window.sameDocument")
+    assert one(page, "[name=search]").get_property("value") == ""
+
+
+@pytest.mark.parametrize("hidden", ["values.yaml", "charts/", "file:"])
+def test_a_search_finds_only_what_is_shown(page, hidden):
+    one(page, "[name=search]").send_keys(hidden)
+    assert names(page) == []
+
+
+def test_show_more_moves_the_focus_to_the_first_new_row(page):
+    one(page, "#more").send_keys(Keys.ENTER)
+    assert page.switch_to.active_element.text == names(page)[100]
+    page.switch_to.active_element.send_keys(Keys.ENTER)
+    until(page, lambda: page.find_elements("css selector", "main .back"))
+    one(page, "main .back").click()
+    assert len(names(page)) == 124

@@ -1,4 +1,4 @@
-"""version-1/ is what the first release wrote. It must open for ever, so never write it again."""
+"""version-1/ and version-1-refs/ are what releases wrote. They must open for ever, so never write them again."""
 
 import json
 import shutil
@@ -8,6 +8,7 @@ import pytest
 
 from preflight.scan.stored import read_results, write_results
 from preflight.scan.trend import read_trend, write_trend
+from tests.scan import released
 
 VERSION_1 = Path(__file__).with_name("version-1")
 
@@ -18,11 +19,12 @@ def stored(scanner):
     return scanner.cover("file:///nonexistent/published", {"url": "file:///nonexistent/charts.git", "ref": "main"})
 
 
-def test_version_1_opens_whole(tmp_path):
-    write_results(tmp_path, read_results(VERSION_1))
-    write_trend(tmp_path, read_trend(VERSION_1))
+@pytest.mark.parametrize("folder", [VERSION_1, released.FOLDER], ids=lambda folder: folder.name)
+def test_version_1_opens_whole(tmp_path, folder):
+    write_results(tmp_path, read_results(folder))
+    write_trend(tmp_path, read_trend(folder))
     for name in ("results.json", "trend.json"):
-        assert json.loads((tmp_path / name).read_text()) == json.loads((VERSION_1 / name).read_text())
+        assert json.loads((tmp_path / name).read_text()) == json.loads((folder / name).read_text())
 
 
 def test_a_run_goes_on_from_version_1(stored):
@@ -30,8 +32,19 @@ def test_a_run_goes_on_from_version_1(stored):
     finished = stored.run()
     assert (finished.code, finished.names("fixed")) == (0, [])
     assert [row | {"error": None} for row in stored.rows] == [row | {"stale": True, "error": None} for row in before]
-    assert len(list(stored.out.glob("chart/*.html"))) == 3
-    assert len(read_trend(stored.out)) == 3
+    assert sum("<h1>" in page.read_text() for page in stored.out.glob("chart/*.html")) == 3
+    assert len(read_trend(stored.out).runs) == 3
+
+
+def test_the_same_charts_are_no_change_and_keep_their_fields(scanner, tmp_path, monkeypatch):
+    released.serve(tmp_path, monkeypatch)
+    shutil.copytree(released.FOLDER, scanner.out)
+    before, runs = scanner.rows, json.loads((scanner.out / "trend.json").read_text())["runs"]
+    finished = scanner.cover(*released.SOURCES).run(*released.FLAGS)
+    assert [finished.names(kind) for kind in ("broken", "fixed", "removed")] == [[], [], []]
+    lasting = before[0].keys() - {"commit", "excerpt", "fix"}
+    assert [[row[key] for key in lasting] for row in scanner.rows] == [[row[key] for key in lasting] for row in before]
+    assert json.loads((scanner.out / "trend.json").read_text())["runs"][: len(runs)] == runs
 
 
 @pytest.mark.parametrize("name", ["results.json", "trend.json"])

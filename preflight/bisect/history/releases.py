@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.documents.nodes import Scalar
 from preflight.documents.stream import readable_documents
+from preflight.fetch import versions
 from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile
 
@@ -45,6 +46,11 @@ def chart_label(history: GitHistory, commit: str, folder: str) -> Label | None:
     return None if data is None else read_label(data)
 
 
+def _prefixes(name: str) -> tuple[str, ...]:
+    """What may stand before the version in a chart's tags."""
+    return name, f"{name}-chart", f"{name}-helm-chart", *_UNNAMED
+
+
 class ChartReleases:
     """A version is released at its tag. With no tag, it is released by the commit that put it in Chart.yaml."""
 
@@ -67,8 +73,32 @@ class ChartReleases:
                 tagged = self._tagged(label, [folder for _, folder in first_to_last])
                 yield tagged or ChartRelease(label.version, *first_to_last[0])
 
+    def before(self, label: Label, commit: str, folder: str) -> Iterator[ChartRelease]:
+        """Those that precede `label`, the chart's at `commit`, with the ones that are tagged on other branches."""
+        prefixes = _prefixes(label.name)
+        tagged = {version for prefix, version in self._tags if prefix in prefixes}
+        waiting = versions.matching(f"<{label.version.partition('-')[0]}", sorted(tagged))
+        seen, folders = {label.version.removeprefix("v")}, [folder]
+
+        def on_branches(candidates: list[str]) -> Iterator[ChartRelease]:
+            for version in candidates:
+                labels = (Label(label.name, spelling) for spelling in (version, f"v{version}") if version not in seen)
+                if found := next(filter(None, (self._tagged(each, folders) for each in labels)), None):
+                    seen.add(version)
+                    yield found
+
+        for release in self.of(commit, folder):
+            if (version := release.version.removeprefix("v")) not in seen:
+                folders.append(release.folder)
+                newer = set(versions.matching(f">{version}", waiting))
+                yield from on_branches([each for each in waiting if each in newer])
+                waiting = [each for each in waiting if each not in newer]
+                seen.add(version)
+                yield release
+        yield from on_branches(waiting)
+
     def _tagged(self, label: Label, folders: list[str]) -> ChartRelease | None:
-        for prefix in (label.name, f"{label.name}-chart", f"{label.name}-helm-chart", *_UNNAMED):
+        for prefix in _prefixes(label.name):
             for target in self._tags.get((prefix, label.version.removeprefix("v")), ()):
                 commit = self._history.store.peel(target)
                 for folder in dict.fromkeys(folders):

@@ -45,6 +45,9 @@ class LocalRepository:
     def supply(self, store: Store, commit: str, *, history: bool = False) -> None:
         store.borrow(self.path)
 
+    def supply_tags(self, store: Store) -> None:
+        store.borrow(self.path)
+
     def _require_repository(self) -> None:
         if not self.path.is_dir():
             raise Unchecked(f"cannot read the git repository {self.shown}: no such folder", GapReason.UNREACHABLE)
@@ -96,6 +99,11 @@ class RemoteRepository:
             self._fetch_everything(store)
         if not store.commit_of(commit):
             raise _unknown(commit, self.shown)
+
+    def supply_tags(self, store: Store) -> None:
+        """With their history, on whichever branch they are."""
+        self._announce("(its tags)")
+        self._talk(store, "fetch", ["--quiet", "--no-tags"], ["+refs/tags/*:refs/tags/*"])
 
     def _refs(self) -> dict[str, str]:
         return self.network.once(("refs", self.url, self.found_in_repository), self._read_refs)

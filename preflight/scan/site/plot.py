@@ -39,7 +39,7 @@ def plot(runs: Sequence[Run], releases: Sequence[str]) -> Plot | None:
 
     def point(run: Run, release: str) -> Point:
         fails = run.totals.fails_on[release]
-        return Point(x_of(run), y_of(fails), f"{run.time:%Y-%m-%d}: {fails} of {run.totals.charts} fail on {release}")
+        return Point(x_of(run), y_of(fails), f"{run.time:%Y-%m-%d}: {fails} of {run.totals.checked} fail on {release}")
 
     lines = {release: [point(run, release) for run in runs if release in run.totals.fails_on] for release in releases}
     levels = [Point(_LEFT, y_of(step * level), str(step * level)) for level in range(_GRID_LINES + 1)]
