@@ -21,7 +21,7 @@ from preflight.jobs.check.run import check, exit_code
 from preflight.model.errors import PreflightError
 from preflight.model.results import CheckResult
 from preflight.report import github
-from preflight.report.formats import render
+from preflight.report.masking import masked
 from preflight.system import cache
 
 
@@ -36,13 +36,13 @@ def main() -> int:
 def _run(inputs: Inputs, event: Event) -> int:
     arguments = _arguments(inputs)
     try:
-        result = _check(inputs, event, arguments)
+        result = masked(_check(inputs, event, arguments))
     except PreflightError as error:
         # The summary and the comment must not go on showing an earlier verdict, or none.
         result = CheckResult(arguments.argocd or DEFAULT, errors=(str(error),))
     if inputs.comment and (refusal := _comment(result, inputs, event)):
         result = result._replace(notices=(*result.notices, refusal))
-    write(render(result, "github"))
+    write(github.render(result))
     outputs.set_output("programs", program_cache.contents())
     outputs.publish(result, inputs.sarif_file)
     return exit_code(result, arguments.fail_on, arguments.strict)

@@ -19,7 +19,8 @@ _COLONS_INSIDE_WORDS = _DIRECTIVE + r"""|(?<![^\s\[{,])[!&*]\S*|(?<=[^\s"'\[\]{}
 _ESCAPED_QUOTE = r"\\\\|\\(?=')"
 _LONG_VERSION = r"(%YAML[ \t]+(?:[0-9]{1,2}\.)?[0-9]{2})([0-9])"
 _NOTHING = rf"(?:[ {BREAKS}]++|#[^{BREAKS}]*+)*+"
-_PROLOGUE = rf"{_NOTHING}(?:%(?!YAML[ \t]+0?1\.0?2)[^{BREAKS}]*+{_NOTHING})*+"
+# Before Python 3.11.5, only a last branch that fails at once puts a possessive group back where it was.
+_PROLOGUE = rf"{_NOTHING}(?:%(?!YAML[ \t]+0?1\.0?2)[^{BREAKS}]*+{_NOTHING}|(?!))*+"
 _VERSION_1_2 = rf"{_PROLOGUE}%YAML[ \t]+0?1\.0?(2)"
 _EMPTY = r"(?:\[[ \t]*+\]|\{[ \t]*+\})"
 _DOCUMENT_START = rf"---(?=\s)[ \t]*+(?=[{BREAKS}#]){_NOTHING}"

@@ -17,10 +17,13 @@ _CONTEXT = 1024
 _BLOCK_HEADER = re.compile(r"[ \t][|>][-+0-9]{0,2}[ \t]*(?:#|$)")
 _COMMENT = re.compile(r"(?:^|[ \t])#")
 _STRUCTURE = re.compile(r"[-:?]\s|^\s*[\[{%]")
-_QUOTED = r"""(?:^|[\[{,]|(?<=["']):|[-?:][ \t])[ \t]*+(?:[&!]\S*+[ \t]++)*+(?:"(?:\\.|[^"\\])*+"?|'(?:''|[^'])*+'?)"""
+_STRING = r"""(?:"(?:\\.|[^"\\])*+"?|'(?:''|[^'])*+'?)"""
+_QUOTED = (
+    r"""(?:^|[\[{,]|(?<=["']):|[-?:][ \t])[ \t]*+(?>(?:[&!]\S*+[ \t]++)*)""" + _STRING
+)
 _IN_LINE = f"[^{BREAKS}]"
 # A line's content, which quotes can carry over more lines, and its comment.
-_LINE = re.compile(rf"((?:{_QUOTED}|(?!(?<!\S)#){_IN_LINE})*+)(#{_IN_LINE}*+)?(?:{LINE_BREAK.pattern})", re.DOTALL)
+_LINE = re.compile(rf"((?:{_QUOTED}|(?!(?<!\S)#){_IN_LINE}|(?!))*+)(#{_IN_LINE}*+)?(?:{LINE_BREAK.pattern})", re.DOTALL)
 # A plain or block scalar takes the white space that follows it, and the search for a mark comes only after that.
 _ENDS_IN_NO_SCALAR = re.compile(r"""(?:^|[:"'\[\]{},]|(?:^|\s)(?:-|---|\.\.\.|\?|[&*!]\S*))\s*$""")
 

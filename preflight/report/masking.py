@@ -34,9 +34,8 @@ class Masker:
 
     def location(self, location: Location) -> Location:
         shown = location._replace(file=self.file(location.file), label=self.text(location.label))
-        return (
-            shown if shown.file is location.file or shown.text == location.text else shown._replace(width=0, column=0)
-        )
+        is_same = shown.file is location.file or shown.text == location.text
+        return shown if is_same else shown._replace(column=0, width=0)
 
     def patch(self, edits: Collection[Edit], folder: Path | None = None) -> str | None:
         """With as much context as shows no value. None if even the one line that `git apply` needs would."""
