@@ -25,6 +25,7 @@ from preflight.system import cache, log
 _REDIRECTS = 10
 _CHUNK_BYTES = 1 << 16
 _LONGEST_WAIT_SECONDS = 60
+_RATE_LIMIT_SECONDS = 2
 _DOCUMENT_BYTES = 10_000_000
 
 
@@ -50,6 +51,11 @@ class _Retry(urllib3.Retry):
         if seconds and seconds > _LONGEST_WAIT_SECONDS:
             raise urllib3.exceptions.ResponseError(f"the server asks for a wait of {seconds:.0f} seconds")
         return seconds
+
+    def get_backoff_time(self) -> float:
+        """A rate limit that names no wait takes longer to lift than a passing fault."""
+        is_limited = self.history and self.history[-1].status == 429
+        return _RATE_LIMIT_SECONDS * 2.0 ** (len(self.history) - 1) if is_limited else super().get_backoff_time()
 
 
 class _Session(requests.Session):

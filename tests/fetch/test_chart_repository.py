@@ -1,5 +1,6 @@
 import json
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -84,6 +85,14 @@ def test_retry_after_is_honoured(url, web):
     web.intercept = busy_once
     fetch(url)
     assert times[1] - times[0] >= 1
+
+
+def test_a_rate_limit_that_names_no_wait_is_waited_out(url, web, monkeypatch):
+    waits = []
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=waits.append))
+    web.intercept = lambda request: Reply(429) if len(waits) < 3 else None
+    fetch(url)
+    assert waits == [2, 4, 8]
 
 
 @pytest.mark.parametrize(

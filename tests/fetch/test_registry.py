@@ -51,6 +51,12 @@ def test_versions_and_ranges(host):
     assert listed == ["2.0.0", "1.1.0+build.7", "1.0.0"]
 
 
+def test_a_date_among_the_tags_is_not_the_newest_version(host, tmp_path):
+    for version in ("1.8.1", "20221116"):
+        push(package(tmp_path, "dated", version), f"oci://{host}/team")
+    assert "1.8.1" in (open_remote(f"oci://{host}/team/dated", Network()) / "Chart.yaml").read_text()
+
+
 @pytest.mark.parametrize("version", ["9.9.9", "^9", "../x"])
 def test_refusals(host, version):
     with pytest.raises(Refused):

@@ -34,7 +34,7 @@ def fetch_chart(
     publisher = open_publisher(repo_url, network, found_in_repository=found_in_repository)
 
     def fetch() -> FetchedChart:
-        archive, version = publisher.archive(name, _chosen(publisher, name, version_or_range or "*", network))
+        archive, version = publisher.archive(name, _chosen(publisher, name, version_or_range, network))
         folder = archives.unpack(archive, f"{name} {version} of {publisher.shown}")
         return FetchedChart(folder, archive, version, archives.digest_of(archive))
 
@@ -59,9 +59,11 @@ def new_publisher(url: str, network: Network, found_in_repository: bool) -> Publ
 def _chosen(publisher: Publisher, name: str, wanted: str, network: Network) -> str:
     # To `helm pull`, 1.2 is a tag if there is one, and otherwise a range.
     is_partial = wanted.partition("-")[0].count(".") < 2 and versions.parse_version(wanted) is not None
-    if not versions.is_range(wanted) and not is_partial:
+    if wanted and not versions.is_range(wanted) and not is_partial:
         return wanted
     published = publisher.versions(name)
+    if not wanted:
+        wanted, published = "*", versions.complete(published) if isinstance(publisher, Registry) else published
     if found := wanted if wanted in published else versions.highest(wanted, published):
         return found
     message = f"no version of {name} in {publisher.shown} matches {wanted!r}"
