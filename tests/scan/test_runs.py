@@ -72,6 +72,9 @@ def test_what_is_unchanged_is_not_fetched_or_checked_again(scanner, repository, 
     assert fetched == [f"fetching {web.url}/charts.git (its branches and tags)", f"fetching {web.url}/helm/index.yaml"]
     assert (scanner.stored, examined) == (first, [])
     assert {file: file.stat().st_mtime_ns for file in scanner.out.glob("chart/*")} == written
+    index_written = (scanner.out / "index.html").stat().st_mtime_ns
+    scanner.run()
+    assert (scanner.out / "index.html").stat().st_mtime_ns == index_written
 
     repository.commit(chart_files("b", BAD))
     package(web.folder / "helm", "d", "1.1.0", BAD)

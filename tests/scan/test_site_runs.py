@@ -66,7 +66,8 @@ def test_the_latest_changes_are_those_of_the_last_run(scanner, repository, scan_
         scan_on(day)
         page = visit("index.html")
         assert one(page, "#latest").text == "Since the run of 2030-03-02: 0 broken, 0 fixed, 0 removed."
-        assert texts(page, "#changes summary") == ["2030-03-02 at 03:23: 13 broken, 1 fixed, 1 removed"]
+        one(page, "#older summary").click()
+        assert texts(page, "#older details summary") == ["2030-03-02 at 03:23: 13 broken, 1 fixed, 1 removed"]
         assert not one(page, "#changes details a").is_displayed()
 
 

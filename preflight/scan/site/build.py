@@ -1,4 +1,4 @@
-"""Writes the index, and those of the charts' pages whose content has changed."""
+"""Writes the pages whose content has changed."""
 
 from __future__ import annotations
 
@@ -31,21 +31,21 @@ def write_site(folder: Path, results: Results, trend: Trend, run: Run) -> None:
     (folder / _PAGES).mkdir(exist_ok=True)
     unused = {file.name for file in (folder / _PAGES).iterdir() if _is_ours(file.name)}
     for name, template, facts in _pages(results, trend, run, addresses):
-        file, stamp = folder / _PAGES / name, key(results.checker, template, json.dumps(facts, default=str))
-        if name not in unused or stamp.encode() not in file.read_bytes():
-            write_atomically(file, rendered(template, root="../", stamp=stamp, **facts), durable=False)
+        _write(folder / _PAGES / name, template, [results.checker, facts], root="../", **facts)
         unused.discard(name)
-    index = rendered(
+    earlier = trend.before(run)
+    _write(
+        folder / INDEX,
         INDEX,
+        [results, trend.runs, len(earlier), run.time.date(), run.changes],
         root="",
         results=results,
         run=run,
-        earlier=trend.before(run),
+        earlier=earlier,
         plot=plot(trend.runs, results.argocd),
         addresses=addresses,
         places=Places(results),
     )
-    write_atomically(folder / INDEX, index, durable=False)
     for name in unused:
         (folder / _PAGES / name).unlink()
 
@@ -53,6 +53,13 @@ def write_site(folder: Path, results: Results, trend: Trend, run: Run) -> None:
 def fixed_names() -> list[str]:
     """The files that every site has."""
     return [INDEX, *sorted(asset.name for asset in _ASSETS.iterdir())]
+
+
+def _write(file: Path, template: str, made_from: object, **facts: Any) -> None:
+    """A page carries a stamp of what it was made from, so it is up to date if it has the same."""
+    stamp = key(template, json.dumps(made_from, default=str))
+    if not file.is_file() or stamp.encode() not in file.read_bytes():
+        write_atomically(file, rendered(template, stamp=stamp, **facts), durable=False)
 
 
 def _is_ours(name: str) -> bool:

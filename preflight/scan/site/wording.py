@@ -12,8 +12,6 @@ from preflight.model.words import listed, numbered_lines
 from preflight.report.markup import block, code
 from preflight.scan.records import Chart, Results
 
-_REF_CHARACTERS = 24
-
 
 class Places:
     """Says where a chart is from, in few words, but enough of them to tell two charts of one name apart."""
@@ -27,7 +25,7 @@ class Places:
 
     def of(self, chart: Mapping[str, Any]) -> str:
         url, ref = chart["source"], chart["ref"]
-        place = self.of_source(url) + (f" @ {ref[:_REF_CHARACTERS]}" if ref else "")
+        place = self.of_source(url) + (f" @ {_short_ref(ref)}" if ref else "")
         if self._namesakes[url, ref, chart["name"]] > 1:
             place += f", in {posixpath.dirname(chart['path']) or 'the top folder'}"
         return place
@@ -37,6 +35,11 @@ def _short_url(url: str) -> str:
     if url.startswith("file://"):
         return "/".join(url.rstrip("/").split("/")[-2:])
     return re.sub(r"^https?://(github\.com/)?|\.git$", "", url)
+
+
+def _short_ref(ref: str) -> str:
+    commit_or_digest = re.fullmatch(r"((?:sha256:)?[0-9a-f]{8})[0-9a-f]{32,}", ref)
+    return commit_or_digest[1] if commit_or_digest else ref
 
 
 def marked_pieces(row: Mapping[str, Any]) -> Iterator[tuple[str, bool]]:
