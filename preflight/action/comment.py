@@ -7,6 +7,7 @@ from typing import Any
 
 import requests
 
+from preflight.fetch.tls import SystemTrust
 from preflight.model.findings import Severity
 from preflight.model.results import CheckResult
 from preflight.report import markdown
@@ -64,6 +65,8 @@ class Comments:
 
     def _call(self, method: str, path: str, **options: Any) -> requests.Response:
         headers = {"Authorization": f"Bearer {self.token}", "Accept": "application/vnd.github+json"}
-        response = requests.request(method, f"{self.api}/{path}", headers=headers, timeout=_SECONDS, **options)
+        with requests.Session() as session:
+            session.mount("https://", SystemTrust())
+            response = session.request(method, f"{self.api}/{path}", headers=headers, timeout=_SECONDS, **options)
         response.raise_for_status()
         return response

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -11,11 +10,11 @@ from urllib.parse import urljoin
 
 import requests
 import urllib3
-from requests.adapters import HTTPAdapter
 
 from preflight.fetch import urls
 from preflight.fetch.charts.credentials import Access
 from preflight.fetch.network import Network
+from preflight.fetch.tls import SystemTrust
 from preflight.files.archives import digest_of
 from preflight.model import limits
 from preflight.model.errors import GapReason, Stalled, Unchecked
@@ -84,7 +83,7 @@ class Client:
         try:
             with _Session() as session:
                 for prefix in ("http://", "https://"):
-                    session.mount(prefix, HTTPAdapter(max_retries=retry))
+                    session.mount(prefix, SystemTrust(self.access.ca_file, retry))
                 with self._follow(session, url, headers or {}, form) as response:
                     if response.status_code not in (200, 304):
                         raise BadStatus(response)
@@ -103,14 +102,14 @@ class Client:
             with cache.writing(), file.open("ab") as stream:
                 stream.write(chunk)
 
-    def archive(self, url: str, digest: str | None) -> Path:
+    def archive(self, url: str, digest: str | None, accept: str = "application/gzip,application/octet-stream") -> Path:
         """A packaged chart in the cache. With no digest to go by, it is fetched on every run that may."""
         self.network.permit_cached(url, found_in_repository=self._is_foreign(url))
         name = f"{cache.key(digest or urls.redact(url))}.tgz"
         if (digest or self.network.offline) and (kept := cache.find("archives", name)):
             return kept
         self.announce(url)
-        with cache.scratch() as work, self.open(url, {"Accept-Encoding": "identity"}) as response:
+        with cache.scratch() as work, self.open(url, {"Accept": accept, "Accept-Encoding": "identity"}) as response:
             # Some servers label a .tgz as gzip-encoded; Helm takes the bytes as they come.
             self.save(response, work / name, limits.ARCHIVE_BYTES, decode=False)
             if digest and digest_of(work / name) != digest:
@@ -128,13 +127,16 @@ class Client:
     def _follow(
         self, session: requests.Session, url: str, headers: Mapping[str, str], form: Mapping[str, str] | None
     ) -> requests.Response:
+        earlier: list[requests.Response] = []
         for _ in range(_REDIRECTS):
             self.network.permit(url, found_in_repository=self._is_foreign(url))
             response = self._send(session, url, headers, form)
             log.say(f"fetch: {response.request.method} {url} answered {response.status_code}")
             if not response.is_redirect:
+                response.history = earlier
                 return response
             response.close()
+            earlier.append(response)
             url, form = urljoin(url, response.headers["Location"]), None
         raise Unchecked(f"cannot fetch {urls.redact(url)}: too many redirects", GapReason.UNREACHABLE)
 
@@ -155,7 +157,7 @@ class Client:
             data=form,
             headers={"User-Agent": f"preflight/{__version__}", **headers},
             auth=authorise,
-            verify=access.ca_file or os.environ.get("SSL_CERT_FILE") or True,
+            verify=access.ca_file or True,
             cert=access.client_certificate,
             timeout=self.network.seconds,
             allow_redirects=False,
@@ -166,6 +168,8 @@ class Client:
         deadline, size = time.monotonic() + self.network.transfer_seconds, 0
         # read1 returns whatever has arrived, so a server that drips bytes still meets the deadline.
         while chunk := response.raw.read1(_CHUNK_BYTES, decode_content=decode):
+            if not size and response.history and chunk.lstrip().startswith(b"<"):
+                raise _sign_in_page(response)
             size += len(chunk)
             if size > limit:
                 message = f"{urls.redact(response.url)} is larger than the limit of {limit // 1_000_000} MB"
@@ -173,6 +177,14 @@ class Client:
             if time.monotonic() > deadline:
                 raise Stalled(f"{urls.redact(response.url)} took over {self.network.transfer_seconds:g} seconds")
             yield chunk
+
+
+def _sign_in_page(response: requests.Response) -> Unchecked:
+    asked, page = urls.redact(response.history[0].url), urls.redact(response.url)
+    return Unchecked(
+        f"cannot fetch {asked}: it leads to the web page {page}, so it may want a login; log in with `helm repo add`",
+        GapReason.CREDENTIALS,
+    )
 
 
 def _failure(url: str, error: BaseException, seconds: float) -> Unchecked:

@@ -6,7 +6,7 @@ Its ranges are not npm's: `1.2` is a version, `!=` and commas exist, and a pre-r
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from semantic_version import Version
@@ -14,10 +14,28 @@ from semantic_version import Version
 _LABEL = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
 _SUFFIXES = rf"(?:-({_LABEL}))?(?:\+{_LABEL})?"
 _VERSION = re.compile(rf"v?([0-9]+)(?:\.([0-9]+))?(?:\.([0-9]+))?{_SUFFIXES}")
+_STRICT = re.compile(rf"(?:(?:0|[1-9][0-9]*)\.){{2}}(?:0|[1-9][0-9]*){_SUFFIXES}")
 _PART = r"([0-9]+|[xX*])"
 _TERM = re.compile(rf"\s*(!=|>=|=>|<=|=<|~>|[=><~^]?)\s*v?{_PART}(?:\.{_PART})?(?:\.{_PART})?{_SUFFIXES}(?:\s*,|\s+|$)")
 _HYPHEN_RANGE = re.compile(r"([^\s,]+)\s+-\s+([^\s,]+)")
 _LONGEST = 512
+
+
+class Dialect(NamedTuple):
+    """How one release of Argo CD or Helm reads a revision. The defaults are those of the newest."""
+
+    each_term_refuses_prereleases: bool = False
+    """Before Masterminds/semver 3.4, `>=1.0.0-0 <2.0.0` admitted none."""
+    git_has_ranges: bool = True
+    git_version_is_range: bool = False
+    tag_prefix: str = ""
+    range_drops_v: bool = False
+    """The tag that a range picks in a registry is spelt out afresh, so that v1.2.3 is looked for as 1.2.3."""
+    repeats_oci_tag: bool = False
+    """`helm pull` adds the version to an index's oci:// URL that has one already."""
+
+
+NEWEST = Dialect()
 
 
 class _Term(NamedTuple):
@@ -66,14 +84,39 @@ def is_range(text: str) -> bool:
     return parse_version(text) is None and _parse_range(text) is not None
 
 
-def matching(version_range: str, candidates: Iterable[str]) -> list[str]:
+def is_strict(text: str) -> bool:
+    """Three numbers with no `v` and no leading zero: the only tags that Helm lists."""
+    return bool(_STRICT.fullmatch(text)) and parse_version(text) is not None
+
+
+def matching(version_range: str, candidates: Iterable[str], dialect: Dialect = NEWEST) -> list[str]:
     """The candidates in a range, highest first. Nothing is in a range that does not parse."""
     alternatives = _parse_range(version_range) or []
-    return [text for text, version in _descending(candidates) if any(_admit(terms, version) for terms in alternatives)]
+    return [
+        text
+        for text, version in _descending(candidates)
+        if any(_admit(terms, version, dialect) for terms in alternatives)
+    ]
 
 
-def highest(version_range: str, candidates: Iterable[str]) -> str | None:
-    return next(iter(matching(version_range, candidates)), None)
+def highest(version_range: str, candidates: Iterable[str], dialect: Dialect = NEWEST) -> str | None:
+    return next(iter(matching(version_range, candidates, dialect)), None)
+
+
+def parses_as_range(text: str) -> bool:
+    """An exact version does too."""
+    return _parse_range(text) is not None
+
+
+def git_name(revision: str, tags: Callable[[], Iterable[str]], dialect: Dialect) -> str:
+    """The tag that a version or a range means. Anything else, and a range that nothing meets, is a name as it is."""
+    prefix = dialect.tag_prefix
+    if parse_version(revision) is not None and not dialect.git_version_is_range:
+        return prefix + revision
+    if not dialect.git_has_ranges or not parses_as_range(revision):
+        return revision
+    found = highest(revision, (tag.removeprefix(prefix) for tag in tags() if tag.startswith(prefix)), dialect)
+    return prefix + found if found else revision
 
 
 def newest_first(candidates: Iterable[str]) -> list[str]:
@@ -91,8 +134,11 @@ def _descending(candidates: Iterable[str]) -> list[tuple[str, Version]]:
     return sorted(parsed, key=lambda pair: pair[1].precedence_key, reverse=True)
 
 
-def _admit(terms: list[_Term], version: Version) -> bool:
-    if version.prerelease and not any(term.bound.prerelease for term in terms):
+def _admit(terms: list[_Term], version: Version, dialect: Dialect) -> bool:
+    if version.prerelease and dialect.each_term_refuses_prereleases:
+        if not all(term.bound.prerelease or (term.operator == "!=" and term.given == 3) for term in terms):
+            return False
+    elif version.prerelease and not any(term.bound.prerelease for term in terms):
         return False
     return all(term.admits(version) for term in terms)
 

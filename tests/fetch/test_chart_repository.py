@@ -1,4 +1,5 @@
 import json
+import subprocess
 import time
 from types import SimpleNamespace
 
@@ -10,7 +11,8 @@ from preflight.fetch.charts.index import ChartIndex
 from preflight.fetch.network import Network
 from preflight.fetch.targets import open_remote
 from preflight.fetch.versions import newest_first
-from preflight.model.errors import PreflightError, Refused, Unchecked
+from preflight.model.errors import GapReason, PreflightError, Refused, Unchecked
+from tests.harness.tools import program
 from tests.servers.content import index, package
 from tests.servers.web import Reply, WebServer
 
@@ -193,3 +195,41 @@ def test_a_whole_repository_as_a_target_asks_for_a_chart(url, other, end):
             open_remote(repository + end, Network())
         advice = f"add /NAME for one of its charts, as in {repository}/db"
         assert str(raised.value) == f"{repository} is a chart repository: {advice}"
+
+
+def helm_pulls(url, tmp_path):
+    command = [program("helm"), "pull", "web", "--repo", url, "--version", "1.2.0"]
+    return subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+def test_a_signed_query_goes_to_relative_archives_too(url, web, tmp_path):
+    web.intercept = lambda request: None if request.path.endswith("?sig=hunter2") else Reply(404)
+    assert helm_pulls(f"{url}?sig=hunter2", tmp_path)
+    assert fetch(f"{url}?sig=hunter2").version == "1.2.0"
+
+
+def test_archives_are_asked_for_as_helm_asks(url, web, tmp_path):
+    assert helm_pulls(url, tmp_path) and fetch(url)
+    helms, ours = (request.headers["Accept"] for request, _ in web.log if request.path.endswith(".tgz"))
+    assert ours == helms
+
+
+@pytest.mark.parametrize("guarded", ["index.yaml", ".tgz"])
+def test_a_redirect_to_a_sign_in_page_is_a_missing_login(guarded, url, web):
+    (web.folder / "sign-in").write_text("\n<!DOCTYPE html><title>Sign in</title>")
+    moved = Reply(302, headers={"Location": "/sign-in?state=hunter2"})
+    web.intercept = lambda request: moved if request.path.endswith(guarded) else None
+    with pytest.raises(Unchecked, match=f"web page {web.url}/sign-in, so it may want a login") as caught:
+        fetch(url)
+    assert caught.value.reason is GapReason.CREDENTIALS
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_DIR", "SSL_CERT_FILE"])
+def test_the_systems_authorities_are_trusted_as_by_helm(variable, url, web, tmp_path, monkeypatch):
+    with WebServer(web.folder, tls=True) as secure:
+        assert not helm_pulls(f"{secure.url}/charts", tmp_path)
+        with pytest.raises(Unchecked, match="certificate"):
+            fetch(f"{secure.url}/charts")
+        monkeypatch.setenv(variable, str(secure.certificate.parent if variable.endswith("DIR") else secure.certificate))
+        assert helm_pulls(f"{secure.url}/charts", tmp_path)
+        assert fetch(f"{secure.url}/charts").version == "1.2.0"

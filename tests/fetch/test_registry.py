@@ -1,4 +1,5 @@
 import json
+import subprocess
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -10,6 +11,7 @@ from preflight.fetch.network import Network
 from preflight.fetch.targets import open_remote
 from preflight.fetch.versions import newest_first
 from preflight.model.errors import Refused, Unchecked
+from tests.harness.tools import program
 from tests.servers.content import package
 from tests.servers.registry import push, registry
 from tests.servers.web import Reply
@@ -33,7 +35,7 @@ def fetch(host, version, network=None):
 
 
 def relay(host, request):
-    answer = requests.get(f"http://{host}{request.path}", headers={"Accept": request.headers["Accept"]}, timeout=30)
+    answer = requests.get(f"http://{host}{request.path}", headers={"Accept": request.headers.get("Accept")}, timeout=30)
     digest = answer.headers.get("Docker-Content-Digest", "")
     return Reply(answer.status_code, answer.content, {"Docker-Content-Digest": digest})
 
@@ -127,3 +129,20 @@ def test_digests_are_verified(host, web, part):
     web.intercept = corrupt
     with pytest.raises(Unchecked, match="digest"):
         fetch(web.host, "1.0.0")
+
+
+def test_a_login_that_helm_has_put_in_a_credentials_store(host, web, home, monkeypatch):
+    challenge = Reply(401, headers={"WWW-Authenticate": 'Basic realm="r"'})
+    web.intercept = lambda r: relay(host, r) if r.headers.get("Authorization") == LOGIN.header else challenge
+    helper = home / "docker-credential-own"
+    helper.write_text('#!/bin/sh\nif [ "$1" = store ]; then cat >"$0.json"; else grep -F "$(cat)" "$0.json"; fi\n')
+    helper.chmod(0o755)
+    monkeypatch.setenv("PATH", str(home), prepend=":")
+    (home / "helm/registry").mkdir()
+    (home / "helm/registry/config.json").write_text('{"credsStore": "own"}')
+    with pytest.raises(Unchecked, match="helm registry login"):
+        fetch(web.host, "1.0.0")
+    login = ["registry", "login", web.host, "--plain-http", "--username", LOGIN.user, "--password-stdin"]
+    subprocess.run([program("helm"), *login], input=LOGIN.password.encode(), check=True)
+    assert web.host not in (home / "helm/registry/config.json").read_text()
+    assert fetch(web.host, "1.0.0").version == "1.0.0"

@@ -13,17 +13,18 @@ from tests.harness.tools import program
 
 
 @contextmanager
-def registry(folder: Path) -> Iterator[str]:
-    """The `host:port` of a registry that speaks plain HTTP and asks for no login."""
+def registry(folder: Path, tls: tuple[Path, Path] | None = None) -> Iterator[str]:
+    """The `host:port` of a registry that asks for no login. Without a certificate and key, it speaks plain HTTP."""
     port = reserved_port()
     host = f"{LOOPBACK}:{port}"
     folder.mkdir(parents=True, exist_ok=True)
     storage = {"filesystem": {"rootdirectory": str(folder / "data")}}
-    (folder / "config.yml").write_text(json.dumps({"version": "0.1", "storage": storage, "http": {"addr": host}}))
+    http = {"addr": host} | ({"tls": {"certificate": str(tls[0]), "key": str(tls[1])}} if tls else {})
+    (folder / "config.yml").write_text(json.dumps({"version": "0.1", "storage": storage, "http": http}))
     with running([program("docker-registry"), "serve", "config.yml"], folder, port):
         yield host
 
 
-def push(archive: Path, url: str) -> None:
-    command = [program("helm"), "push", archive, url, "--plain-http"]
+def push(archive: Path, url: str, certificate: Path | None = None) -> None:
+    command = [program("helm"), "push", archive, url, f"--ca-file={certificate}" if certificate else "--plain-http"]
     subprocess.run(command, env={"HOME": str(archive.parent)}, check=True, capture_output=True)

@@ -90,7 +90,9 @@ def _login_in(config: dict[str, Any], authority: str) -> Login | None:
             return Login(entry["username"], entry.get("password", ""))
         if config.get("credsStore"):
             return _ask_helper(config["credsStore"], server)
-    return None
+    # Unlike Docker, Helm leaves no trace in `auths` of a login that it has put in the store.
+    server = "https://index.docker.io/v1/" if authority in DOCKER_HUB else authority
+    return _ask_helper(config["credsStore"], server) if config.get("credsStore") else None
 
 
 def _ask_helper(helper: str, server: str) -> Login | None:

@@ -29,6 +29,10 @@ _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _TAG_PAGES = 1000
 
 
+class NoSuchTag(Refused):
+    """The registry has nothing under this name and tag."""
+
+
 def split_reference(reference: str) -> tuple[str, str, str]:
     """The repository, chart and version of `oci://host/path/chart[:VERSION|@VERSION]`."""
     repository, _, last = reference.rstrip("/").rpartition("/")
@@ -54,12 +58,19 @@ class Registry:
         return [str(tag).replace("_", "+") for tag in tags]
 
     def digest(self, name: str, version: str) -> str:
+        """Of the chart's archive."""
+        return self._digests(name, version)[1]
+
+    def manifest_digest(self, name: str, version: str) -> str:
+        return self._digests(name, version)[0]
+
+    def _digests(self, name: str, version: str) -> list[str]:
         reference = version.replace("+", "_")
         if not _TAG.fullmatch(reference) and not _DIGEST.fullmatch(reference):
             raise Refused(f"{version!r} is not a valid tag for {self.shown}/{name}")
 
-        def fetch() -> str:
-            return self._ask(name, lambda client, base: self._chart_layer(client, base, reference), f":{version}")
+        def fetch() -> list[str]:
+            return self._ask(name, lambda client, base: self._read_manifest(client, base, reference), f":{version}")
 
         return self._remembered(name, f"manifests/{reference}", fetch)
 
@@ -68,7 +79,7 @@ class Registry:
 
     def archive(self, name: str, version: str) -> tuple[Path, str]:
         digest = self.digest(name, version)
-        return self._ask(name, lambda client, base: client.archive(f"{base}/blobs/{digest}", digest)), version
+        return self._ask(name, lambda client, base: client.archive(f"{base}/blobs/{digest}", digest, "*/*")), version
 
     def _remembered(self, name: str, question: str, fetch: Callable[[], T]) -> T:
         """Asked once a run, and kept for runs with --offline."""
@@ -97,16 +108,18 @@ class Registry:
             url = urljoin(url, response.links["next"]["url"])
         raise Unchecked(f"{base}: the list of tags does not end", GapReason.LIMIT)
 
-    def _chart_layer(self, client: Client, base: str, reference: str) -> str:
+    def _read_manifest(self, client: Client, base: str, reference: str) -> list[str]:
+        """Its own digest, and that of the chart in it."""
         with client.open(f"{base}/manifests/{reference}", {"Accept": _MANIFEST}) as response:
             body = client.read(response)
         promised = reference if _DIGEST.fullmatch(reference) else response.headers.get("Docker-Content-Digest", "")
-        if _DIGEST.fullmatch(promised) and promised != f"sha256:{hashlib.sha256(body).hexdigest()}":
+        own = f"sha256:{hashlib.sha256(body).hexdigest()}"
+        if _DIGEST.fullmatch(promised) and promised != own:
             message = f"{base}: the manifest of {reference} does not have the digest given for it"
             raise Unchecked(message, GapReason.UNREACHABLE)
         for layer in json.loads(body).get("layers", []):
             if layer["mediaType"] in _CHART_LAYERS and _DIGEST.fullmatch(layer["digest"]):
-                return str(layer["digest"])
+                return [own, layer["digest"]]
         raise Unchecked(f"{base}: {reference} is not a Helm chart", GapReason.NOT_FOLLOWED)
 
     def _ask(self, name: str, request: Callable[[Client, str], T], version: str = "") -> T:
@@ -125,7 +138,7 @@ class Registry:
                 return answer
         except BadStatus as error:
             if error.status == 404:
-                raise Refused(f"{self.shown}/{name}{version}: not found") from error
+                raise NoSuchTag(f"{self.shown}/{name}{version}: not found") from error
             raise
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise Unchecked(f"{self.shown} does not answer as an OCI registry does", GapReason.UNREACHABLE) from error

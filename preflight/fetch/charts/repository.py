@@ -51,8 +51,14 @@ class ChartRepository:
         return self._find(name, version).digest
 
     def archive_url(self, name: str, version: str) -> str:
+        """A relative URL takes the repository's query, which may be a signature that grants access."""
+        listed = self._find(name, version).url
         try:
-            return urljoin(self._index_url, self._find(name, version).url)
+            joined = urlsplit(urljoin(self._index_url, listed))
+            # Not for `//host/path`, which would hand the signature to another server.
+            return (
+                joined._replace(query=urlsplit(self._index_url).query) if not urlsplit(listed).netloc else joined
+            ).geturl()
         except ValueError as error:
             raise Refused(f"{self.shown} lists no valid URL for {name} {version}") from error
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from preflight.fetch.git.remote import Repository, open_repository
 from preflight.fetch.git.store import SUBMODULE_MODE, GitFailed, Store, empty_store
 from preflight.fetch.network import Network
+from preflight.fetch.versions import NEWEST, Dialect
 from preflight.files.tree import Tree
 from preflight.model.errors import GapReason, Refused, Unchecked
 from preflight.system import cache
@@ -22,7 +23,13 @@ class Fetched(NamedTuple):
 
 
 def checkout(
-    url: str | Path, ref: str | None, network: Network, *, found_in_repository: bool, submodules: bool = False
+    url: str | Path,
+    ref: str | None,
+    network: Network,
+    *,
+    found_in_repository: bool,
+    submodules: bool = False,
+    dialect: Dialect = NEWEST,
 ) -> Fetched:
     """`ref` is a branch, a tag, a range of version tags or a commit; nothing means HEAD.
 
@@ -32,7 +39,9 @@ def checkout(
     revision = ref or "HEAD"
     if not revision.isprintable():
         raise Refused(f"unable to resolve {revision!r} to a commit SHA")
-    commit = network.once(("commit", url, revision, found_in_repository), lambda: repository.resolve(revision))
+    commit = network.once(
+        ("commit", url, revision, dialect, found_in_repository), lambda: repository.resolve(revision, dialect)
+    )
 
     def fill(folder: Path) -> None:
         with empty_store() as store:

@@ -28,10 +28,9 @@ class LocalRepository:
         self.shown = path
         self.identity = str(self.path)
 
-    def resolve(self, revision: str) -> str:
+    def resolve(self, revision: str, dialect: versions.Dialect = versions.NEWEST) -> str:
         self._require_repository()
-        if versions.is_range(revision):
-            revision = versions.highest(revision, self.tags()) or revision
+        revision = versions.git_name(revision, self.tags, dialect)
         for name in (revision, f"refs/remotes/origin/{revision.removeprefix('refs/heads/')}"):
             if commit := git_output(self.path, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}"):
                 return commit
@@ -64,13 +63,12 @@ class RemoteRepository:
         self.network = network
         self.found_in_repository = found_in_repository
 
-    def resolve(self, revision: str) -> str:
+    def resolve(self, revision: str, dialect: versions.Dialect = versions.NEWEST) -> str:
         """As Argo CD's `lsRemote`: a full commit id, then a range of tags, then a name, then a short id."""
         if _COMMIT.fullmatch(revision):
             return revision.lower()
         refs = self._refs()
-        if versions.is_range(revision):
-            revision = versions.highest(revision, self.tags()) or revision
+        revision = versions.git_name(revision, self.tags, dialect)
         for name in (revision, f"refs/heads/{revision}", f"refs/tags/{revision}", f"refs/{revision}"):
             if name in refs:
                 return refs[name]
