@@ -34,3 +34,16 @@ jobs:
         with:
           init-shell: none
       - run: bash .ci/run
+
+  # The job above also runs the quick suite on conda-forge's newest Python, but its system Python is Ubuntu's.
+  debian:
+    name: Quick suite on Debian 12's Python
+    runs-on: ubuntu-latest
+    container: debian:12 # zizmor: ignore[unpinned-images]
+    timeout-minutes: 20
+    steps:
+      - run: apt-get update -qq && apt-get install -qq --yes --no-install-recommends ca-certificates git openssl python3-venv
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - run: scripts/test --numprocesses 2 -m "not real and not slow and not network"

@@ -36,6 +36,7 @@ CONDA_FORGE = {
     "kubectl": Package("kubernetes-client"),
     "act": Package("act"),
     "actionlint": Package("actionlint"),
+    "python": Package("python"),
 }
 _INSTALLERS = ("micromamba", "mamba", "conda")
 # Read once, since tests change HOME and PATH.
