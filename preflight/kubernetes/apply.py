@@ -1,0 +1,132 @@
+"""Sends one object as Argo CD's kubectl does. All is a dry run, but for the version that stands for the live one."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from preflight.kubernetes.bodies import ABSENT, children, get, mapping, text, with_value
+from preflight.kubernetes.client import (
+    ARGO_CD_USER,
+    MERGE_PATCH,
+    SETUP_USER,
+    Body,
+    Client,
+    Endpoint,
+    Reply,
+    is_path_segment,
+)
+from preflight.kubernetes.patches import NO_SCHEMA, three_way
+from preflight.kubernetes.questions import Manifest
+from preflight.kubernetes.schemas import built_in_schema
+
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_MANAGER = "fieldManager=argocd-controller"
+_STRICT = "strict decoding error: "
+_GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
+
+
+class Sent(NamedTuple):
+    reply: Reply
+    unknown: str = ""
+    """What strict decoding says of fields that the server drops."""
+
+
+class Sender(NamedTuple):
+    """For the objects of one kind in one namespace, sent in one way."""
+
+    client: Client
+    endpoint: Endpoint
+    manifest: Manifest
+    is_typed: bool
+    """Whether the kind is compiled into kubectl and Argo CD."""
+
+    def create(self, body: Body, *, for_real: bool = False) -> Sent:
+        name = text(body, "metadata", "name")
+        query, user = (_MANAGER, SETUP_USER) if for_real else (f"{_MANAGER}&dryRun=All", ARGO_CD_USER)
+        if not self.manifest.replace and is_path_segment(name):
+            if self.manifest.server_side:
+                return self._apply(body, query, user)
+            body = _annotated(body)
+            body = _without_nulls(body) if self.manifest.strips_nulls else body
+        return self._leniently("POST", self._path(), query, body, "application/json", user)
+
+    def update(self, body: Body, live: Body) -> Sent:
+        query, path = f"{_MANAGER}&dryRun=All", self._path(body)
+        if self.manifest.replace:
+            body = with_value(body, ("metadata", "resourceVersion"), live["metadata"]["resourceVersion"])
+            return self._leniently("PUT", path, query, body, "application/json", ARGO_CD_USER)
+        if self.manifest.server_side:
+            return self._apply(body, query, ARGO_CD_USER)
+        media = "application/strategic-merge-patch+json" if self.is_typed else MERGE_PATCH
+        return self._leniently("PATCH", path, query, self.patch(body, live), media, ARGO_CD_USER)
+
+    def patch(self, body: Body, live: Body) -> Body:
+        last = json.loads(text(live, "metadata", "annotations", LAST_APPLIED) or "{}")
+        schema = built_in_schema(self.client, body["apiVersion"], body["kind"]) if self.is_typed else NO_SCHEMA
+        return three_way(last, _annotated(body), live, schema)
+
+    @contextlib.contextmanager
+    def stored(self, body: Body) -> Iterator[Body | None]:
+        """The object as the server holds it until the block ends, or None if the server refuses it."""
+        path = self._path(body)
+        if self.client.send("GET", path).ok or not (reply := self.create(body, for_real=True).reply).ok:
+            yield None
+            return
+        if self.is_typed and body["kind"] == "PersistentVolumeClaim":
+            # Only a bound claim may grow, and a live one is bound.
+            status = {"phase": "Bound", "capacity": reply.body["spec"]["resources"]["requests"]}
+            self.client.send("PATCH", f"{path}/status", {"status": status}, MERGE_PATCH)
+        if body["kind"] == "CustomResourceDefinition":
+            self.client.until(lambda: _is_settled(self.client.send("GET", path).body), "establish a CRD")
+        # The live object is what is read back, which is not always what the reply showed.
+        yield self.client.send("GET", path).body
+        remove(self.client, path)
+
+    def _path(self, body: Body | None = None) -> str:
+        return self.endpoint.path(self.manifest.namespace, text(body, "metadata", "name"))
+
+    def _apply(self, body: Body, query: str, user: str) -> Sent:
+        path = f"{self._path(body)}?{query}&force=true"
+        return Sent(self.client.send("PATCH", path, body, "application/apply-patch+yaml", user))
+
+    def _leniently(self, verb: str, path: str, query: str, body: Body, media: str, user: str) -> Sent:
+        """Argo CD lets the server drop unknown fields. Asking strictly first names them, and is free if it passes."""
+        reply = self.client.send(verb, f"{path}?{query}&fieldValidation=Strict", body, media, user)
+        _, is_strict, unknown = reply.message.rpartition(_STRICT)
+        if not is_strict:
+            return Sent(reply)
+        return Sent(self.client.send(verb, f"{path}?{query}&fieldValidation=Ignore", body, media, user), unknown)
+
+
+def remove(client: Client, path: str) -> None:
+    client.send("DELETE", path, {"gracePeriodSeconds": 0, "propagationPolicy": "Background"})
+
+    def is_gone() -> bool:
+        return client.send("PATCH", path, {"metadata": {"finalizers": None}}, MERGE_PATCH).status == 404
+
+    client.until(is_gone, "delete an object")
+
+
+def _is_settled(crd: Body) -> bool:
+    """Its scope and names are immutable only once it is established."""
+    states = {(item["type"], item["status"]) for _, item in children(get(crd, "status", "conditions"))}
+    return bool(states & {("Established", "True"), ("NamesAccepted", "False")})
+
+
+def _annotated(body: Body) -> Body:
+    annotations = get(body, "metadata", "annotations")
+    if annotations not in (ABSENT, None) and not isinstance(annotations, dict):
+        return body
+    others = {key: value for key, value in mapping(annotations).items() if key != LAST_APPLIED}
+    recorded = with_value(body, ("metadata", "annotations"), others)
+    copy = json.dumps(recorded, ensure_ascii=False, separators=(",", ":"), sort_keys=True).translate(_GO_ESCAPES)
+    return dict(with_value(body, ("metadata", "annotations"), others | {LAST_APPLIED: f"{copy}\n"}))
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value

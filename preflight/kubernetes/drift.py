@@ -1,0 +1,108 @@
+"""Argo CD's diff between a manifest and what the server stored for it: why an object would never be Synced."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from preflight.documents.nodes import KeyPath
+from preflight.kubernetes.apply import LAST_APPLIED, Sender, Sent
+from preflight.kubernetes.bodies import ABSENT, children, get, mapping, resolve
+from preflight.kubernetes.client import Body
+from preflight.kubernetes.questions import Cause, Effect, Fault
+from preflight.model.words import listed, shortened
+
+_UNKNOWN = re.compile(r'unknown field "((?:[^"\\]|\\.)*)"')
+_QUANTITY = re.compile(r"\s*[+-]?[0-9.]+[eEinumkKMGTP]*[-+]?[0-9]*\s*")
+_NOT_COMPARED = ("status", "metadata", "stringData")
+
+
+def drift(sender: Sender, body: Body, sent: Sent) -> Iterator[Fault]:
+    stored = sent.reply.body
+    unknown = {resolve(body, match[1]): match[0] for match in _UNKNOWN.finditer(sent.unknown)}
+    for path, words in unknown.items():
+        if path[:1] != ("status",) and get(body, *path) not in (None, ABSENT):
+            yield Fault(Effect.OUT_OF_SYNC, Cause.UNKNOWN_FIELD, (path,), words, words)
+    # A server-side diff compares one answer of the server with another.
+    if sender.manifest.server_side_diff or not sent.reply.ok:
+        return
+    wanted = {key: value for key, value in body.items() if key not in _NOT_COMPARED}
+    if body["kind"] == "Secret" and sender.is_typed:
+        wanted.pop("data", None)  # Argo CD merges stringData into it, as the server does
+    for path, kept in _lost(wanted, stored, (), sender.is_typed):
+        if not any(path[: len(other)] == other or other[: len(path)] == path for other in unknown):
+            cause, hint = (Cause.DROPPED, "") if kept is ABSENT else (Cause.REWRITTEN, shortened(json.dumps(kept), 60))
+            yield Fault(Effect.OUT_OF_SYNC, cause, (path,), hint=hint)
+    if sender.manifest.server_side and not sender.manifest.replace:
+        yield from _claim_templates(body) if sender.is_typed else _filled_in(wanted, stored)
+
+
+def _lost(wanted: Any, stored: Any, path: KeyPath, is_typed: bool) -> Iterator[tuple[KeyPath, Any]]:
+    """Argo CD passes a built-in kind through its Go type first, which drops empty values and respells quantities."""
+    if wanted == stored or wanted is None or (is_typed and not wanted):
+        return
+    if isinstance(wanted, list) and isinstance(stored, list) and len(stored) < len(wanted):
+        names = [get(item, "name") for item in stored]
+        missing = (index for index, item in enumerate(wanted) if get(item, "name") not in names)
+        yield (*path, next(missing, len(stored))), ABSENT
+    elif children(wanted) and (type(wanted) is type(stored) or (is_typed and stored is ABSENT)):
+        for step, child in children(wanted):
+            if path[-1:] != ("annotations",) or step != LAST_APPLIED:
+                yield from _lost(child, get(stored, step), (*path, step), is_typed)
+    elif stored is ABSENT or stored is None:
+        yield path, ABSENT
+    elif not isinstance(wanted, dict) and not (is_typed and _is_respelt(wanted, stored, path)):
+        yield path, stored
+
+
+def _is_respelt(wanted: Any, stored: Any, path: KeyPath) -> bool:
+    """Quantities, base64 and times come back in Go's spelling, and `serviceAccount` follows `serviceAccountName`."""
+    is_bytes = path[0] == "binaryData" or path[-1] in ("caBundle", "request")
+    is_time = str(path[-1]).endswith(("Time", "Timestamp"))
+    are_quantities = all(_QUANTITY.fullmatch(str(value)) for value in (wanted, stored))
+    return are_quantities or is_bytes or is_time or path[-1] == "serviceAccount"
+
+
+def _claim_templates(body: Body) -> Iterator[Fault]:
+    """Argo CD applies Kubernetes' defaults itself. These two are no defaults, but added in conversion."""
+    path = ("spec", "volumeClaimTemplates")
+    for index, claim in children(get(body, *path)):
+        if missing := [key for key in ("apiVersion", "kind") if not mapping(claim).get(key)]:
+            yield Fault(Effect.OUT_OF_SYNC, Cause.FILLED_IN, ((*path, index),), hint=listed(missing))
+
+
+def _filled_in(wanted: Body, stored: Body) -> Iterator[Fault]:
+    """A field that its manager owns with nothing below it is atomic, so the diff replaces it, defaults and all."""
+    managers = [entry for _, entry in children(get(stored, "metadata", "managedFields"))]
+    owned: Body = next((entry["fieldsV1"] for entry in managers if entry["operation"] == "Apply"), {})
+    for path in _atomic(wanted, owned, ()):
+        if added := list(_added(get(wanted, *path), get(stored, *path), path)):
+            names = listed(list(dict.fromkeys(str(field[-1]) for field in added)))
+            yield Fault(Effect.OUT_OF_SYNC, Cause.FILLED_IN, tuple(added), hint=names)
+
+
+def _atomic(value: Any, owned: Body, path: KeyPath) -> Iterator[KeyPath]:
+    for step, child in children(value):
+        below = owned.get(f"f:{step}") if isinstance(step, str) else _owned_item(child, owned)
+        if below:
+            yield from _atomic(child, below, (*path, step))
+        elif below is not None and children(child):
+            yield (*path, step)
+
+
+def _owned_item(item: Any, owned: Body) -> Body | None:
+    for name, below in owned.items():
+        keys = json.loads(name[2:]) if name.startswith("k:") else {}
+        if keys and all(mapping(item).get(key, value) == value for key, value in keys.items()):
+            return dict(below)
+    return None
+
+
+def _added(wanted: Any, stored: Any, path: KeyPath) -> Iterator[KeyPath]:
+    for step, child in children(stored):
+        if (mine := get(wanted, step)) is ABSENT:
+            yield (*path, step)
+        else:
+            yield from _added(mine, child, (*path, step))

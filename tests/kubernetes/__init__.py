@@ -1,0 +1,1 @@
+"""preflight.kubernetes and the sync stage, on a real API server."""

@@ -1,0 +1,64 @@
+"""Small objects to ask about."""
+
+import json
+
+from ruamel.yaml import YAML
+
+from preflight.kubernetes.questions import Manifest, Question
+
+CONTAINER = ("spec", "template", "spec", "containers", 0)
+
+
+def flow(text):
+    return YAML(typ="safe", pure=True).load(f"{{{text}}}")
+
+
+def thing(api_version, kind, text="", name="web", **metadata):
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name, **metadata}} | flow(text)
+
+
+def template(container="", pod=""):
+    containers = [{"name": "main", "image": "example.com/web:1"} | flow(container)]
+    return {"metadata": {"labels": {"app": "web"}}, "spec": {"containers": containers} | flow(pod)}
+
+
+def deployment(container="", pod="", spec="", kind="Deployment", **metadata):
+    given = {"selector": {"matchLabels": {"app": "web"}}, "template": template(container, pod)} | flow(spec)
+    return thing("apps/v1", kind, **metadata) | {"spec": given}
+
+
+def job(container="", **metadata):
+    return thing("batch/v1", "Job", **metadata) | {"spec": {"template": template(container, "restartPolicy: Never")}}
+
+
+def definition(spec, *, versions=("v1",), extra=""):
+    schema = {"openAPIV3Schema": {"type": "object", "properties": {"spec": {"type": "object"} | flow(spec)}}}
+    served = [{"name": name, "served": True, "storage": name == versions[0], "schema": schema} for name in versions]
+    names = {"kind": "Pool", "plural": "pools"}
+    given = {"group": "example.com", "scope": "Namespaced", "names": names, "versions": served} | flow(extra)
+    return thing("apiextensions.k8s.io/v1", "CustomResourceDefinition", name="pools.example.com") | {"spec": given}
+
+
+def pool(spec, version="v1"):
+    return thing(f"example.com/{version}", "Pool", f"spec: {{{spec}}}")
+
+
+def policy(expression, resources="deployments", extra="", binding=""):
+    rule = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE", "UPDATE"], "resources": [resources]}
+    spec = {"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": expression}]} | flow(extra)
+    bound = {"policyName": "rules", "validationActions": ["Deny"]} | flow(binding)
+    api = "admissionregistration.k8s.io/v1"
+    return [
+        thing(api, "ValidatingAdmissionPolicy", name="rules") | {"spec": spec},
+        thing(api, "ValidatingAdmissionPolicyBinding", name="rules") | {"spec": bound},
+    ]
+
+
+def question(body, live=None, crd=None, labels=None, policies=None, **method):
+    return Question(
+        Manifest(json.dumps(body), "shop", **method),
+        live and Manifest(json.dumps(live), "shop", **method),
+        json.dumps(crd) if crd else "",
+        tuple((labels or {}).items()),
+        policies,
+    )
