@@ -1,1 +1,1 @@
-"""A real Kubernetes API server and ApplicationSet controller on loopback."""
+"""A real Kubernetes API server, and the controllers of Argo CD on it."""

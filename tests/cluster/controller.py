@@ -10,10 +10,15 @@ from tests.harness.tools import program
 
 ARGO = "/apis/argoproj.io/v1alpha1/namespaces/argocd"
 CORE = "/api/v1/namespaces/argocd"
+_ALLOWS_ANYTHING = {
+    "sourceRepos": ["*"],
+    "destinations": [{"server": "*", "namespace": "*"}],
+    "clusterResourceWhitelist": [{"group": "*", "kind": "*"}],
+}
 
 
-def install_argocd(api, version):
-    for kind in ("Application", "ApplicationSet", "AppProject"):
+def install_argocd(api, version, kinds=("Application", "ApplicationSet", "AppProject")):
+    for kind in kinds:
         api.create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", definition(kind, find_release(version)))
         wait_for(lambda kind=kind: api.request("GET", f"{ARGO}/{kind.lower()}s").ok, kind)
     api.create("/api/v1/namespaces", {"metadata": {"name": "argocd"}})
@@ -21,8 +26,8 @@ def install_argocd(api, version):
     api.create(f"{CORE}/configmaps", {"metadata": {"name": "argocd-cm", "labels": labels}})
     secret = {"metadata": {"name": "argocd-secret", "labels": labels}, "stringData": {"server.secretkey": "test"}}
     api.create(f"{CORE}/secrets", secret)
-    project = {"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": "default"}, "spec": {}}
-    api.create(f"{ARGO}/appprojects", project)
+    project = {"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": "default"}}
+    api.create(f"{ARGO}/appprojects", project | {"spec": _ALLOWS_ANYTHING})
 
 
 @contextmanager

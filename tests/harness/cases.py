@@ -52,7 +52,7 @@ class Case:
     def applications(self) -> list[dict[str, Any]]:
         """The Applications in app.yaml, read by real Helm, whose YAML library is that of kubectl."""
         path = self.folder / "app.yaml"
-        return [item for item in _documents(path.read_bytes() if path.exists() else b"") if _is_application(item)]
+        return [item for item in documents(path.read_bytes() if path.exists() else b"") if _is_application(item)]
 
     def observe_argocd(self, server: RepoServer, scratch: Path) -> dict[str, Any]:
         url = server.commit(self.copy_to(scratch))
@@ -72,7 +72,7 @@ class Case:
         done = helm(version).run(shlex.split(self.expected["helm"]["command"])[1:], scratch)
         if done.returncode:
             return {"ok": False, "error": done.stderr.strip().replace(str(scratch), ".")}
-        return {"ok": True, "resources": [self._summary(item) for item in _documents(done.stdout.encode())]}
+        return {"ok": True, "resources": [self._summary(item) for item in documents(done.stdout.encode())]}
 
     def _summary(self, manifest: dict[str, Any]) -> dict[str, Any]:
         """An object's name, labels and annotations, and the data in which the charts of the cases show their values."""
@@ -92,7 +92,7 @@ def all_cases() -> list[Case]:
     return [Case(path.parent) for path in sorted(CASES.glob("*/expected.json"))]
 
 
-def _documents(content: bytes) -> list[dict[str, Any]]:
+def documents(content: bytes) -> list[dict[str, Any]]:
     return [reading.values for reading in helm().read_many(re.split(rb"(?m)^---\s*$", content)) if reading.values]
 
 

@@ -12,6 +12,8 @@ from pathlib import Path
 from ephemeral_port_reserve import reserve
 
 LOOPBACK = "127.0.0.1"
+SELDOM_COLLECTING = {"GOGC": "600", "GOMEMLIMIT": "1500MiB"}
+"""Variables with which a Go server spends memory to save time."""
 _WAIT_SECONDS = 120
 
 
