@@ -33,6 +33,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
         with:
           init-shell: none
+      - name: Allow the user namespace in which the application controller runs
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   # The job above also runs the quick suite on conda-forge's newest Python, but its system Python is Ubuntu's.

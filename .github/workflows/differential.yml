@@ -36,6 +36,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
         with:
           init-shell: none
+      - name: Allow the user namespace in which the application controller runs
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/install dev
       - name: Compare preflight with the real tools
         env:
