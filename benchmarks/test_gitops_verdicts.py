@@ -60,8 +60,8 @@ def test_status_and_object_count(repository, public_repo, shared):
             return {"status": "ok", "objects": len(result.objects)}
         return {"status": "needs-outside" if result.status == "unchecked" else "fails"}
 
-    assert len(estate.applications) == len(recorded)
-    ours = {result.application.name: verdict(result) for result in estate.applications}
+    assert len(estate.applications.values()) == len(recorded)
+    ours = {result.application.name: verdict(result) for result in estate.applications.values()}
     assert ours == {row["application"]: row["argocd"]["3.4.3"] for row in recorded}
 
 
@@ -76,7 +76,7 @@ def test_planted_fault(repository, name, path, text, error, public_repo, repo_se
     folder = public_repo(*repository[:2])
     if repository.name not in applications:
         applications[repository.name] = {
-            r.application.name: r.application for r in repository.render(folder).applications
+            r.application.name: r.application for r in repository.render(folder).applications.values()
         }
     application, file = applications[repository.name][name], folder / path
     if text is None:

@@ -19,12 +19,12 @@ pytestmark = pytest.mark.usefixtures("helm_on_path")
 def bare_calls(estate, folder, scratch):
     """The `helm template` call of each Helm source, as someone would type it in the checkout."""
     calls = []
-    for result in (result for result in estate.applications if result.status == "ok"):
+    for result in (result for result in estate.applications.values() if result.status == "ok"):
         for source in (source for source in result.sources if source.helm):
             inline = scratch / f"{len(calls)}.yaml"
             inline.write_bytes(helm_command.inline_values(source.spec))
             files = [*(str(folder / item.path) for item in source.helm.value_files if item.passed), str(inline)]
-            settings, inputs = result.settings, source.helm
+            settings, inputs = result.environment, source.helm
             namespace = helm_command.release_namespace(result.application, source.spec, settings.release)
             cluster = helm_command.Capabilities(settings.kube_version, ())
             given = (inputs.release_name, namespace, cluster, inputs.parameters, files, settings.release)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
+from preflight.argocd.releases import Tracking
 from preflight.jobs.check import run as _engine
 from preflight.model.errors import PreflightError
 from preflight.model.findings import Finding, Severity
@@ -35,7 +36,11 @@ def check(
     kube_version: str | None = None,
     api_versions: Iterable[str] = (),
     apps: Iterable[_Path] = (),
+    environments: Iterable[str] = (),
     repo_urls: Iterable[str] = (),
+    branches: Iterable[str] = (),
+    tracking: str | None = None,
+    cluster_secrets: _Path | None = None,
     config: _Path | None = None,
     baseline: _Path | None = None,
     since: str | None = None,
@@ -50,12 +55,18 @@ def check(
     """
     if since and upgrade_to:
         raise PreflightError("since and upgrade_to cannot be used together")
+    if tracking:
+        _require("tracking", tracking, tuple(Tracking))
     options = Options(
         argocd=argocd,
         kube_version=kube_version,
         api_versions=_strings(api_versions),
         apps=_strings(apps),
+        environments=_strings(environments),
         repo_urls=_strings(repo_urls),
+        branches=_strings(branches),
+        tracking=tracking,
+        cluster_secrets=os.fspath(cluster_secrets) if cluster_secrets else None,
         config=os.fspath(config) if config else None,
         baseline=os.fspath(baseline) if baseline else None,
         since=since,

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from preflight.analysis.causes import ADVICE
 from preflight.analysis.provenance import traced
+from preflight.analysis.subject import Subject
+from preflight.argocd.failures import Failure
 from preflight.documents.nodes import Node
 from preflight.model.files import Edit, Location
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import listed
-from preflight.snapshot.applications import Failure, RenderedApplication
+from preflight.snapshot.applications import Request
 
 
 class Diagnosis(NamedTuple):
@@ -39,16 +41,15 @@ def object_name(item: Node) -> str:
     return f"{item.string_at('kind')}/{name}"
 
 
-def argocd(rendered: RenderedApplication) -> str:
-    return f"Argo CD {rendered.settings.release}"
+def argocd(rendered: Request) -> str:
+    return f"Argo CD {rendered.environment.release}"
 
 
-def diagnose(failure: Failure, known: dict[str, Diagnosis]) -> Diagnosis | None:
-    """The first diagnosis whose pattern is in the tool's error."""
-    return next((diagnosis for pattern, diagnosis in known.items() if re.search(pattern, failure.error)), None)
+def diagnose(failure: Failure) -> Diagnosis:
+    return Diagnosis(*ADVICE[failure.cause])
 
 
-def failed(rendered: RenderedApplication, failure: Failure, diagnosis: Diagnosis) -> Finding:
+def failed(rendered: Subject, failure: Failure, diagnosis: Diagnosis) -> Finding:
     """The error for one cause of an Application's failure."""
     at = diagnosis.at or failure.location
     generator = rendered.application.parameters_from

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 
-from preflight.analysis.values_file import Reach, ValuesFile, is_meant_as_manifest
+from preflight.analysis.values_file import Reach, ValuesFile
+from preflight.discover.values_files import is_meant_as_manifest
 from preflight.model.files import Edit, Location
 
 

@@ -9,14 +9,15 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from preflight.analysis.helm_source import moved_to_source
-from preflight.analysis.values_file import is_meant_as_manifest
+from preflight.analysis.subject import Subject
 from preflight.argocd.repo_server.directory import is_selected
 from preflight.argocd.repo_server.source_types import joined
+from preflight.discover.values_files import is_meant_as_manifest
 from preflight.files.tree import Tree
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding
-from preflight.snapshot.applications import RenderedApplication, RenderedSource, SourceType
+from preflight.snapshot.applications import RenderedSource, SourceType
 
 _ENOUGH_FILES = 50
 
@@ -74,12 +75,12 @@ class DirectorySource:
         return finding if self.source.is_local or is_in_application else moved_to_source(finding, self.source)
 
 
-def directory_sources(rendered: RenderedApplication) -> Iterator[DirectorySource]:
+def directory_sources(rendered: Subject) -> Iterator[DirectorySource]:
     for source in rendered.sources:
-        if source.type is SourceType.DIRECTORY and source.tree and not source.unchecked:
+        if source.type is SourceType.DIRECTORY and source.tree and not source.gap:
             yield DirectorySource(source, source.tree)
 
 
 @lru_cache(maxsize=16)
 def _paths_below(tree: Tree, folder: str) -> list[str]:
-    return [path.removeprefix(f"{folder}/") for path, _ in tree.walk(folder)]
+    return [path.removeprefix(f"{folder}/") for path in tree.walk(folder)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.argocd.application import UNKNOWN, Application
 from preflight.argocd.controller.spec import field
@@ -19,6 +19,9 @@ from preflight.model.files import Location, SourceFile
 from preflight.model.findings import Finding
 from preflight.snapshot.applications import HelmInputs, Parameter, RenderedApplication, RenderedSource, ValueFile
 
+if TYPE_CHECKING:
+    from preflight.analysis.subject import Subject
+
 
 class FileLayer(NamedTuple):
     listed: ValueFile
@@ -27,7 +30,7 @@ class FileLayer(NamedTuple):
 
 @dataclass
 class HelmSource:
-    rendered: RenderedApplication
+    rendered: Subject
     source: RenderedSource
     inputs: HelmInputs
 
@@ -37,7 +40,7 @@ class HelmSource:
 
     @cached_property
     def dialect(self) -> Dialect:
-        return Dialect.of(self.rendered.settings.release.helm)
+        return Dialect.of(self.rendered.environment.release.helm)
 
     @cached_property
     def files(self) -> list[FileLayer]:
@@ -109,7 +112,9 @@ class HelmSource:
     def counterpart(self, other: RenderedApplication) -> RenderedSource:
         """This source in another render of the Application."""
         pairs = zip(self.rendered.sources, other.sources, strict=False)
-        refused = RenderedSource(self.source.written, self.source.spec, failure=other.refusal)
+        refused = RenderedSource(
+            self.source.written, self.source.spec, failures=(other.refusal,) if other.refusal else ()
+        )
         return next((new for old, new in pairs if old is self.source), refused)
 
     def is_own(self, chart: Chart) -> bool:
@@ -135,15 +140,6 @@ class HelmSource:
         files = [listed.file for listed in self.inputs.value_files if listed.tree is not self.rendered.tree]
         paths = {file.path for chart in charts for file in chart.files.values()}
         return paths | {file.path for file in files if file}
-
-
-def helm_sources(rendered: RenderedApplication) -> Iterator[HelmSource]:
-    return (HelmSource(rendered, source, source.helm) for source in rendered.sources if source.helm)
-
-
-def working_helm_sources(rendered: RenderedApplication) -> Iterator[HelmSource]:
-    """Those that Helm rendered."""
-    return (helm for helm in helm_sources(rendered) if not helm.source.failure and not helm.source.unchecked)
 
 
 def is_written_once(application: Application) -> bool:
@@ -177,7 +173,7 @@ def key_location(values: Node, path: KeyPath, label: str = "") -> Location:
     return (values.key_at(*path) or values).location(label)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=24)
 def _read(file: SourceFile, helm_major: int) -> Mapping:
     return read_values(file, helm_major).values or EMPTY
 

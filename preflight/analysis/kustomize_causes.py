@@ -7,9 +7,10 @@ from itertools import islice
 
 from preflight.analysis.diagnosis import Diagnosis
 from preflight.analysis.helm_source import key_location
+from preflight.analysis.subject import Subject
 from preflight.analysis.trials import with_source
 from preflight.documents.nodes import KeyPath, dotted
-from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedSource
 
 _MOST_TRIALS = 12
 _FIXES = {
@@ -19,7 +20,7 @@ _FIXES = {
 }
 
 
-def failing_option(rendered: RenderedApplication, source: RenderedSource) -> Diagnosis | None:
+def failing_option(rendered: Subject, source: RenderedSource) -> Diagnosis | None:
     """The option, or the item of one, without which the source builds."""
     options = source.written.entries_at("kustomize")
     for name in options:
@@ -37,9 +38,9 @@ def _items(source: RenderedSource, name: str) -> Iterator[KeyPath]:
     return ((name, step) for step, _ in (option.children() if option else ()))
 
 
-def _builds_without(rendered: RenderedApplication, source: RenderedSource, path: KeyPath) -> bool:
+def _builds_without(rendered: Subject, source: RenderedSource, path: KeyPath) -> bool:
     spec = source.written.plain()
     holder = spec["kustomize"] if len(path) == 1 else spec["kustomize"][path[0]]
     del holder[path[-1]]
     trial = with_source(rendered, source, spec)
-    return not trial.failure and not trial.unchecked
+    return not trial.failure and not trial.gap

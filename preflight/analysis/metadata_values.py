@@ -7,11 +7,12 @@ from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import Diagnosis
 from preflight.analysis.helm_source import HelmSource
-from preflight.argocd.repo_server.tracking import ObjectError, group_version_kind, tracking_errors
+from preflight.argocd.failures import Cause, Failure
+from preflight.argocd.repo_server.tracking import group_version_kind
 from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar, dotted, is_null
 from preflight.helm.merge import Setting
 from preflight.model.files import Edit
-from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedSource
 
 _POD = ("spec", "template", "metadata")
 _TEMPLATES: dict[tuple[str, str], KeyPath] = {
@@ -75,16 +76,14 @@ def string_advice(value: Node) -> str:
     return "write one string here, in place of the " + ("map" if isinstance(value, Mapping) else "list")
 
 
-def rejected_metadata(rendered: RenderedApplication, source: RenderedSource) -> list[ObjectError]:
+def rejected_metadata(source: RenderedSource) -> list[Failure]:
     """All that keeps Argo CD from marking a failing source's objects."""
-    if not source.failure:
-        return []
-    return list(tracking_errors(decoded_objects(source), rendered.settings.release, rendered.settings.tracking))
+    return [failure for failure in source.failures if failure.cause is Cause.METADATA_TYPE]
 
 
 def decoded_objects(source: RenderedSource) -> list[Mapping]:
     """With those that lie beside a broken file."""
-    return source.objects or [item for read in source.directory_files for item in read.decoding.objects]
+    return [*source.objects] or [item for read in source.directory_files for item in read.decoding.objects]
 
 
 def quoting(node: Node | None) -> list[Edit]:

@@ -9,12 +9,13 @@ from preflight.analysis.diagnosis import Diagnosis, argocd, some_of
 from preflight.analysis.helm_source import HelmSource
 from preflight.analysis.trials import proved, with_parameters
 from preflight.argocd.controller.spec import field
-from preflight.documents.nodes import Scalar
+from preflight.documents.nodes import KeyPath, Mapping, Scalar, dotted
 from preflight.helm.strvals import Assigner, SetError, parse_set
 from preflight.model.files import Edit
-from preflight.rules.helm.parameter_syntax import TO_VALUES, name_problem
 from preflight.snapshot.applications import Parameter
 
+TO_VALUES = "move the value to helm.values"
+_STRING_MAP = re.compile(r"(?i:annotations|labels|nodeSelector)$")
 _MOST_TRIALS = 12
 
 
@@ -31,6 +32,40 @@ def refused_parameter(helm: HelmSource) -> Diagnosis | None:
         except SetError:
             message = f"{parameter.name} goes through a key that already holds another type of value"
             return Diagnosis(message, "set the whole value in one place", field(parameter.node, "name").location())
+    return None
+
+
+def name_problem(helm: HelmSource, path: KeyPath) -> tuple[str, str] | None:
+    """What is wrong with a parameter's name, and the fix."""
+    names = [step for step in path if isinstance(step, str)]
+    if any(name[:1] in ('"', "'") or name[-1:] in ('"', "'") for name in names):
+        return (
+            "No shell reads this name, so its quotes become part of the key",
+            r"drop the quotes, and write each dot of a key as \.",
+        )
+    if any(name.endswith("\\") for name in names):
+        return (
+            "A doubled backslash is a backslash in the key, and the dot still splits it",
+            r"write \. with one backslash",
+        )
+    if any(name != name.strip() for name in names):
+        return "The space in this name becomes part of the key", "remove the space"
+    for length in range(1, len(path)):
+        parent, rest = path[:length], path[length:]
+        if not all(isinstance(step, str) for step in rest):
+            continue
+        key = ".".join(map(str, rest))
+        known = [values.get(*parent) for values in (helm.defaults, helm.before_parameters)]
+        if any(node and node.items_at() for node in known) and str(rest[0]).isdigit():
+            return f"{dotted(parent)} is a list, and .{rest[0]} makes it a map", f"write {dotted(parent)}[{rest[0]}]"
+        if len(rest) > 1 and not any(node and isinstance(node.get(rest[0]), Mapping) for node in known):
+            is_free_form = _STRING_MAP.search(str(parent[-1])) and "/" in key
+            if is_free_form or any(node and node.get(key) for node in known):
+                escaped = key.replace(".", "\\.")
+                return (
+                    f"Each dot starts a new map, so this does not set the key {key}",
+                    f"write {dotted(parent)}.{escaped}",
+                )
     return None
 
 
@@ -68,7 +103,7 @@ def _is_typed(value: object) -> bool:
 
 def _renders(helm: HelmSource, changes: dict[str, dict[str, object]]) -> bool:
     trial = helm.counterpart(with_parameters(helm.rendered, changes))
-    return not trial.failure and not trial.unchecked
+    return not trial.failure and not trial.gap
 
 
 def _bad_syntax(helm: HelmSource, parameter: Parameter) -> Diagnosis:

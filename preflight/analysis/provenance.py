@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 
-from preflight.analysis.helm_source import helm_sources
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import KeyPath, Node, Scalar
 from preflight.helm.values import merge_maps
 from preflight.model.findings import Finding
-from preflight.snapshot.applications import RenderedApplication
 
 _ACTION = re.compile(r"\{\{.*\}\}")
 
 
-def traced(rendered: RenderedApplication, finding: Finding, field: Node | None) -> Finding:
+def traced(rendered: Subject, finding: Finding, field: Node | None) -> Finding:
     """The finding moves to a value that is the field's whole text, and shows one that is a part of it."""
     application = rendered.application
     if not isinstance(field, Scalar) or field.file is not application.node.file or not field.file.origin:
@@ -40,9 +39,8 @@ def traced(rendered: RenderedApplication, finding: Finding, field: Node | None) 
     return finding._replace(related=(at._replace(label="made of this value"), *finding.related))
 
 
-def _values_of_parent(rendered: RenderedApplication) -> list[tuple[KeyPath, Scalar]]:
-    parent = rendered.application.parent
-    sources = helm_sources(rendered.render_again(parent, {})) if parent else ()
+def _values_of_parent(rendered: Subject) -> list[tuple[KeyPath, Scalar]]:
+    sources = Subject.of(rendered.parent, rendered.prober).helm_sources if rendered.parent else ()
     nodes = (pair for helm in sources for pair in merge_maps(helm.defaults, helm.user).walk())
     return [(path, node) for path, node in nodes if isinstance(node, Scalar) and node.text]
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from preflight.analysis.helm_source import HelmSource
+from preflight.argocd.failures import Cause
 from preflight.fix.plan import edited_files
 from preflight.helm.chart import Chart
 from preflight.helm.templates import Mention, templates_of
@@ -39,8 +40,10 @@ def first_evaluated(helm: HelmSource, calls: list[Mention]) -> Mention | None:
         return None
     edits = (Edit(call.file, call.start, call.start + len(call.word), "fail 0 0") for call in set(calls))
     files = {after.path: after.data for _, after in edited_files(edits)}
-    failure = helm.counterpart(helm.rendered.render_again(helm.rendered.application, files)).failure
-    place = (failure.location.path, failure.location.line) if failure and "args for fail" in failure.error else None
+    failure = helm.counterpart(helm.rendered.trial(edits=files)).failure
+    place = (
+        (failure.location.path, failure.location.line) if failure and failure.cause is Cause.ARGUMENT_COUNT else None
+    )
     return next((call for call in calls if (call.file.path, call.location().line) == place), None)
 
 

@@ -8,15 +8,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from preflight.analysis.helm_source import HelmSource
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Sequence, node_from
 from preflight.documents.stream import readable_documents
 from preflight.fix.plan import edited_files
 from preflight.model.files import Edit
 from preflight.model.results import Status
-from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedSource
 
 
-def with_parameters(rendered: RenderedApplication, changes: dict[str, dict[str, object]]) -> RenderedApplication:
+def with_parameters(rendered: Subject, changes: dict[str, dict[str, object]]) -> Subject:
     """`changes` holds new fields for Helm parameters, by the parameter's name."""
 
     def changed(node: Node, path: KeyPath) -> Node:
@@ -33,10 +34,10 @@ def with_parameters(rendered: RenderedApplication, changes: dict[str, dict[str, 
 
     node = changed(rendered.application.node, ())
     assert isinstance(node, Mapping)
-    return rendered.render_again(dataclasses.replace(rendered.application, node=node), {})
+    return rendered.trial(dataclasses.replace(rendered.application, node=node))
 
 
-def with_source(rendered: RenderedApplication, source: RenderedSource, spec: dict[str, Any]) -> RenderedSource:
+def with_source(rendered: Subject, source: RenderedSource, spec: dict[str, Any]) -> RenderedSource:
     """One source rendered again, as `spec` describes it."""
     application = rendered.application
     index = next(at for at, other in enumerate(rendered.sources) if other is source)
@@ -47,8 +48,12 @@ def with_source(rendered: RenderedApplication, source: RenderedSource, spec: dic
         fields["spec"] |= {"source": spec, "sourceHydrator": None}
     node = node_from(fields, application.node)
     assert isinstance(node, Mapping)
-    trial = rendered.render_again(dataclasses.replace(application, node=node), {})
-    return trial.sources[index] if trial.sources else RenderedSource(node, node, failure=trial.refusal)
+    trial = rendered.trial(dataclasses.replace(application, node=node))
+    return (
+        trial.sources[index]
+        if trial.sources
+        else RenderedSource(node, node, failures=(trial.refusal,) if trial.refusal else ())
+    )
 
 
 def with_values(helm: HelmSource, values: dict[KeyPath, bool | str]) -> RenderedSource | None:
@@ -57,7 +62,7 @@ def with_values(helm: HelmSource, values: dict[KeyPath, bool | str]) -> Rendered
     options = spec["helm"] = spec.get("helm") or {}
     options["parameters"] = [*(options.get("parameters") or ()), *(_parameter(*pair) for pair in values.items())]
     trial = with_source(helm.rendered, helm.source, spec)
-    return None if trial.failure or trial.unchecked else trial
+    return None if trial.failure or trial.gap else trial
 
 
 def _parameter(path: KeyPath, value: bool | str) -> dict[str, object]:
@@ -66,7 +71,7 @@ def _parameter(path: KeyPath, value: bool | str) -> dict[str, object]:
     return {"name": "".join(steps)[1:], "value": value if is_text else str(value).lower(), "forceString": is_text}
 
 
-def with_edits(rendered: RenderedApplication, edits: Iterable[Edit]) -> RenderedApplication | None:
+def with_edits(rendered: Subject, edits: Iterable[Edit]) -> Subject | None:
     """None if the edits leave no Application where this one was."""
     application, files = rendered.application, edited_files(edits)
     for before, after in files:
@@ -75,10 +80,10 @@ def with_edits(rendered: RenderedApplication, edits: Iterable[Edit]) -> Rendered
             if not isinstance(node, Mapping) or application.generated_by:
                 return None
             application = dataclasses.replace(application, node=node)
-    return rendered.render_again(application, {after.path: after.data for _, after in files})
+    return rendered.trial(application, {after.path: after.data for _, after in files})
 
 
-def proved(rendered: RenderedApplication, edits: Iterable[Edit]) -> tuple[Edit, ...]:
+def proved(rendered: Subject, edits: Iterable[Edit]) -> tuple[Edit, ...]:
     """The edits, if they are all to the user's own text and make the Application render."""
     edits = tuple(edits)
     if not edits or not all(edit.file.local and not edit.file.origin for edit in edits):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.argocd.releases import Release, Tracking
 from preflight.argocd.repo_server.verdicts import LoneFile, read_alone
+from preflight.discover.values_files import is_meant_as_manifest
 from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar, dotted
 from preflight.helm.values import Reading, read_values
 from preflight.model.files import SourceFile
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from preflight.snapshot.applications import RenderedApplication, RenderedSource
 
 _NAMED_STEPS = 8
-_MANIFEST_KEY = re.compile(r"""\n["']?(apiversion|kind|metadata)["']? *:""", re.IGNORECASE)
 
 
 class Reach(NamedTuple):
@@ -44,6 +43,15 @@ class Use(NamedTuple):
     @property
     def readers(self) -> list[Reach]:
         return [reach for reach in self.reaches if reach.is_read]
+
+    def by(self, release: Release, tracking: Tracking) -> Use:
+        """With only the Applications of one Argo CD."""
+
+        def is_there(rendered: RenderedApplication) -> bool:
+            return (rendered.environment.release, rendered.environment.tracking) == (release, tracking)
+
+        reaches = tuple(reach for reach in self.reaches if is_there(reach.rendered))
+        return self._replace(reaches=reaches, given_to_helm=tuple(filter(is_there, self.given_to_helm)))
 
 
 class ValuesFile:
@@ -100,11 +108,6 @@ class ValuesFile:
     @cached_property
     def mappings(self) -> list[tuple[KeyPath, Mapping]]:
         return [(path, node) for path, node in self.collections if isinstance(node, Mapping)]
-
-
-def is_meant_as_manifest(file: SourceFile) -> bool:
-    """Whether two of a manifest's three keys start a line, in any case. Values have `kind` alone, if any."""
-    return len({key.lower() for key in _MANIFEST_KEY.findall(f"\n{file.text}")}) > 1
 
 
 def named(path: KeyPath) -> str:

@@ -4,30 +4,32 @@ from __future__ import annotations
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from preflight.analysis.values_file import Reach, Use, is_meant_as_manifest
+from preflight.analysis.values_file import Reach, Use
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.repo_server.manifests import decode_file
 from preflight.argocd.repo_server.source_types import SourceType, joined
+from preflight.discover.values_files import fails_as_values_do
 from preflight.documents.nodes import Node
 from preflight.files.paths import folders_above
 from preflight.model.errors import PreflightError
-from preflight.snapshot.applications import DirectoryFile, RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.snapshot import Snapshot
 
 
 class Uses:
     """Paths are relative to the root of the tree."""
 
-    def __init__(self, applications: Sequence[RenderedApplication]) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         self.suspects: set[str] = set()
         """Files that are values, or fail as values do, whatever their names."""
         self._given: defaultdict[str, dict[int, RenderedApplication]] = defaultdict(dict)
         self._folders: defaultdict[str, list[tuple[RenderedApplication, RenderedSource, set[str]]]] = defaultdict(list)
         self._maybe_given: set[str] = set()
-        self._deploys_from_here = False
-        for rendered in applications:
+        self._deploys_from_here = snapshot.deploys_from_here
+        for rendered in snapshot.applications.values():
             for source in rendered.sources:
                 self._add(rendered, source)
             if not rendered.sources or any(s.helm is None and s.written.get("helm") for s in rendered.sources):
@@ -42,7 +44,6 @@ class Uses:
         )
 
     def _add(self, rendered: RenderedApplication, source: RenderedSource) -> None:
-        self._deploys_from_here |= source.is_local
         entries = source.helm.value_files if source.helm else []
         given = [entry.path for entry in entries if entry.file and entry.tree is rendered.tree]
         if source.is_local and source.helm and source.helm.chart.is_file("values.yaml"):
@@ -51,8 +52,8 @@ class Uses:
             self._given[path][id(rendered)] = rendered
         self.suspects.update(given)
         if source.is_local and source.type is SourceType.DIRECTORY:
-            self._folders[source.folder].append((rendered, source, {item.path for item in source.directory_files}))
-            self.suspects.update(joined(source.folder, item.path) for item in source.directory_files if _is_odd(item))
+            self._folders[source.folder].append((rendered, source, set(source.manifest_paths)))
+            self.suspects.update(joined(source.folder, path) for path in source.odd_files)
             self.suspects.update(_excluded_values(rendered, source))
 
     def _reaches(self, path: str) -> Iterator[Reach]:
@@ -70,16 +71,7 @@ def _excluded_values(rendered: RenderedApplication, source: RenderedSource) -> I
         if name.endswith((".yaml", ".yml")) and rendered.tree.is_file(path):
             with contextlib.suppress(PreflightError):
                 file = rendered.tree.read(path)
-                item = DirectoryFile(name, file, decode_file(file, name, rendered.settings.release))
-                yield from [path] if _is_odd(item) else []
-
-
-def _is_odd(item: DirectoryFile) -> bool:
-    decoding = item.decoding
-    if decoding.by_markers:
-        return decoding.cause is not None and decoding.cause.missing_kind
-    is_bare = len(decoding.objects) == 1 and decoding.objects[0].get("apiVersion") is None
-    return is_bare and not item.path.endswith(".json") and not is_meant_as_manifest(item.file)
+                yield from [path] * fails_as_values_do(file, decode_file(file, name, rendered.environment.release))
 
 
 def _value_file_patterns(rendered: RenderedApplication) -> Iterator[str]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
+from functools import cached_property
 
 from preflight.documents.nodes import Mapping, Node
 
@@ -19,6 +21,10 @@ class Application:
     `UNKNOWN`."""
     parameters_from: Node | None = None
     """The list element, file or Secret whose parameters made it."""
+
+    @cached_property
+    def json(self) -> str:
+        return json.dumps(self.node.plain())
 
     @property
     def name(self) -> str:

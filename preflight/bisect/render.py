@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count
 
+from preflight.argocd.application import Application
+from preflight.argocd.failures import Stage
 from preflight.bisect.oracle import Judge, Oracle, Outcome
 from preflight.bisect.outline import Outline
 from preflight.bisect.predicates import Rejection, same_way
@@ -15,8 +17,10 @@ from preflight.bisect.reducer import Reducer
 from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence, node_from
 from preflight.model.files import Location, SourceFile
+from preflight.model.progress import SILENT
 from preflight.model.results import Status
-from preflight.snapshot.applications import RenderedApplication, RenderedSource, Stage
+from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.snapshot import Prober
 from preflight.system.processes import CORES
 
 # A check bisects unasked, so it must not spend long on one Application.
@@ -27,18 +31,17 @@ class _TooCostly(Exception):
     pass
 
 
-def file_judge(rendered: RenderedApplication) -> Judge:
+def file_judge(rendered: RenderedApplication, prober: Prober) -> Judge:
     """Judges other content for one of the files that the Application reads."""
-    return _judge(rendered, lambda file: rendered.render_again(rendered.application, {file.path: file.data}))
+    return _judge(rendered, lambda file: prober.render(rendered, edits={file.path: file.data}))
 
 
-def culprit_values(rendered: RenderedApplication) -> list[Location]:
+def culprit_values(rendered: RenderedApplication, prober: Prober) -> list[Location]:
     """The lines of the user's values without which the Application would not fail as it does, if there are any."""
     source = next((source for source in rendered.sources if source.failure), None)
-    progress = rendered.settings.network.progress
     with ThreadPoolExecutor(CORES) as pool, contextlib.suppress(_TooCostly):
-        for file, judge in _values_of(rendered, source) if source else ():
-            oracle = Oracle(file, _limited(judge), progress, pool)
+        for file, judge in _values_of(rendered, source, prober) if source else ():
+            oracle = Oracle(file, _limited(judge), SILENT, pool)
             try:
                 reducer = Reducer(Outline(file), oracle)
                 if not isinstance(reducer.failure, Outcome) and (lines := reducer.reduce().lines):
@@ -74,16 +77,24 @@ def _limited(judge: Judge) -> Judge:
     return limited
 
 
-def _values_of(rendered: RenderedApplication, source: RenderedSource) -> Iterator[tuple[SourceFile, Judge]]:
+def _values_of(
+    rendered: RenderedApplication, source: RenderedSource, prober: Prober
+) -> Iterator[tuple[SourceFile, Judge]]:
     """In order of precedence, the strongest first."""
     if source.helm is None:
         return
     if inline := _inline_text(source.written):
-        yield inline, _judge(rendered, lambda file: _with_inline(rendered, source.written, file.text))
+        yield (
+            inline,
+            _judge(
+                rendered,
+                lambda file: prober.render(rendered, _with_inline(rendered.application, source.written, file.text)),
+            ),
+        )
     files = [entry.file for entry in reversed(source.helm.value_files) if entry.file and entry.passed]
     if source.is_local and source.helm.chart.is_file("values.yaml"):
         files.append(source.helm.chart.read("values.yaml"))
-    yield from ((file, file_judge(rendered)) for file in files)
+    yield from ((file, file_judge(rendered, prober)) for file in files)
 
 
 def _inline_text(source: Node) -> SourceFile | None:
@@ -95,14 +106,12 @@ def _inline_text(source: Node) -> SourceFile | None:
     return SourceFile(file.path, text.encode(errors="surrogateescape"), origin=lambda line: file.at(first + line - 1))
 
 
-def _with_inline(rendered: RenderedApplication, source: Node, text: str) -> RenderedApplication:
+def _with_inline(application: Application, source: Node, text: str) -> Application:
     helm = source.get("helm") or source
     entries = {name: entry for name, entry in helm.entries_at().items() if name != "valuesObject"}
     entries["values"] = Entry(node_from("values", helm), node_from(text, helm))
-    node = _swapped(rendered.application.node, helm, Mapping(helm.file, helm.start, helm.end, entries))
-    return rendered.render_again(
-        replace(rendered.application, node=node) if isinstance(node, Mapping) else rendered.application, {}
-    )
+    node = _swapped(application.node, helm, Mapping(helm.file, helm.start, helm.end, entries))
+    return replace(application, node=node) if isinstance(node, Mapping) else application
 
 
 def _swapped(node: Node, old: Node, new: Node) -> Node:

@@ -36,9 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with TerminalProgress() as progress:
-        options = options_from(arguments, progress)._replace(
-            fix_notes=arguments.notes, fingerprints=arguments.format != "text"
-        )
+        options = options_from(arguments, progress)._replace(fix_notes=arguments.notes)
         result = check(arguments.targets or ["."], options)
     is_patch = arguments.diff and arguments.format == "text"
     if is_patch:

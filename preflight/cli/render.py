@@ -25,12 +25,12 @@ def run(arguments: argparse.Namespace) -> int:
         complain(notice)
     code = 0
     for rendered in found:
-        about = f'Application "{rendered.application.name}" on Argo CD {rendered.settings.release}'
+        about = f'Application "{rendered.key.title}" on Argo CD {rendered.environment.release}'
         if failure := rendered.failure:
             complain(f"{about} fails at {failure.location.path}:{failure.location.line}: {failure.error}")
             code = max(code, 1)
-        elif rendered.unchecked:
-            complain(f"{about} cannot be rendered: {rendered.unchecked}")
+        elif rendered.gap:
+            complain(f"{about} cannot be rendered: {rendered.gap.message}")
             code = 2
         else:
             write(manifests.render(rendered.objects))

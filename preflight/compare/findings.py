@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity, owner
-from preflight.model.results import CheckResult, Status
-from preflight.triage.fingerprints import fault, fingerprint
+from preflight.model.keys import AppKey
 
 IsAdded = Callable[[Location], bool]
 
@@ -20,37 +19,28 @@ class Comparison(NamedTuple):
     fixed: list[Finding]
 
 
-def compare(
-    before: Iterable[Finding], after: Iterable[Finding], new_names: Mapping[str, str], is_added: IsAdded
+def compare_findings(
+    before: Iterable[Finding],
+    after: Iterable[Finding],
+    new_names: Mapping[str, str],
+    later_keys: Mapping[AppKey, AppKey] | None = None,
+    is_added: IsAdded = lambda location: False,
 ) -> Comparison:
     """A finding is old if the base has it, at least as severe, and an error for the same Application."""
     earlier: defaultdict[Hashable, list[Finding]] = defaultdict(list)
     later: defaultdict[Hashable, list[Finding]] = defaultdict(list)
     for finding in before:
-        earlier[new_names.get(finding.path, finding.path), fault(finding)].append(finding)
+        earlier[new_names.get(finding.path, finding.path), finding.fault].append(finding)
     for finding in after:
-        later[finding.path, fault(finding)].append(finding)
+        later[finding.path, finding.fault].append(finding)
 
     new, old, fixed = [], [], []
     for key in earlier | later:
-        group = _compare_alike(earlier[key], later[key], is_added)
+        group = _compare_alike(earlier[key], later[key], later_keys or {}, is_added)
         new += group.new
         old += group.old
         fixed += group.fixed
-    # Old occurrences are numbered first, so that they keep the fingerprints that a baseline knows.
-    old = fingerprint(old)
-    new = fingerprint([*old, *new])[len(old) :]
-    return Comparison([_point_at_change(finding, is_added) for finding in new], old, fingerprint(fixed))
-
-
-def is_masked(finding: Finding, before: CheckResult, after: CheckResult) -> bool:
-    """Whether a finding is gone only because its file or Application no longer gets that far."""
-
-    def stopped(result: CheckResult) -> set[object]:
-        statuses = {one.status for one in result.applications if one.name == finding.application} - {Status.OK}
-        return statuses | {file.helm.ok for file in result.files if file.path == finding.path and not file.helm.ok}
-
-    return bool(stopped(after) - stopped(before))
+    return Comparison([_point_at_change(finding, is_added) for finding in new], old, fixed)
 
 
 def uncovered(finding: Finding, fixed: Iterable[Finding], is_added: IsAdded) -> Finding:
@@ -58,17 +48,22 @@ def uncovered(finding: Finding, fixed: Iterable[Finding], is_added: IsAdded) -> 
     errors = (one for one in fixed if one.severity is Severity.ERROR)
     if finding.severity is not Severity.WARNING or is_added(finding.location):
         return finding
-    if not any(one.path == finding.path or (one.application and owner(one) == finding.application) for one in errors):
+    if not any(
+        one.path == finding.path or (one.app and one.app.title in {key.title for key in finding.apps}) for one in errors
+    ):
         return finding
     note = "a full check reports this as a warning; the error that this change fixes was hiding it"
     return finding._replace(severity=Severity.NOTE, notes=(*finding.notes, note))
 
 
-def _compare_alike(before: list[Finding], after: list[Finding], is_added: IsAdded) -> Comparison:
+def _compare_alike(
+    before: list[Finding], after: list[Finding], later_keys: Mapping[AppKey, AppKey], is_added: IsAdded
+) -> Comparison:
     """Pair off the occurrences of one fault in one file."""
-    waiting: defaultdict[str | None, list[Finding]] = defaultdict(list)
+    waiting: defaultdict[AppKey | None, list[Finding]] = defaultdict(list)
     for finding in sorted(before, key=lambda finding: -finding.severity.rank):
-        waiting[owner(finding)].append(finding)
+        key = owner(finding)
+        waiting[key and later_keys.get(key, key._replace(occurrence=-1) if later_keys else key)].append(finding)
     if before and len(after) > 1:
         after = sorted(after, key=lambda f: (owner(f) is None, f.severity.rank, bool(_added(f, is_added))))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from preflight.argocd.repo_server.kustomize_references import Role, references, text_of
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
@@ -11,10 +12,11 @@ from preflight.documents.stream import readable_documents
 from preflight.files.tree import Tree
 from preflight.model.errors import PreflightError
 
+_graphs: WeakKeyDictionary[Tree, KustomizeGraph] = WeakKeyDictionary()
+
 
 class KustomizeGraph:
     def __init__(self, tree: Tree) -> None:
-        self.tree = tree
         self.users: dict[str, set[str]] = {}
         """For a file or folder, the folders of the kustomizations that name it."""
         self.resources: set[str] = set()
@@ -23,10 +25,16 @@ class KustomizeGraph:
         for path in tree.files:
             if posixpath.basename(path) in KUSTOMIZATION_NAMES:
                 try:
-                    self._add(path)
+                    self._add(tree, path)
                 except PreflightError:
                     # A source that reads this file reports it.
                     continue
+
+    @classmethod
+    def of(cls, tree: Tree) -> KustomizeGraph:
+        if tree not in _graphs:
+            _graphs[tree] = cls(tree)
+        return _graphs[tree]
 
     def is_fragment(self, path: str) -> bool:
         """A patch looks like an Application, and is none."""
@@ -43,8 +51,8 @@ class KustomizeGraph:
     def tops(self, path: str) -> Iterator[str]:
         return (folder for folder in sorted(self.above(path)) if folder not in self.users)
 
-    def _add(self, path: str) -> None:
-        folder, file = posixpath.dirname(path), self.tree.read(path)
+    def _add(self, tree: Tree, path: str) -> None:
+        folder, file = posixpath.dirname(path), tree.read(path)
         for kustomization in readable_documents(file)[:1]:
             changes = any(text_of(kustomization, name) for name in ("namePrefix", "nameSuffix", "components", "vars"))
             texts = [file.text]
@@ -53,7 +61,7 @@ class KustomizeGraph:
                 self.users.setdefault(named, set()).add(folder)
                 if role is Role.BASE:
                     self.resources.add(named)
-                elif self.tree.is_file(named):
-                    texts.append(self.tree.read(named).text)
+                elif tree.is_file(named):
+                    texts.append(tree.read(named).text)
             if changes or any("Application" in text or "argoproj.io" in text for text in texts):
                 self.changing.add(folder)

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from preflight.argocd.application import Application, is_argocd_kind
-from preflight.argocd.repo_server.source_types import SourceType, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, SourceType, joined
 from preflight.discover.kustomize_graph import KustomizeGraph
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, Scalar, node_from
@@ -18,6 +18,7 @@ from preflight.documents.stream import objects_in, split_documents
 from preflight.files.paths import folders_above
 from preflight.files.tree import Tree
 from preflight.model.files import SourceFile
+from preflight.model.words import listed
 from preflight.snapshot.applications import RenderedApplication
 
 _TOP_KIND = re.compile(r"""^kind: *["']?(Application(?:Set)?)["']?\s*(?:#.*)?$""", re.MULTILINE)
@@ -80,11 +81,26 @@ class Start(NamedTuple):
 class Roots:
     def __init__(self, tree: Tree, candidates: list[Candidate]) -> None:
         self.tree = tree
-        self.waiting = [candidate for candidate in candidates if not self._graph.is_fragment(candidate.path)]
+        whole = [candidate for candidate in candidates if not self._graph.is_fragment(candidate.path)]
+        self.waiting = [candidate for candidate in whole if not self._is_unused_patch(candidate)]
+        unused = list(dict.fromkeys(tree.shown(one.path) for one in whole if self._is_unused_patch(one)))
+        self.notices = [f"took {listed(unused)} for Kustomize patches that nothing uses"] * bool(unused)
 
     @cached_property
     def _graph(self) -> KustomizeGraph:
-        return KustomizeGraph(self.tree)
+        return KustomizeGraph.of(self.tree)
+
+    def _is_unused_patch(self, candidate: Candidate) -> bool:
+        """It lies with a kustomization that does not list it, and lacks a whole part that every such object needs."""
+        node = candidate.node
+        if is_application_set(node):
+            needed = [("generators",), ("template", "spec", "project"), ("template", "spec", "destination")]
+        else:
+            needed = [("project",), ("destination",)]
+        if candidate.problem or candidate.path in self._graph.users or all(node.get("spec", *path) for path in needed):
+            return False
+        folders = list(folders_above(candidate.path))[:2]
+        return any(self.tree.is_file(joined(folder, name)) for folder in folders for name in KUSTOMIZATION_NAMES)
 
     def take(self) -> list[Start]:
         """Those in no folder that another waiting one renders. Of a cycle, those that lead anywhere."""
@@ -113,12 +129,14 @@ class Roots:
 
     def met_in(self, results: Iterable[RenderedApplication]) -> None:
         """Forget the files from which these made their objects."""
-        paths = set()
-        for result in results:
+        paths: set[str] = set()
+        for result in results if self.waiting else ():
             for source in (source for source in result.sources if source.is_local):
-                files = (item for item in source.directory_files if source.objects or item.decoding.error)
-                paths |= {joined(source.folder, item.path) for item in files}
-                paths |= result.inputs if source.objects and source.type is SourceType.KUSTOMIZE else set()
+                broken = (item.path for item in source.directory_files if item.decoding.error) if source.failure else ()
+                paths |= {
+                    joined(source.folder, path) for path in (source.manifest_paths if source.resources else broken)
+                }
+                paths |= result.inputs if source.resources and source.type is SourceType.KUSTOMIZE else set()
         self._drop(paths)
 
     def _drop(self, paths: set[str]) -> None:

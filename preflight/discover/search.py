@@ -1,134 +1,155 @@
-"""Finds the files that may hold Applications, by their bytes alone. Light, since every check of a folder asks."""
+"""What each file may hold, by its bytes alone. Light, since every check of a folder asks."""
 
 from __future__ import annotations
 
-import contextlib
-import os
-import posixpath
+import codecs
+import io
 import re
 from collections.abc import Callable, Iterator
+from enum import IntFlag, auto
 from weakref import WeakKeyDictionary
 
 from preflight.argocd.controller.cluster_secrets import CLUSTER_SECRET_LABEL
 from preflight.discover import workflow_signs
 from preflight.files.tree import Tree
-from preflight.model import limits
+from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 
 Excluded = Callable[[str], bool]
-
 _APPLICATION_KIND = re.compile(rb"""kind["']?\s*:\s*["']?(?i:Application(?:Set)?)(?![\w-])""")
+_COMPUTED_KIND = re.compile(rb"""(?m)^ *kind: *["']?\{\{""")
 _BUILD_OPTIONS = re.compile(rb"""(?m)^ *["']?kustomize\.buildOptions["']?:\s*(?:[|>]-?\s+)?["']?(--[-\w=./ ]+)""")
-_glanced: WeakKeyDictionary[Tree, dict[str, bool]] = WeakKeyDictionary()
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
+_sorted: WeakKeyDictionary[Tree, tuple[list[str], dict[str, str]]] = WeakKeyDictionary()
+
+
+class Sign(IntFlag):
+    ARGO = auto()  # anything of argoproj.io
+    APPLICATION = auto()  # or an ApplicationSet
+    CLUSTER_SECRET = auto()
+    LEADS_ON = auto()  # rendering it may give one of those
+
+
+_NONE = Sign(0)
+
+
+def signs(data: bytes) -> Sign:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    if b"argoproj.io/" not in data:
+        return _NONE
+    found = Sign.ARGO
+    if _APPLICATION_KIND.search(data):
+        found |= Sign.APPLICATION | Sign.LEADS_ON
+    if CLUSTER_SECRET_LABEL.encode() in data:
+        found |= Sign.CLUSTER_SECRET | Sign.LEADS_ON
+    return found | Sign.LEADS_ON if b"argoproj.io/v" in data and _COMPUTED_KIND.search(data) else found
+
+
+def files_with(tree: Tree, sign: Sign, excluded: Excluded = lambda path: False) -> list[str]:
+    """In the whole tree, outside charts' templates. A file that cannot be read may hold anything."""
+    return [path for path in _sort(tree)[0] if _may_hold(tree, path, sign) and not excluded(path)]
 
 
 def application_files(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
-    """The files that look like an Application or ApplicationSet, in the whole tree. Chart templates are not."""
-    return [path for path in _manifest_paths(tree, "", excluded) if _holds_application(tree, path)]
-
-
-def cluster_secret_files(tree: Tree, excluded: Excluded) -> list[SourceFile]:
-    return [file for _, file in manifests(tree, "", excluded) if CLUSTER_SECRET_LABEL.encode() in _utf8(file)]
-
-
-def stated_build_options(tree: Tree) -> tuple[str, SourceFile] | None:
-    """`kustomize.buildOptions`, where the repository holds argocd-cm or the values of Argo CD's own chart."""
-    found = ((_BUILD_OPTIONS.search(file.data), file) for _, file in manifests(tree, "", lambda path: False))
-    return next(((match[1].decode(), file) for match, file in found if match), None)
-
-
-def likely_root_charts(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
-    """The folders of the charts whose templates make Applications."""
-    charts = _chart_folders(tree)
-    found: dict[str, None] = {}
-    for path in paths_below(tree, tree.scope):
-        chart = _chart_of_template(path, charts)
-        if chart is None or chart in found or excluded(path):
-            continue
-        if _holds_application(tree, path):
-            found[chart] = None
-    return list(found)
-
-
-def root_chart_notice(tree: Tree, charts: list[str]) -> str:
-    names = ", ".join(tree.shown(chart) for chart in charts[:5]) + (", ..." if len(charts) > 5 else "")
-    return (
-        f"no Application in sight renders {names}, whose templates make Applications; "
-        "write the root Application to a file and pass it with --app"
-    )
+    return files_with(tree, Sign.APPLICATION, excluded)
 
 
 def mentions_application(file: SourceFile) -> bool:
-    data = _utf8(file)
-    return b"argoproj.io/" in data and _APPLICATION_KIND.search(data) is not None
+    return Sign.APPLICATION in signs(file.data)
+
+
+def leads_on(tree: Tree, path: str) -> bool:
+    """Whether a file of a source could make an Application or a cluster Secret."""
+    if path.endswith(".tgz"):
+        return tree.glance(path, _archive_leads_on) is not False
+    return not path.endswith(".md") and _may_hold(tree, path, Sign.LEADS_ON)
+
+
+def file_leads_on(file: SourceFile) -> bool:
+    if file.path.endswith(".tgz"):
+        return _archive_leads_on(file.data)
+    return not file.path.endswith(".md") and Sign.LEADS_ON in signs(file.data)
+
+
+def stated_build_options(tree: Tree) -> tuple[str, str] | None:
+    """`kustomize.buildOptions` and its file, where the repository holds argocd-cm or the values of Argo CD's chart."""
+    found = ((tree.glance(path, _build_options), path) for path in _sort(tree)[0])
+    return next(((options, path) for options, path in found if options), None)
+
+
+def likely_root_charts(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
+    """The folders of the charts in the tree's scope whose templates make Applications."""
+    prefix = f"{tree.scope}/" if tree.scope else ""
+    templates = ((path, chart) for path, chart in _sort(tree)[1].items() if path.startswith(prefix))
+    found = (chart for path, chart in templates if _may_hold(tree, path, Sign.APPLICATION) and not excluded(path))
+    return list(dict.fromkeys(found))
 
 
 def manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str, SourceFile]]:
-    for path in _manifest_paths(tree, folder, excluded):
-        if file := tree.read_if_possible(path):
+    for path in _below(_sort(tree)[0], folder):
+        if not excluded(path) and (file := tree.read_if_possible(path)):
             yield path, file
 
 
-def workflow_files(tree: Tree, excluded: Excluded, *, with_templates: bool) -> Iterator[SourceFile]:
+def workflow_files(tree: Tree, excluded: Excluded) -> Iterator[SourceFile]:
     """The files in the tree's scope that may concern Argo Workflows."""
-    paths = list(_manifest_paths(tree, tree.scope, excluded))
-    if with_templates:
-        others = (path for path in paths_below(tree, tree.scope) if path.endswith(_MANIFEST_ENDINGS))
-        paths += sorted({path for path in others if _may_be_argos(tree, path) and not excluded(path)} - set(paths))
-    for path in paths:
-        data = bare_bytes(tree, path)
-        if data is not None and not workflow_signs.is_relevant(data):
-            continue
-        if (file := tree.read_if_possible(path)) and (data is not None or workflow_signs.is_relevant(file.data)):
+    plain, templates = _sort(tree)
+    of_argo = [path for path in _below(list(templates), tree.scope) if _may_hold(tree, path, Sign.ARGO)]
+    for path in (*_below(plain, tree.scope), *sorted(of_argo)):
+        if (
+            tree.glance(path, workflow_signs.is_relevant)
+            and not excluded(path)
+            and (file := tree.read_if_possible(path))
+        ):
             yield file
 
 
 def paths_below(tree: Tree, folder: str) -> list[str]:
-    return [path for path in tree.files if path.startswith(f"{folder}/")] if folder else tree.files
+    return _below(tree.files, folder)
 
 
-def _manifest_paths(tree: Tree, folder: str, excluded: Excluded) -> Iterator[str]:
-    charts = _chart_folders(tree)
-    paths = (path for path in paths_below(tree, folder) if path.endswith(_MANIFEST_ENDINGS))
-    return (path for path in paths if _chart_of_template(path, charts) is None and not excluded(path))
+def _below(paths: list[str], folder: str) -> list[str]:
+    return [path for path in paths if path.startswith(f"{folder}/")] if folder else paths
 
 
-def bare_bytes(tree: Tree, path: str) -> bytes | None:
-    """For sifting the paths of a walk: several times cheaper than the tree's careful read. None for a link."""
-    with contextlib.suppress(OSError):
-        descriptor = os.open(f"{tree.root}/{path}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-        try:
-            return os.read(descriptor, min(os.fstat(descriptor).st_size, limits.FILE_BYTES))
-        finally:
-            os.close(descriptor)
-    return None
+def _may_hold(tree: Tree, path: str, sign: Sign) -> bool:
+    found = tree.glance(path, signs)
+    return tree.is_file(path) if found is None else found is not _NONE and sign in found
 
 
-def _holds_application(tree: Tree, path: str) -> bool:
-    file = tree.read_if_possible(path) if _may_be_argos(tree, path) else None
-    return file is not None and mentions_application(file)
+def _build_options(data: bytes) -> str:
+    match = _BUILD_OPTIONS.search(data) if b"kustomize.buildOptions" in data else None
+    return match[1].decode() if match else ""
 
 
-def _may_be_argos(tree: Tree, path: str) -> bool:
-    known = _glanced.setdefault(tree, {})
-    if path not in known:
-        data = bare_bytes(tree, path)
-        # UTF-16 has zero bytes.
-        known[path] = data is None or b"argoproj.io/" in data or b"\0" in data
-    return known[path]
+def _archive_leads_on(data: bytes) -> bool:
+    from preflight.files.archives import members
+
+    try:
+        files = (SourceFile(path, content) for path, content in members(io.BytesIO(data), ""))
+        return any(file.path.endswith(".tgz") or file_leads_on(file) for file in files)
+    except PreflightError:
+        return True
 
 
-def _chart_folders(tree: Tree) -> set[str]:
-    return {posixpath.dirname(path) for path in tree.files if f"/{path}".endswith("/Chart.yaml")}
+def _sort(tree: Tree) -> tuple[list[str], dict[str, str]]:
+    """The YAML and JSON files that are no templates, and those that are, each with its chart."""
+    if tree not in _sorted:
+        charts = {path.removesuffix("Chart.yaml") for path in tree.files if f"/{path}".endswith("/Chart.yaml")}
+        plain, templates = [], {}
+        for path in tree.files:
+            if path.endswith(_MANIFEST_ENDINGS):
+                if (chart := _chart_of_template(path, charts)) is None:
+                    plain.append(path)
+                else:
+                    templates[path] = chart
+        _sorted[tree] = plain, templates
+    return _sorted[tree]
 
 
 def _chart_of_template(path: str, charts: set[str]) -> str | None:
     above, found, _ = f"/{path}".rpartition("/templates/")
-    while found and above[1:] not in charts:
+    while found and f"{above}/"[1:] not in charts:
         above, found, _ = f"{above}/".rpartition("/templates/")
     return above[1:] if found else None
-
-
-def _utf8(file: SourceFile) -> bytes:
-    return file.data if file.encoding == "utf-8" else file.text.encode()

@@ -1,4 +1,4 @@
-"""A cheap first look, so that a repository without Argo Workflows never loads the rest of this package."""
+"""A cheap first look, so that a repository without Argo Workflows never loads what checks them."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from preflight.documents.nodes import Node
+    from preflight.snapshot.applications import RenderedApplication
 
 CHART_NAME = "argo-workflows"
 KINDS = frozenset({"Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate", "CronWorkflow", "WorkflowEventBinding"})
@@ -19,6 +20,7 @@ _CONTROLLER_KEYS = (
     *(b"instanceID", b"archiveTTL", b"metricsTTL", b"podGCDeleteDelayDuration", b"podGCGracePeriodSeconds"),
     *(b"initialDelay", b"connMaxLifetime", b"nodeStatusOffLoad", b"workflowRestrictions", b"workflowNamespaces"),
 )
+_NAMES_CONTROLLER = re.compile("workflow-controller|workflowDefaults")
 _DEFINITION = re.compile(rb"(?:#.*\n|---\r?\n)*+apiVersion: \S+\r?\nkind: CustomResourceDefinition\r?\n")
 
 
@@ -33,6 +35,20 @@ def is_relevant(data: bytes) -> bool:
         # Bitnami's chart of the same name has other values.
         return b"repository: bitnami/argo-workflow" not in data or b"argoproj.io/v1alpha1" in data
     return _has_key(data, _KEYS) or (_has_key(data, (b"controller",)) and _has_key(data, _CONTROLLER_KEYS))
+
+
+def concerns(rendered: RenderedApplication) -> bool:
+    """Whether an Application may deploy a Workflow kind, the controller or its settings."""
+    if any(map(names_chart, rendered.application.sources)):
+        return True
+    for key, _, text, *_ in rendered.resources:
+        if key.group == "argoproj.io" and (key.kind in KINDS or (key.kind == "Sensor" and "orkflow" in text)):
+            return True
+        if key.kind in ("ConfigMap", "Deployment") and (
+            _NAMES_CONTROLLER.search(text) or _has_key(text.encode(), _KEYS)
+        ):
+            return True
+    return False
 
 
 def is_workflow_kind(node: Node) -> bool:

@@ -18,9 +18,7 @@ _BLOCK_HEADER = re.compile(r"[ \t][|>][-+0-9]{0,2}[ \t]*(?:#|$)")
 _COMMENT = re.compile(r"(?:^|[ \t])#")
 _STRUCTURE = re.compile(r"[-:?]\s|^\s*[\[{%]")
 _STRING = r"""(?:"(?:\\.|[^"\\])*+"?|'(?:''|[^'])*+'?)"""
-_QUOTED = (
-    r"""(?:^|[\[{,]|(?<=["']):|[-?:][ \t])[ \t]*+(?>(?:[&!]\S*+[ \t]++)*)""" + _STRING
-)
+_QUOTED = r"""(?:^|[\[{,]|(?<=["']):|[-?:][ \t])[ \t]*+(?>(?:[&!]\S*+[ \t]++)*)""" + _STRING
 _IN_LINE = f"[^{BREAKS}]"
 # A line's content, which quotes can carry over more lines, and its comment.
 _LINE = re.compile(rf"((?:{_QUOTED}|(?!(?<!\S)#){_IN_LINE}|(?!))*+)(#{_IN_LINE}*+)?(?:{LINE_BREAK.pattern})", re.DOTALL)

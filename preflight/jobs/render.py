@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from preflight.jobs.check.applications import Deployment
+from preflight.jobs.rendering import Rendering
 from preflight.jobs.targets.opening import open_targets
 from preflight.jobs.targets.repository_root import marked_root, root_of
 from preflight.model.errors import PreflightError
@@ -27,15 +27,16 @@ def render_application(
     targets, errors = open_targets([target_name or str(root or marked_root(Path.cwd()) or ".")], options)
     if errors:
         raise PreflightError(errors[0])
-    estate = Deployment(targets[0], settings_for(targets[0], options)).estate
+    snapshot = Rendering(targets[0], settings_for(targets[0], options)).snapshot()
+    found, errors = list(snapshot.applications.values()), [str(error) for _, error in snapshot.errors]
     if is_file:
-        return _written_in(application, estate.applications, estate.errors), estate.notices
-    names = [rendered.application.name for rendered in estate.applications]
-    wanted = [rendered for rendered in estate.applications if application in _names_of(rendered)]
+        return _written_in(application, found, errors), list(snapshot.notices)
+    names = [rendered.key.name for rendered in found]
+    wanted = [rendered for rendered in found if application in _names_of(rendered)]
     if not wanted:
         known = did_you_mean(application, names) or (f"; there are {listed(names)}" if names else "")
-        raise PreflightError(next(iter(estate.errors), f"{application}: no such file, and no such Application{known}"))
-    return wanted, estate.notices
+        raise PreflightError(next(iter(errors), f"{application}: no such file, and no such Application{known}"))
+    return wanted, list(snapshot.notices)
 
 
 def _written_in(path: str, found: list[RenderedApplication], errors: list[str]) -> list[RenderedApplication]:

@@ -40,6 +40,18 @@ class PreflightError(Exception):
         return Gap(GapReason.MACHINE, str(self))
 
 
+class Unreadable(PreflightError):
+    """This machine will not give a file or folder, whatever the repository holds."""
+
+
+class Unread(NamedTuple):
+    """A part of the repository that no verdict covers."""
+
+    path: str
+    """Relative to the root, or empty if it is no one file."""
+    error: PreflightError
+
+
 class Unchecked(PreflightError):
     """Something needed for a verdict is missing. The message names the flag or setting that supplies it."""
 

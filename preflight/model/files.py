@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import hashlib
 import io
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
@@ -39,6 +40,11 @@ class SourceFile:
     def text(self) -> str:
         """The content after the BOM. Every offset counts characters of this text."""
         return self.data[len(self.bom) :].decode(self.encoding, self._error_handler)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the path and the content."""
+        return hashlib.sha256(self.path.encode(errors="surrogatepass") + b"\0" + self.data).hexdigest()
 
     @property
     def _error_handler(self) -> str:

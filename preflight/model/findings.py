@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from preflight.model.files import Edit, Location
+from preflight.model.keys import AppKey
 
 
 class Severity(StrEnum):
@@ -26,7 +27,7 @@ class Finding(NamedTuple):
     other_lines: tuple[int, ...] = ()
     """Further lines of the same file that are part of the cause."""
     related: tuple[Location, ...] = ()
-    application: str | None = None
+    app: AppKey | None = None
     tool_error: str | None = None
     """What Helm or Argo CD says, without the file content that it quotes."""
     tool: str = ""
@@ -43,7 +44,33 @@ class Finding(NamedTuple):
     rule: str = ""
     """Filled in from the name of the rule's module."""
     fingerprint: str = ""
-    """Filled in by the engine."""
+    """Filled in by triage."""
+    other_fingerprint: str = ""
+    """The one that it has while its Application's name is unique if it now is not, and the reverse."""
+    merged: tuple[Finding, ...] = ()
+    """Where one cause reaches several Applications, the finding of each."""
+
+    @property
+    def members(self) -> tuple[Finding, ...]:
+        return self.merged or (self,)
+
+    @property
+    def apps(self) -> tuple[AppKey, ...]:
+        """All that the cause reaches."""
+        return tuple(dict.fromkeys(one.app for one in self.members if one.app))
+
+    @property
+    def application(self) -> str | None:
+        return self.app.name if self.app and self.app.kind != "ApplicationSet" else None
+
+    @property
+    def environment(self) -> str | None:
+        return self.app.environment if self.app else None
+
+    @property
+    def fault(self) -> tuple[str, str]:
+        """What is wrong, wherever it is."""
+        return self.rule, self.subject or " ".join(self.location.text.split())
 
     @property
     def path(self) -> str:
@@ -58,6 +85,6 @@ class Finding(NamedTuple):
         return sorted({self.line, *self.other_lines})
 
 
-def owner(finding: Finding) -> str | None:
-    """Each failing Application has its own error. A lesser finding is shared, and names any of its Applications."""
-    return finding.application if finding.severity is Severity.ERROR else None
+def owner(finding: Finding) -> AppKey | None:
+    """An error is new for each Application that it reaches. A lesser finding is known once, whichever has it."""
+    return finding.app if finding.severity is Severity.ERROR else None

@@ -17,6 +17,7 @@ class AppKey(NamedTuple):
     """The Application or ApplicationSet that made it."""
     occurrence: int = 0
     """Counts those that are alike in all the above."""
+    kind: str = "Application"
 
     @property
     def title(self) -> str:

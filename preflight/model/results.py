@@ -5,8 +5,10 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
+from preflight.model.errors import GapReason
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
+from preflight.model.keys import AppKey
 
 
 class Verdict(NamedTuple):
@@ -38,6 +40,16 @@ class ApplicationResult(NamedTuple):
     reason: str | None = None
     kind: str = "Application"
     """An ApplicationSet is listed where it fails, or where what it makes is unknown."""
+    environment: str | None = None
+    sync: Status | None = None
+    """None if that stage did not run."""
+    gap: GapReason | None = None
+    """Why it is unchecked, for programs. `reason` says it in words."""
+    key: AppKey | None = None
+
+    @property
+    def title(self) -> str:
+        return self.key.title if self.key else self.name
 
 
 class CheckResult(NamedTuple):
@@ -57,6 +69,8 @@ class CheckResult(NamedTuple):
     """The user's files that the rules were run on."""
     upgrade_to: str | None = None
     """The release that `argocd` is compared with. `files` and `applications` then hold its verdicts."""
+    none_checked: bool = False
+    """Whether the repository makes Applications, and nothing that was checked leads to any. A notice says more."""
 
     def total(self, severity: Severity) -> int:
         return sum(finding.severity is severity for finding in self.findings)
@@ -64,4 +78,6 @@ class CheckResult(NamedTuple):
     @property
     def unchecked(self) -> int:
         files = sum(file.helm.ok is None or file.argocd.ok is None for file in self.files)
-        return files + sum(application.status is Status.UNCHECKED for application in self.applications)
+        return (
+            self.none_checked + files + sum(application.status is Status.UNCHECKED for application in self.applications)
+        )

@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from preflight.argocd.application import UNKNOWN, Application
+from preflight.argocd.failures import Cause, Failed, Failure
 from preflight.argocd.repo_server.manifests import decode_output
 from preflight.argocd.repo_server.variables import Variables
 from preflight.documents import nodes
 from preflight.documents.errors import DecodeError
 from preflight.files.tree import Tree
-from preflight.model.errors import Refused, Unchecked
-from preflight.model.files import Location, SourceFile
+from preflight.model.errors import Gap, GapReason, Refused, Unchecked
+from preflight.model.files import SourceFile
 from preflight.render.repositories import Repositories
 from preflight.render.tools import Tools
-from preflight.snapshot.applications import Failure, RenderedSource, Stage
-from preflight.snapshot.environment import RenderSettings
+from preflight.snapshot.applications import HelmInputs, SourceType
+from preflight.snapshot.environment import Environment
+from preflight.snapshot.resources import DirectoryFile
 from preflight.system.once import Once
-
-
-class Failed(Exception):
-    def __init__(self, stage: Stage, error: str, where: nodes.Node | Location) -> None:
-        super().__init__(error)
-        if isinstance(where, Location):
-            self.failure = Failure(stage, error, where)
-        else:
-            self.failure = Failure(stage, error, where.location(), where)
 
 
 class Plan(NamedTuple):
@@ -36,43 +30,76 @@ class Plan(NamedTuple):
     content: Iterable[SourceFile] | None
     """All that the objects are made from; None if that is not known beforehand."""
     produce: Callable[[], list[nodes.Mapping]]
+    made_from: Callable[[], list[str | bytes]] | None = None
+    """With the Application, all that decides the objects and what the rules say of them. Without it nothing is kept."""
+
+
+@dataclass
+class Inputs:
+    """What an Application has read of the checked tree, or looked for in it."""
+
+    paths: set[str] = dataclasses.field(default_factory=set)
+    has_listing: bool = False
+
+
+@dataclass(eq=False)
+class Draft:
+    """What is known of a source so far, which stays known if the next step fails. It ends as a RenderedSource."""
+
+    written: nodes.Node
+    spec: nodes.Node
+    type: SourceType | None = None
+    tree: Tree | None = None
+    folder: str = ""
+    is_local: bool = False
+    overrides: list[nodes.Mapping] = dataclasses.field(default_factory=list)
+    helm: HelmInputs | None = None
+    manifest_paths: tuple[str, ...] = ()
+    directory_files: list[DirectoryFile] = dataclasses.field(default_factory=list)
+    plan: Plan | None = None
+    failure: Failure | None = None
+    further: list[Failure] = dataclasses.field(default_factory=list)
+    """Faults that Argo CD would come to once the first is mended."""
+    gap: Gap | None = None
 
 
 @dataclass(frozen=True)
 class Job:
-    settings: RenderSettings
+    environment: Environment
     tools: Tools
     repositories: Repositories
     once: Once
-    """For work that the Applications of a walk share."""
+    """For work that the Applications of a run share."""
     application: Application
-    source: RenderedSource
+    source: Draft
     tree: Tree
     refs: Mapping[str, Tree]
     variables: Variables
     edits: Mapping[str, bytes]
-    inputs: set[str]
+    inputs: Inputs
+    is_fresh: bool = False
 
     def depends_on(self, tree: Tree, path: str) -> None:
         if tree is self.repositories.tree:
-            self.inputs.update(with_link_target(tree, path))
+            self.inputs.paths.update((path, tree.real_path(path) or path))
 
     def read(self, tree: Tree, path: str) -> SourceFile:
         self.depends_on(tree, path)
         return edited(tree.read(path), self.edits)
 
-    def download(self, url: str, named_at: nodes.Node) -> SourceFile:
+    def download(self, url: str, named_at: nodes.Node, cause: Cause) -> SourceFile:
         """The tools are never given a URL: it is fetched here, by the network rule."""
         try:
             return self.repositories.fetched_file(url)
         except Refused as refusal:
-            raise Failed(Stage.SOURCE, f"Error: {refusal}", named_at) from None
+            raise Failed(cause, f"Error: {refusal}", named_at) from None
 
     def decode(self, output: SourceFile) -> list[nodes.Mapping]:
         try:
-            return decode_output(output, self.settings.release)
+            return decode_output(output, self.environment.release)
         except DecodeError as error:
-            raise Failed(Stage.OUTPUT, str(error), error.location) from None
+            cause = Cause.KIND_MISSING if error.missing_kind else Cause.UNDECODABLE
+            raise Failed(cause, str(error), error.location) from None
 
     def require_known(self, *values: object) -> None:
         require_known(self.application, *values)
@@ -80,13 +107,8 @@ class Job:
 
 def require_known(application: Application, *values: object) -> None:
     if application.missing_parameters and UNKNOWN in repr(values):
-        raise Unchecked(application.missing_parameters)
+        raise Unchecked(application.missing_parameters, GapReason.PARAMETERS)
 
 
 def edited(file: SourceFile, edits: Mapping[str, bytes]) -> SourceFile:
     return SourceFile(file.path, edits[file.path], local=file.local) if file.path in edits else file
-
-
-def with_link_target(tree: Tree, path: str) -> set[str]:
-    target = tree.resolve(path)
-    return {path} if target is None or target == tree.root else {path, target.relative_to(tree.root).as_posix()}

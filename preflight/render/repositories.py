@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.argocd.application import UNKNOWN, Application
 from preflight.argocd.repo_server.source_types import joined, out_of_bounds_link
 from preflight.argocd.repo_server.value_files import glob_folder
+from preflight.documents.nodes import Node
 from preflight.fetch import urls
-from preflight.fetch.git.working_copy import WorkingCopy
+from preflight.fetch.network import Network
 from preflight.files.tree import Tree
 from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile
-from preflight.render.answers import Answers
-from preflight.snapshot.environment import RenderSettings
-from preflight.system import cache
+from preflight.render.runtime import Identity
+from preflight.snapshot.environment import THIS_REPOSITORY
 from preflight.system.once import Once
 
 if TYPE_CHECKING:
@@ -35,20 +35,27 @@ class Revision(NamedTuple):
 
 
 class Repositories:
-    def __init__(self, tree: Tree, settings: RenderSettings, working_copy: WorkingCopy | None) -> None:
-        self.tree, self.settings, self.working_copy = tree, settings, working_copy
+    def __init__(self, tree: Tree, identity: Identity, network: Network) -> None:
+        self.tree, self.identity, self.network = tree, identity, network
+        self.working_copy = identity.working_copy
         self.notices: dict[str, None] = {}
-        self.answers = Answers()
         self._guessed: list[str] = []
         self._maybe_own: set[str] = set()
+        self._is_own: dict[str, bool] = {}
         self._once = Once()
+
+    def without_network(self) -> Repositories:
+        """The same, but with only what is in the cache."""
+        other = Repositories(self.tree, self.identity, Network(True, self.network.allowed_hosts))
+        other._guessed, other._is_own = self._guessed, self._is_own
+        return other
 
     def learn_urls(self, applications: Iterable[Application]) -> None:
         """Where nothing says which URL the tree has, take it to be one whose paths are here."""
         paths: dict[str, set[str]] = {}
         for url, path in (place for application in applications for place in _places(application)):
             paths.setdefault(url, set()).add(path)
-        is_nameless = not self.settings.repo_urls and all(urls.parse(url).scheme == "file" for url in self._own_urls)
+        is_nameless = not self.identity.urls and all(urls.parse(url).scheme == "file" for url in self._own_urls)
         is_only_url = len(set(map(urls.normalise, paths))) == 1 and not self._guessed
         for url, wanted in paths.items():
             if self.is_own(url):
@@ -59,6 +66,7 @@ class Repositories:
                 self._maybe_own.add(url)
             if is_nameless and (fits or (is_only_url and "" in wanted)):
                 self._guessed.append(url)
+                self._is_own.clear()
                 self.notices[f"took {urls.redact(url)} to mean this folder, which has no git remote"] = None
             elif fits and is_namesake:
                 plain = urls.redact(url).removesuffix(".git")
@@ -69,19 +77,25 @@ class Repositories:
         return (*self._own_urls, *self._guessed)
 
     def is_own(self, url: str) -> bool:
-        return any(urls.same_repository(url, own) for own in self.own_urls)
+        if (known := self._is_own.get(url)) is None:
+            known = self._is_own[url] = any(urls.same_repository(url, own) for own in (*self.own_urls, THIS_REPOSITORY))
+        return known
 
     def is_checked_tree(self, url: str, revision: str) -> bool:
         return self.is_own(url) and revision.removeprefix("refs/heads/") in self._branches
+
+    def is_local(self, source: Node) -> bool:
+        url, revision = source.string_at("repoURL"), source.string_at("targetRevision")
+        return not source.string_at("chart") and self.is_checked_tree(url, revision)
 
     def git(self, url: str, revision: str) -> Revision:
         """Raises Refused if there is no such revision, and Unchecked if the repository cannot be asked."""
         if self.is_checked_tree(url, revision):
             return Revision(self.tree, (self.working_copy and self.working_copy.head) or _NO_COMMIT)
         try:
-            return self.fetched_revision(url, revision)
+            return self.network.once(("revision", url, revision), lambda: self._fetch(url, revision))
         except Unchecked as reason:
-            raise type(reason)(f"{reason}{self._flag_advice(url, revision)}") from None
+            raise type(reason)(f"{reason}{self._flag_advice(url, revision)}", reason.reason) from None
 
     def _flag_advice(self, url: str, revision: str) -> str:
         """The flags that would make the checked tree stand for a source that cannot be fetched."""
@@ -92,47 +106,41 @@ class Repositories:
         flags += [] if branch in self._branches else [f"--branch {branch}"]
         return f"; if this folder stands for {'that branch' if is_own else 'that repository'}, pass {' '.join(flags)}"
 
-    def fetched_revision(self, url: str, revision: str) -> Revision:
-        question = ("fetched_revision", url, revision)
-        return self.answers.note(question, lambda: self._once(question, lambda: self._fetch(url, revision)), _commit)
-
     def fetched_chart(self, url: str, name: str, version: str) -> FetchedChart:
         from preflight.fetch.charts.chart import fetch_chart
 
-        fetch = partial(fetch_chart, url, name, version, self.settings.network, found_in_repository=True)
-        return self.answers.note(("fetched_chart", url, name, version), fetch)
+        return fetch_chart(url, name, version, self.network, found_in_repository=True)
 
     def fetched_file(self, url: str) -> SourceFile:
         """Raises Refused if the server has no such file."""
         from preflight.fetch.downloads import download
 
-        fetch = partial(self.settings.network.once, ("file", url), lambda: download(url, self.settings.network))
-        return self.answers.note(("fetched_file", url), fetch, lambda file: cache.key(file.data))
+        return self.network.once(("file", url), lambda: download(url, self.network))
 
     def chart(self, url: str, name: str, version: str) -> Revision:
         chart = self.fetched_chart(url, name, version)
         address = urls.redact(url if "://" in url else f"oci://{url}").rstrip("/")
         shown = f"{address}/{name}@{chart.version}"
-        return Revision(self._once(shown, lambda: Tree(chart.folder, shown_as=shown)), chart.version)
+        return Revision(self.network.once(("chart", shown), lambda: Tree(chart.folder, shown_as=shown)), chart.version)
 
-    def out_of_bounds_link(self, tree: Tree) -> tuple[str, str] | None:
+    def out_of_bounds_link(self, tree: Tree) -> str | None:
         return self._once(tree, lambda: out_of_bounds_link(tree))
 
     @cached_property
     def _own_urls(self) -> tuple[str, ...]:
-        return self.settings.repo_urls + (self.working_copy.remote_urls if self.working_copy else ())
+        return self.identity.urls + (self.working_copy.remote_urls if self.working_copy else ())
 
     @cached_property
     def _branches(self) -> set[str | None]:
         """The branch that is checked out, and those that it is going to be merged into."""
         copy = self.working_copy
         default = [copy.default_branch] if copy and copy.default_branch else ["main", "master"]
-        return {"", "HEAD", *default, *self.settings.branches, copy.branch if copy else None}
+        return {"", "HEAD", *default, *self.identity.branches, copy.branch if copy else None}
 
     def _fetch(self, url: str, revision: str) -> Revision:
         from preflight.fetch.git.checkout import checkout
 
-        network, fetched = self.settings.network, None
+        network, fetched = self.network, None
         if commit := self._local_commit(url, revision):
             try:
                 fetched = checkout(self.tree.root, commit, network, found_in_repository=False, submodules=True)
@@ -165,7 +173,3 @@ def _places(application: Application) -> Iterator[tuple[str, str]]:
 
 def _last_name(url: str) -> str:
     return urls.normalise(url).rpartition("/")[2]
-
-
-def _commit(revision: Revision) -> str:
-    return revision.name

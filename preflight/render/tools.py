@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from preflight.model.errors import Unchecked
-from preflight.render.answers import Answers
-from preflight.snapshot.environment import RenderSettings
+from preflight.argocd.releases import Release
+from preflight.model.errors import GapReason, Unchecked
+from preflight.render.runtime import Runtime
 from preflight.system import cache, processes
 from preflight.system.once import Once
 from preflight.system.processes import CORES, Finished
@@ -50,8 +50,8 @@ class Program(NamedTuple):
 class Tools:
     """Safe to share between threads."""
 
-    def __init__(self, settings: RenderSettings, answers: Answers) -> None:
-        self.settings, self.answers = settings, answers
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
         self.notices: dict[str, None] = {}
         # One more than the cores, so that none idles while Python reads a result.
         self._slots = threading.Semaphore(CORES + 1)
@@ -59,14 +59,11 @@ class Tools:
         self._cleanup = contextlib.ExitStack()
         self.close = weakref.finalize(self, self._cleanup.close)
 
-    def helm(self) -> Program:
-        return self.answers.note(("helm",), lambda: self._once("helm", self._choose_helm))
+    def helm(self, release: Release) -> Program:
+        return self._once(("helm", release), lambda: self._choose_helm(release))
 
-    def kustomize(self) -> Program:
-        def find() -> Program:
-            return self._program(self._on_path("kustomize"))
-
-        return self.answers.note(("kustomize",), lambda: self._once("kustomize", find))
+    def kustomize(self, release: Release) -> Program:
+        return self._once(("kustomize", release), lambda: self._program(self._on_path("kustomize")))
 
     def new_folder(self) -> Path:
         """An empty folder beside all other such folders. It lasts as long as this object, at most."""
@@ -81,19 +78,14 @@ class Tools:
             shutil.rmtree(folder, ignore_errors=True)
 
     def run(self, command: Sequence[str], folder: Path | None = None, stdin: bytes = b"") -> Finished:
-        done = None
-        try:
-            with self._slots:
-                seconds = self.settings.process_seconds
-                done = processes.run(command, cwd=folder, env=self._environment(), stdin=stdin, seconds=seconds)
-        finally:
-            if done is None or done.code not in _VERDICTS:
-                self.answers.are_complete = False
+        with self._slots:
+            seconds = self.runtime.process_seconds
+            done = processes.run(command, cwd=folder, env=self._environment(), stdin=stdin, seconds=seconds)
+        name = Path(command[0]).name
         if done.code < 0:
-            raise Unchecked(f"{Path(command[0]).name} was killed by signal {-done.code}")
+            raise Unchecked(f"{name} was killed by signal {-done.code}", GapReason.MACHINE)
         if done.code and (fault := _MACHINE_FAULT.search(done.stderr.partition(b"execution error")[0])):
-            self.answers.are_complete = False
-            raise Unchecked(f"{Path(command[0]).name} could not do its work on this machine: {fault[1].decode()}")
+            raise Unchecked(f"{name} could not do its work on this machine: {fault[1].decode()}", GapReason.MACHINE)
         return done
 
     def remembered(self, key: Iterable[str | bytes], compute: Callable[[], Finished]) -> Finished:
@@ -124,11 +116,11 @@ class Tools:
             "TMPDIR": str(self._workspace()),
         }
 
-    def _choose_helm(self) -> Program:
-        release, installer = self.settings.release, self.settings.helm_installer
+    def _choose_helm(self, release: Release) -> Program:
+        installer = self.runtime.helm_installer
         if installer and (installed := installer(release.helm)):
             return self._program(installed)
-        paths = [*self.settings.helm_binaries, *filter(None, [shutil.which("helm")])] or [self._on_path("helm")]
+        paths = [*self.runtime.helm_binaries, *filter(None, [shutil.which("helm")])] or [self._on_path("helm")]
         fitting = (helm for helm in map(self._program, paths) if helm.major == release.helm_major)
         if helm := next(fitting, None):
             return helm
@@ -141,11 +133,11 @@ class Tools:
         if path := shutil.which(name):
             return path
         self.notices[f"{name} is not on PATH, so what needs it is unchecked; get it from {_INSTALL[name]}"] = None
-        raise Unchecked(f"{name} is not on PATH; get it from {_INSTALL[name]}")
+        raise Unchecked(f"{name} is not on PATH; get it from {_INSTALL[name]}", GapReason.PROGRAM_MISSING)
 
     def _program(self, given: str) -> Program:
         if not (found := shutil.which(given)):
-            raise Unchecked(f"cannot run {given}: no such program")
+            raise Unchecked(f"cannot run {given}: no such program", GapReason.PROGRAM_MISSING)
         path = Path(found).absolute()
         status = path.stat()
 
@@ -155,7 +147,7 @@ class Tools:
         is_binary = status.st_size > _REAL_BINARY_BYTES
         done = self.remembered([str(path), str(status.st_size), str(status.st_ctime_ns)], ask) if is_binary else ask()
         if not (version := re.search(rb"v(\d+\.\d+(?:\.\d+)?)", done.stdout)):
-            raise Unchecked(f"`{path.name} version` prints no version")
+            raise Unchecked(f"`{path.name} version` prints no version", GapReason.MACHINE)
         return Program(str(path), version[1].decode())
 
 
@@ -165,4 +157,6 @@ def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(data)
     except OSError as error:
-        raise Unchecked(f"cannot write a copy of the source to the cache: {error.strerror}") from error
+        raise Unchecked(
+            f"cannot write a copy of the source to the cache: {error.strerror}", GapReason.MACHINE
+        ) from error

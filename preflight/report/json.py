@@ -7,7 +7,7 @@ from typing import Any
 
 from preflight.model.files import Location
 from preflight.model.findings import Finding
-from preflight.model.results import CheckResult, Verdict
+from preflight.model.results import ApplicationResult, CheckResult, Verdict
 from preflight.report import review
 
 FORMAT_VERSION = 1
@@ -23,7 +23,7 @@ def render(result: CheckResult) -> str:
                 {"path": file.path, "helm": _verdict(file.helm), "argocd": _verdict(file.argocd)}
                 for file in result.files
             ],
-            "applications": [application._asdict() for application in result.applications],
+            "applications": [_application(application) for application in result.applications],
             "fixed": [_finding(finding) for finding in result.fixed],
             "suppressed": result.suppressed,
             "notices": result.notices,
@@ -48,12 +48,22 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "fingerprint": finding.fingerprint,
         "message": finding.message,
         "application": finding.application,
+        "environment": finding.environment,
+        "applications": [
+            {"name": key.name, "namespace": key.namespace or None, "environment": key.environment, "kind": key.kind}
+            for key in finding.apps
+        ],
         "tool_error": finding.tool_error,
         "fix": finding.fix,
         "fixable": bool(finding.edits),
         "notes": finding.notes,
         "introduced_at": finding.introduced_at and _place(finding.introduced_at),
     }
+
+
+def _application(application: ApplicationResult) -> dict[str, Any]:
+    names = ("name", "namespace", "path", "status", "objects", "reason", "kind", "environment", "sync", "gap")
+    return {name: getattr(application, name) for name in names}
 
 
 def _place(location: Location) -> dict[str, Any]:

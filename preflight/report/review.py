@@ -60,7 +60,7 @@ def unchecked(result: CheckResult) -> Iterator[tuple[str, str]]:
             yield file.path, reasons[0]
     for application in result.applications:
         if application.status is Status.UNCHECKED:
-            yield f"Application {application.name}", application.reason or ""
+            yield f"Application {application.title}", application.reason or ""
 
 
 def headline(result: CheckResult) -> str:

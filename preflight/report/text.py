@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult, Status
-from preflight.model.words import counted, shortened
+from preflight.model.words import counted, listed, shortened
 from preflight.report import review
 from preflight.report.excerpts import Style, excerpt
 from preflight.report.terminal import inert
@@ -47,8 +47,11 @@ def _finding(finding: Finding, style: Style) -> Iterator[str]:
     for location in finding.related[:_MOST_LINES]:
         is_change = location == finding.introduced_at and not location.label
         yield _arrow(location._replace(label="the change adds this line") if is_change else location, style)
-    if finding.application and not any(f'"{finding.application}"' in place.label for place in finding.related):
-        yield from labelled("Application", finding.application, style)
+    keys = [key for key in finding.apps if key.kind == "Application" or key.environment]
+    is_said = len(keys) == 1 and any(f'"{keys[0].title}"' in place.label for place in finding.related)
+    if keys and not is_said:
+        label = counted(len(keys), keys[0].kind) if len(keys) > 1 else keys[0].kind
+        yield from labelled(label, listed([key.title for key in keys]), style)
     if finding.tool_error:
         yield from labelled(f"{finding.tool or 'The tool'} says", finding.tool_error, style)
     if finding.fix:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from preflight.model.findings import Finding
 
 _FOLDER = Path(__file__).parent
-_ON_ONE_APPLICATION = ("application", "helm", "directory", "objects")
+_ON_ONE_APPLICATION = ("application", "directory", "helm", "kustomize", "objects")
 
 
 class Rule(NamedTuple):
@@ -47,14 +47,15 @@ def all_rules() -> dict[str, Rule]:
     return {rule.id: rule for rule in map(Rule, sorted(_FOLDER.glob("*/*.md"), key=lambda page: page.name))}
 
 
-def run_rules(group: str, subject: object) -> Iterator[Finding]:
-    for rule_id, check in _checks(group):
-        for finding in check(subject):
-            yield finding._replace(rule=rule_id)
+def run_rules(kind: str, subject: object, off: Collection[str] = ()) -> Iterator[Finding]:
+    """Runs the rules whose `subject` is `kind`, but for those that are `off`."""
+    for rule_id, check in _checks(kind):
+        if rule_id not in off:
+            yield from (finding._replace(rule=rule_id) for finding in check(subject))
 
 
 @cache
-def _checks(group: str) -> list[tuple[str, Callable[[Any], Iterable[Finding]]]]:
-    # Imported a group at a time: a check of one values file must not pay for the others.
-    rules = [rule for rule in all_rules().values() if rule.subject == group]
+def _checks(kind: str) -> list[tuple[str, Callable[[Any], Iterable[Finding]]]]:
+    # Imported a kind at a time: a check of one values file must not pay for the others.
+    rules = [rule for rule in all_rules().values() if rule.subject == kind]
     return [(rule.id, import_module(f"preflight.rules.{rule.group}.{rule.page_path.stem}").check) for rule in rules]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from preflight.argocd.releases import Tracking, find_release
@@ -19,6 +20,26 @@ OFF = "off"
 _SAMPLED_GENERATORS = ("plugin", "scmProvider", "pullRequest", "clusterDecisionResource")
 
 
+_OF_THE_REPOSITORY = ("version", "repo-urls", "allowed-hosts", "exclude", "severity", "baseline", "environments")
+_ENVIRONMENT_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
+
+
+class Root(NamedTuple):
+    """A root Application that is not committed."""
+
+    path: str
+    value_files: tuple[str, ...] = ()
+    values: dict[str, Any] | None = None
+    name: str = "root"
+    namespace: str = "argocd"
+
+
+class _BadKey(PreflightError):
+    def __init__(self, message: str, keys: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.keys = keys
+
+
 class Config(NamedTuple):
     """A key is its field's name with hyphens. None names a program: the repository being checked is untrusted."""
 
@@ -29,6 +50,7 @@ class Config(NamedTuple):
     api_versions: tuple[str, ...] = ()
     kustomize_options: tuple[str, ...] = ()
     roots: tuple[str, ...] = ()
+    root: Root | None = None
     repo_urls: tuple[str, ...] = ()
     allowed_hosts: tuple[str, ...] = ()
     cluster_secrets: str | None = None
@@ -38,6 +60,8 @@ class Config(NamedTuple):
     exclude: tuple[str, ...] = ()
     severity: dict[str, str] | None = None
     baseline: str | None = None
+    environments: dict[str, dict[str, Any]] | None = None
+    """By name, the fields that each one replaces."""
 
 
 def parse_config(file: SourceFile) -> Config:
@@ -47,15 +71,11 @@ def parse_config(file: SourceFile) -> Config:
         table = tomllib.loads(file.text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise PreflightError(f"{file.path}: not valid TOML: {error}") from error
-    fields = {}
-    for key in sorted(table, key=lambda key: key != "version"):
-        try:
-            _require_known(key, _READERS, "key")
-            fields[key.replace("-", "_")] = _READERS[key](table[key])
-        except PreflightError as error:
-            about = f"{key}: " if key in _READERS else ""
-            raise PreflightError(f"{file.path}{_line_of(file, key)}: {about}{error}") from error
-    return Config(**fields)
+    try:
+        return Config(**_fields(table, _READERS))
+    except _BadKey as error:
+        line = line_of(file, *error.keys)
+        raise PreflightError(f"{file.path}{f':{line}' if line else ''}: {error}") from error
 
 
 def valid_kube_version(value: object) -> str:
@@ -64,9 +84,27 @@ def valid_kube_version(value: object) -> str:
     return text
 
 
-def _line_of(file: SourceFile, key: str) -> str:
-    match = re.search(rf"""^[ \t]*\[*["']?{re.escape(key)}["']?[ \t]*[=.\]]""", file.text, re.MULTILINE)
-    return f":{file.line_of(match.start())}" if match else ""
+def line_of(file: SourceFile, *keys: str) -> int | None:
+    """Where a nested key is written, or as much of the way to it as can be found."""
+    line, start = None, 0
+    for depth, key in enumerate(keys):
+        before = r"(?:^|[.{,])" if depth else "^"
+        pattern = re.compile(rf"""{before}[ \t]*\[*["']?{re.escape(key)}["']?[ \t]*(?=[=.\]])""", re.MULTILINE)
+        if match := pattern.search(file.text, start):
+            line, start = file.line_of(match.start()), match.end()
+    return line
+
+
+def _fields(table: dict[str, Any], readers: Mapping[str, Callable[[object], Any]]) -> dict[str, Any]:
+    fields = {}
+    for key in sorted(table, key=lambda key: key != "version"):
+        try:
+            _require_known(key, readers, "key")
+            fields[key.replace("-", "_")] = readers[key](table[key])
+        except PreflightError as error:
+            inner = error.keys if isinstance(error, _BadKey) else ()
+            raise _BadKey(f"{key}: {error}" if key in readers else str(error), (key, *inner)) from error
+    return fields
 
 
 def _require_known(word: object, known: Collection[str], what: str) -> str:
@@ -116,14 +154,37 @@ def _severities(value: object) -> dict[str, str]:
 
 
 def _samples(value: object) -> dict[str, list[dict[str, Any]]]:
-    import json
-
     for name, samples in _table(value).items():
         _require_known(name.rpartition("/")[2], _SAMPLED_GENERATORS, "generator")
         if not isinstance(samples, list) or not all(isinstance(sample, dict) for sample in samples):
             raise PreflightError(f'{name} must be a list of tables, such as [{{ branch = "main" }}]')
-    # Generators yield JSON, which has no dates.
+    return _as_json(value)
+
+
+def _as_json(value: object) -> dict[str, Any]:
+    """JSON has no dates."""
     return _table(json.loads(json.dumps(value, default=str)))
+
+
+def _root(value: object) -> Root:
+    readers = {"path": _string, "value-files": _strings, "values": _as_json, "name": _string, "namespace": _string}
+    if "path" not in (fields := _fields(_table(value), readers)):
+        raise PreflightError('needs a path, as in { path = "charts/apps" }')
+    return Root(**fields)
+
+
+def _environments(value: object) -> dict[str, dict[str, Any]]:
+    def one(keys: object) -> dict[str, Any]:
+        if misplaced := next((key for key in _table(keys) if key in _OF_THE_REPOSITORY), None):
+            raise _BadKey(f"{misplaced} holds for the whole repository; move it above the first [table]", (misplaced,))
+        fields = _fields(_table(keys), {key: it for key, it in _READERS.items() if key not in _OF_THE_REPOSITORY})
+        # Its own roots replace those at the top, in either form.
+        return {"roots": (), "root": None} | fields if fields.keys() & {"roots", "root"} else fields
+
+    for name in _table(value):
+        if not _ENVIRONMENT_NAME.fullmatch(name):
+            raise _BadKey(f"{name!r} is no name for one: use letters, digits, dots, - and _", (name,))
+    return {name: next(iter(_fields({name: keys}, {name: one}).values())) for name, keys in _table(value).items()}
 
 
 _READERS: dict[str, Callable[[object], Any]] = {
@@ -134,6 +195,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "api-versions": _strings,
     "kustomize-options": lambda value: tuple(" ".join(_strings(value)).split()),
     "roots": _strings,
+    "root": _root,
     "repo-urls": _strings,
     "allowed-hosts": _strings,
     "cluster-secrets": _string,
@@ -143,4 +205,5 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "exclude": _strings,
     "severity": _severities,
     "baseline": _string,
+    "environments": _environments,
 }

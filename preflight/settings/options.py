@@ -15,6 +15,7 @@ class Options(NamedTuple):
     api_versions: tuple[str, ...] = ()
     config: str | None = None
     apps: tuple[str, ...] = ()
+    environments: tuple[str, ...] = ()
     repo_urls: tuple[str, ...] = ()
     branches: tuple[str, ...] = ()
     cluster_secrets: str | None = None
@@ -31,6 +32,4 @@ class Options(NamedTuple):
     fix: bool = False
     fix_notes: bool = False
     """Whether `fix` also makes the edits of notes."""
-    fingerprints: bool = True
-    """Without them, findings get one only where a baseline or a fix needs it. Loading the hashes is slow."""
     progress: Progress = SILENT

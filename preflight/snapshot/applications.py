@@ -1,50 +1,22 @@
-"""What rendering found out. The rules read these, and render nothing themselves."""
+"""What rendering one Application found out."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import StrEnum
 
+from preflight.argocd.api.schema import SchemaProblem
 from preflight.argocd.application import Application
+from preflight.argocd.failures import Failure
 from preflight.argocd.repo_server.helm_command import Parameter as Parameter
-from preflight.argocd.repo_server.manifests import FileDecoding
 from preflight.argocd.repo_server.source_types import SourceType as SourceType
 from preflight.documents.nodes import Mapping, Node
 from preflight.files.tree import Tree
-from preflight.model.files import Location, SourceFile
+from preflight.model.errors import Gap
+from preflight.model.files import SourceFile
+from preflight.model.keys import AppKey
 from preflight.model.results import Status
-from preflight.snapshot.environment import RenderSettings
-
-
-class Stage(StrEnum):
-    """Who refuses an Application."""
-
-    SPEC = "spec"  # the API server or the controller, before any source is read
-    SOURCE = "source"  # a path, revision, chart, link, ref or value file that is missing or not allowed
-    FILE = "file"  # a file of a directory source does not decode
-    TOOL = "tool"  # Helm, Kustomize or Jsonnet fails
-    OUTPUT = "output"  # the tool succeeds, and Argo CD rejects its output or cannot track an object
-
-
-@dataclass(frozen=True)
-class Failure:
-    stage: Stage
-    error: str
-    """In the real tool's words, with no path of this machine and no quoted file content."""
-    location: Location
-    node: Node | None = None
-    """The field or rendered value at fault, where one is."""
-
-
-@dataclass(frozen=True)
-class DirectoryFile:
-    """A file that a directory source reads."""
-
-    path: str
-    """Relative to the source's folder, as `include` and `exclude` see it."""
-    file: SourceFile
-    decoding: FileDecoding
+from preflight.snapshot.environment import Environment
+from preflight.snapshot.resources import DirectoryFile, Output, Resource
 
 
 @dataclass(frozen=True)
@@ -61,18 +33,18 @@ class ValueFile:
     """Whether Helm is given it."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class HelmInputs:
     release_name: str
     chart: Tree
     """The chart's folder with its dependencies in place. Files are shown under the user's own paths."""
-    value_files: list[ValueFile] = field(default_factory=list)
+    value_files: tuple[ValueFile, ...] = ()
     inline_values: Node | None = None
     """`valuesObject`, or else the parsed `values`, placed in the Application's file."""
-    parameters: list[Parameter] = field(default_factory=list)
+    parameters: tuple[Parameter, ...] = ()
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class RenderedSource:
     written: Node
     """The source in the Application."""
@@ -83,44 +55,94 @@ class RenderedSource:
     folder: str = ""
     is_local: bool = False
     """Whether `tree` is the checked tree, which the user can edit."""
-    overrides: list[Mapping] = field(default_factory=list)
+    overrides: tuple[Mapping, ...] = ()
     """The `.argocd-source*.yaml` files that apply, in order."""
-    directory_files: list[DirectoryFile] = field(default_factory=list)
     helm: HelmInputs | None = None
-    objects: list[Mapping] = field(default_factory=list)
-    """Before tracking is added. `location()` of a node from Helm leads to its template."""
-    failure: Failure | None = None
-    unchecked: str | None = None
+    manifest_paths: tuple[str, ...] = ()
+    """The files that a directory source reads, relative to its folder."""
+    odd_files: tuple[str, ...] = ()
+    """Those of them that fail, or become an object, in the way that values files do."""
+    resources: tuple[Resource, ...] = ()
+    output: Output = field(default_factory=Output)
+    failures: tuple[Failure, ...] = ()
+    """The first is the one that Argo CD shows. Others are known where one fault does not hide the next."""
+    gap: Gap | None = None
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.failures[0] if self.failures else None
+
+    @property
+    def objects(self) -> tuple[Mapping, ...]:
+        """With positions, and so costly. `location()` of a node from Helm leads to its template."""
+        return self.output.get().objects
+
+    @property
+    def directory_files(self) -> tuple[DirectoryFile, ...]:
+        return self.output.get().directory_files if self.manifest_paths else ()
 
 
-@dataclass
-class RenderedApplication:
+@dataclass(frozen=True, eq=False)
+class Request:
+    """An Application, and where it was met."""
+
+    key: AppKey
     application: Application
-    settings: RenderSettings
+    environment: Environment
     tree: Tree
     """The checked tree."""
-    render_again: Callable[[Application, dict[str, bytes]], RenderedApplication]
-    """Render this or an edited Application with other content for some files, keyed by their shown path."""
-    sources: list[RenderedSource] = field(default_factory=list)
+    parent: RenderedApplication | None = None
+    """The one whose output holds it, or holds its ApplicationSet."""
+    placed_by: str | None = ""
+    """A digest of whatever decides on which lines of the user's files its fields lie. None if that is not known."""
+
+    def as_request(self) -> Request:
+        """Without what a subclass adds."""
+        return Request(self.key, self.application, self.environment, self.tree, self.parent, self.placed_by)
+
+
+@dataclass(frozen=True, eq=False)
+class RenderedApplication(Request):
+    admission: tuple[SchemaProblem, ...] = ()
+    """What the API server refuses or drops."""
     refusal: Failure | None = None
     """A failure of the Application as a whole."""
-    not_rendered: str | None = None
+    not_rendered: Gap | None = None
     """Why the Application as a whole is unchecked."""
-    inputs: set[str] = field(default_factory=set)
+    sources: tuple[RenderedSource, ...] = ()
+    inputs: frozenset[str] = frozenset()
     """The files and folders of `tree` on which the result depends."""
+    depends_on_listing: bool = False
+    """Whether it matters which other files there are, as for a file that is named and missing."""
+    digest: str | None = None
+    """Of all that the result was made from. None unless it is `ok`, and all of that is known."""
 
     @property
     def failure(self) -> Failure | None:
         return self.refusal or next((source.failure for source in self.sources if source.failure), None)
 
     @property
-    def unchecked(self) -> str | None:
-        return self.not_rendered or next((source.unchecked for source in self.sources if source.unchecked), None)
+    def gap(self) -> Gap | None:
+        return self.not_rendered or next((source.gap for source in self.sources if source.gap), None)
 
     @property
     def status(self) -> Status:
-        return Status.FAILS if self.failure else Status.UNCHECKED if self.unchecked else Status.OK
+        return Status.FAILS if self.failure else Status.UNCHECKED if self.gap else Status.OK
+
+    @property
+    def resources(self) -> list[Resource]:
+        return [resource for source in self.sources for resource in source.resources]
 
     @property
     def objects(self) -> list[Mapping]:
         return [item for source in self.sources for item in source.objects]
+
+    def node_of(self, resource: Resource) -> Mapping:
+        """The object with its positions. A random chart that had to be rendered again may no longer have it."""
+        objects = self.sources[resource.source].objects
+        return objects[resource.position] if resource.position < len(objects) else self.application.node
+
+    def drop_nodes(self) -> None:
+        """Frees memory, and changes no answer."""
+        for source in self.sources:
+            source.output.drop()

@@ -1,37 +1,38 @@
-"""What a render needs to know that the repository does not say."""
+"""One Argo CD instance and its cluster: what a render needs to know that the repository does not say."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from preflight.argocd.releases import Release, Tracking
 from preflight.documents.nodes import Node
-from preflight.fetch.network import Network
-from preflight.model import limits
+from preflight.model.files import SourceFile
+
+THIS_REPOSITORY = "https://this-repository.invalid"
+"""The `repoURL` of an Application that preflight writes itself, where the repository has no URL."""
 
 
-@dataclass(frozen=True)
-class RenderSettings:
+class Environment(NamedTuple):
     release: Release
     tracking: Tracking
-    network: Network = field(default_factory=Network)
+    name: str | None = None
+    roots: tuple[SourceFile, ...] = ()
+    """The files of the Applications to start from. Without any, they are searched for."""
     kube_version: str = "1.30.0"
+    is_kube_version_stated: bool = False
     api_versions: tuple[str, ...] = ()
     kustomize_options: tuple[str, ...] = ()
-    repo_urls: tuple[str, ...] = ()
-    """URLs that mean the checked tree, beside its git remotes."""
-    branches: tuple[str, ...] = ()
-    """Revisions that mean the checked tree, beside HEAD, its branch and the default branch: a pull request's base."""
-    helm_binaries: tuple[str, ...] = ()
-    """Helm programs to choose from by major version, before the one on PATH."""
     cluster_secrets: tuple[Node, ...] = ()
     """Cluster Secrets from a given file, beside those in the repository."""
-    generator_samples: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    generator_samples: Mapping[str, list[dict[str, Any]]] = MappingProxyType({})
     """Parameter sets by generator kind (`plugin`) or by ApplicationSet and kind (`my-set/plugin`)."""
-    process_seconds: float = limits.PROCESS_SECONDS
     new_git_file_globbing: bool = False
     """The ApplicationSet controller's --enable-new-git-file-globbing."""
-    helm_installer: Callable[[str], str | None] | None = None
-    """Given a Helm version, the path of that Helm, or None to choose as usual. Called only when Helm is needed."""
+    argo_workflows: str | None = None
+
+    @property
+    def facts(self) -> str:
+        """All that can alter the verdict on an Application that is given. Which Applications there are is not."""
+        return repr(self._replace(roots=(), cluster_secrets=(), generator_samples={}))

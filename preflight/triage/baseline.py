@@ -19,11 +19,12 @@ def apply_baseline(findings: Iterable[Finding], path: Path) -> tuple[list[Findin
     """The findings that the baseline lacks or holds at a lower severity, and how many others there were."""
     accepted = _read(path)
     found = list(findings)
-    kept = [
-        finding
-        for finding in found
-        if finding.fingerprint not in accepted or finding.severity.rank < accepted[finding.fingerprint].rank
-    ]
+
+    def is_accepted(finding: Finding) -> bool:
+        levels = (accepted.get(name) for name in (finding.fingerprint, finding.other_fingerprint) if name)
+        return any(level and level.rank <= finding.severity.rank for level in levels)
+
+    kept = [finding for finding in found if not is_accepted(finding)]
     return kept, len(found) - len(kept)
 
 
@@ -31,6 +32,7 @@ def write_baseline(findings: Iterable[Finding], path: Path) -> None:
     """Replace the baseline in one step. Entries hold no line numbers, so the file changes only when findings do."""
     if os.path.lexists(path):
         _refuse_to_replace_another_file(path)
+    findings = {one.fingerprint: one for finding in findings for one in finding.members}.values()
     entries = [
         {"path": finding.path, "rule": finding.rule, "severity": finding.severity, "fingerprint": finding.fingerprint}
         for finding in sorted(findings, key=lambda finding: (finding.path, finding.rule, finding.fingerprint))

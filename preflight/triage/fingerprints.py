@@ -5,32 +5,44 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import count
+from collections.abc import Collection, Hashable, Iterable
 
 from preflight.model.findings import Finding, owner
+from preflight.model.keys import AppKey
 
 
-def fault(finding: Finding) -> tuple[str, str]:
-    """What is wrong, wherever it is."""
-    return finding.rule, finding.subject or " ".join(finding.location.text.split())
+def fingerprint(findings: Iterable[Finding], namesakes: Collection[str] = (), first: int = 0) -> list[Finding]:
+    """The findings in their order, each with a fingerprint. The `first` of them are numbered before the others.
 
-
-def fingerprint(findings: Iterable[Finding]) -> list[Finding]:
-    """The findings in their order, each with a fingerprint of its own. One that has a fingerprint keeps it.
-
+    An error's holds the name of its Application, and the rest of the key if that name is one of the `namesakes`.
     Baselines and code scanning store these, so a change to what is hashed needs a new format version of both.
     """
-    named = list(findings)
-    taken = {finding.fingerprint for finding in named}
-    occurrences: defaultdict[str, Iterator[int]] = defaultdict(count)
-    for index, finding in sorted(enumerate(named), key=lambda pair: (pair[1].line, pair[1].location.column)):
-        if not finding.fingerprint:
-            identity = json.dumps([*fault(finding), finding.path, owner(finding)])
-            digests = (_digest(identity, occurrence) for occurrence in occurrences[identity])
-            named[index] = finding._replace(fingerprint=next(digest for digest in digests if digest not in taken))
+    named, numbers = list(findings), defaultdict[str, dict[Hashable, int]](dict)
+    claimed: set[str] = set()
+
+    def digest(finding: Finding, *whose: object) -> str:
+        identity = json.dumps([*finding.fault, finding.path, *whose])
+        seen = numbers[identity]
+        occurrence = seen.setdefault((finding.line, finding.location.column, finding.message), len(seen))
+        return hashlib.sha256(f"{identity}{occurrence}".encode()).hexdigest()[:32]
+
+    def order(pair: tuple[int, Finding]) -> tuple[object, ...]:
+        index, finding = pair
+        return index >= first, finding.line, finding.location.column, finding.app.order if finding.app else ()
+
+    for index, finding in sorted(enumerate(named), key=order):
+        key = owner(finding)
+        short = digest(finding, finding.application if key else None)
+        full = digest(finding, *_identity(key)) if key else ""
+        if key and (key.environment or (finding.application and key.name in namesakes)):
+            # A baseline from before the name was repeated accepts one of them.
+            named[index] = finding._replace(fingerprint=full, other_fingerprint="" if short in claimed else short)
+        else:
+            named[index] = finding._replace(fingerprint=short, other_fingerprint=full)
+        claimed.add(short)
     return named
 
 
-def _digest(identity: str, occurrence: int) -> str:
-    return hashlib.sha256(f"{identity}{occurrence}".encode()).hexdigest()[:32]
+def _identity(key: AppKey) -> list[object]:
+    own = [key.environment, key.namespace, key.name, key.declared_in, key.occurrence]
+    return [*own, *(_identity(key.parent) if key.parent else ())]

@@ -11,6 +11,7 @@ from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, is_null
 from preflight.documents.parse import parse_yaml
 from preflight.model.files import Location
+from preflight.model.keys import AppKey
 from preflight.workflows.controllers import Controller, LoadError, Site, nearest, text_of, turns_tags_off
 from preflight.workflows.placing import Embedded
 from preflight.workflows.versions import Span, covering, span_of_tag
@@ -24,7 +25,7 @@ _INSTALL_URL = re.compile(r"argoproj/argo-workflows\b.*?[/=](v\d+\.\d+\.\d+)")
 class Placed(NamedTuple):
     node: Node
     site: Site
-    application: str | None = None
+    application: AppKey | None = None
 
 
 class _Process(NamedTuple):

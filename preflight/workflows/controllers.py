@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from preflight.documents.nodes import Node, Scalar
 from preflight.model.files import Location
+from preflight.model.keys import AppKey
 from preflight.workflows.graft import graft, likeness
 from preflight.workflows.versions import UNKNOWN_VERSION, Span
 
@@ -56,7 +57,7 @@ class Controller:
     """The values that the chart passes through Helm's `tpl`."""
     dropped_values: list[tuple[str, Node]] = field(default_factory=list)
     """The keys of the values that the chart leaves out of the config, with their paths."""
-    application: str | None = None
+    application: AppKey | None = None
 
     def setting(self, *path: str) -> Node | None:
         return go_get(self.config, *path)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from preflight.documents.nodes import Node
+from preflight.model.keys import AppKey
 from preflight.workflows.controllers import Controller, go_get
 from preflight.workflows.durations import Grammar
 from preflight.workflows.specs import DEFAULTS, Spec
@@ -38,7 +39,7 @@ class Use(NamedTuple):
     owner: str
     readings: list[Field]
     in_config: bool
-    application: str | None
+    application: AppKey | None
 
 
 DELETE_DELAY = "podGC.deleteDelayDuration"
@@ -100,7 +101,7 @@ def _delete_delay_readings(versions: Span) -> list[Field]:
     return [Field(DELETE_DELAY, grammar, UNDECODABLE if grammar is Grammar.GO else IGNORED) for grammar in grammars]
 
 
-def _use(node: Node, owner: str, readings: list[Field], in_config: bool, application: str | None) -> Iterator[Use]:
+def _use(node: Node, owner: str, readings: list[Field], in_config: bool, application: AppKey | None) -> Iterator[Use]:
     *parents, last = readings[0].path.split(".")
     parent = go_get(node, *parents)
     for entry in (one for name, one in parent.entries_at().items() if name.lower() == last.lower()) if parent else ():

@@ -15,6 +15,7 @@ from preflight.helm.merge import EMPTY, user_values
 from preflight.helm.strvals import Assigner, SetError, parse_set
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
+from preflight.model.keys import AppKey
 from preflight.workflows.chart_values import ChartUse, controller_from_values, is_bitnami_values, looks_like_values
 from preflight.workflows.controllers import Controller, Site, text_of
 from preflight.workflows.neighbours import Neighbours
@@ -30,7 +31,7 @@ class Install(NamedTuple):
     site: Site
     release: str = ""
     is_whole: bool = True
-    application: str | None = None
+    application: AppKey | None = None
 
     def controller(self) -> Controller:
         controller = controller_from_values(self.values, self.chart, self.site, self.release, is_whole=self.is_whole)
@@ -71,7 +72,7 @@ class Finder:
         site = site._replace(paths=(*site.paths, *(file.path for file in files if file)))
         release = source.string_at("helm", "releaseName") or application.name
         is_whole = all(files) or source.is_true("helm", "ignoreMissingValueFiles")
-        install = Install(values, _chart_use(source.get("targetRevision")), site, release, is_whole, application.name)
+        install = Install(values, _chart_use(source.get("targetRevision")), site, release, is_whole)
         return list(self._in_chart(metadata, install)) if metadata else [install]
 
     def in_document(self, document: Node) -> Iterator[Install]:

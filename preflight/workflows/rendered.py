@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from preflight.argocd.application import Application
-from preflight.discover.workflow_signs import CHART_NAME, is_workflow_kind
+from preflight.discover.workflow_signs import CHART_NAME, concerns, is_workflow_kind
 from preflight.documents.nodes import Node
 from preflight.snapshot.applications import RenderedApplication, RenderedSource, SourceType
 from preflight.workflows.chart_values import ChartUse
@@ -21,25 +21,27 @@ def survey_rendered(survey: Survey, applications: Iterable[RenderedApplication])
     for rendered in applications:
         application = rendered.application
         survey.take(application.node)
-        survey.has_applications = True
+        survey.has_applications, is_concerned = True, concerns(rendered)
         for source in rendered.sources or [RenderedSource(one, one) for one in application.sources]:
-            _survey_source(survey, application, source)
+            _survey_source(survey, rendered, source, is_concerned)
 
 
-def _survey_source(survey: Survey, application: Application, source: RenderedSource) -> None:
+def _survey_source(survey: Survey, rendered: RenderedApplication, source: RenderedSource, is_concerned: bool) -> None:
+    application, key = rendered.application, rendered.key
     site = site_of(application)
     if source.failure:
         survey.reported.add((source.failure.location.path, source.failure.location.line))
-    objects: list[Node] = list(source.objects)
-    installs = _installs(survey, application, source, site)
+    installs = [install._replace(application=key) for install in _installs(survey, application, source, site)]
+    # Decoding is costly, and most Applications have nothing to do with Workflows.
+    objects: list[Node] = list(source.objects) if is_concerned or installs or _may_hold_config(source) else []
     if source.type is SourceType.KUSTOMIZE and source.is_local:
         objects = [survey.as_written(node, source.folder) for node in objects]
-    elif source.helm and objects:
+    elif source.helm and source.resources:
         survey.rendered_charts.add(source.helm.chart.shown("Chart.yaml").removesuffix("Chart.yaml"))
         objects = [_from_extra_objects(node, installs) for node in objects]
     for node in objects:
         survey.take(node)
-    placed = [Placed(node, site.holding(node), application.name) for node in objects]
+    placed = [Placed(node, site.holding(node), key) for node in objects]
     survey.add_objects(placed)
     if source.type is not SourceType.HELM and source.type is not SourceType.KUSTOMIZE and not installs:
         # Plain manifests may well be spread over several Applications.
@@ -55,9 +57,14 @@ def _survey_source(survey: Survey, application: Application, source: RenderedSou
     survey.controllers += controllers
 
 
+def _may_hold_config(source: RenderedSource) -> bool:
+    """The controller's ConfigMap may have any name, and lie among the plain manifests of another Application."""
+    return source.type is SourceType.DIRECTORY and any(one.key.kind == "ConfigMap" for one in source.resources)
+
+
 def _installs(survey: Survey, application: Application, source: RenderedSource, site: Site) -> list[Install]:
     if source.type is SourceType.KUSTOMIZE:
-        return list(survey.kustomized_installs(source.folder, site)) if source.is_local and source.objects else []
+        return list(survey.kustomized_installs(source.folder, site)) if source.is_local and source.resources else []
     if source.type in (SourceType.DIRECTORY, SourceType.REF):
         return []
     finder = Finder(Neighbours(source.tree, ())) if source.tree and not source.is_local else survey.finder

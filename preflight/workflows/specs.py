@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from preflight.argocd.application import UNKNOWN
 from preflight.documents.nodes import Mapping, Node
+from preflight.model.keys import AppKey
 from preflight.workflows.controllers import Controller, Site, text_of
 from preflight.workflows.versions import Span, covering
 
@@ -50,7 +51,7 @@ class Spec:
     root: Node
     kind: str
     site: Site
-    application: str | None = None
+    application: AppKey | None = None
     is_fragment: bool = False
     """Whether Kustomize or a Sensor may still add to it."""
     controllers: list[Controller] = field(default_factory=list)

@@ -1,17 +1,17 @@
 """Builds ApplicationSets and expands them."""
 
 import json
+from pathlib import Path
 
-from preflight.argocd.releases import DEFAULT, find_release
+from preflight.argocd.releases import DEFAULT
 from preflight.documents.stream import readable_documents
 from preflight.files.tree import Tree
 from preflight.model.files import SourceFile
-from preflight.render.answers import Answers
-from preflight.render.applicationset.expand import expand
-from preflight.render.tools import Tools
-from preflight.snapshot.environment import RenderSettings
-from preflight.snapshot.expansions import GeneratorContext
+from preflight.model.keys import AppKey
+from preflight.render.applicationset.expand import GeneratorContext, expand
+from preflight.snapshot.expansions import Expansion
 from tests.harness.cases import REPO_URL
+from tests.render.estates import walk
 
 SPEC = {
     "project": "default",
@@ -44,11 +44,8 @@ def write_files(folder, files):
 
 
 def expanded(document, folder=None, helm=None, version=DEFAULT, secrets=(), **settings):
-    release = find_release(version)
-    settings = RenderSettings(
-        release, release.default_tracking, helm_installer=lambda _: str(helm or "no-helm"), **settings
-    )
-    context = GeneratorContext(
-        settings, Tools(settings, Answers()), list(map(node_of, secrets)), lambda url, revision: Tree(folder)
-    )
-    return expand(node_of(document), None, context)
+    walker = walk(folder or Path("/nonexistent"), version, helm_installer=lambda _: str(helm or "no-helm"), **settings)
+    context = GeneratorContext(walker.prober.planner.tools, list(map(node_of, secrets)), lambda *_: Tree(folder))
+    node = node_of(document)
+    key = AppKey(None, "argocd", node.string_at("metadata", "name"), "set.yaml", kind="ApplicationSet")
+    return expand(Expansion(key, node, None, walker.environment), context)

@@ -56,7 +56,7 @@ def places(value):
 def judge(document, *arguments, **settings):
     expansion = expanded(document, *arguments, **settings)
     findings = list(run_rules("applicationsets", expansion))
-    assert bool(expansion.error) == any(finding.rule == "applicationset-fails" for finding in findings)
+    assert bool(expansion.failure) == any(finding.rule == "applicationset-fails" for finding in findings)
     assert all(1 <= finding.line <= finding.location.file.line_count for finding in findings)
     return expansion
 
@@ -73,7 +73,7 @@ def test_a_damaged_set_gets_a_verdict(folder, example, data):
 @given(templates)
 def test_helm_gives_a_verdict_on_any_template(text):
     document = application_set("set", [{"list": {"elements": [{"a": {"b": "c"}}]}}], shows=[text], goTemplate=True)
-    assert judge(document, helm=program("helm")).unchecked is None
+    assert judge(document, helm=program("helm")).gap is None
 
 
 @given(templates)

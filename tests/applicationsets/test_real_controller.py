@@ -86,18 +86,18 @@ def compare(name, outcome, folder, version, helm=None, **settings):
     ours = expanded(
         EXAMPLES[name], folder, helm, version, cluster_secrets=SECRETS, generator_samples=samples, **settings
     )
-    assert ours.unchecked is None
-    release = ours.settings.release
+    assert ours.gap is None
+    release = ours.environment.release
     accepted = [app.node for app in ours.applications if not any(p.refused for p in admit(app.node, release))]
-    fails = ours.error or ours.observations.duplicates or len(accepted) < len(ours.applications)
-    assert bool(fails) == bool(error), (ours.error, error)
+    fails = ours.failure or ours.observations.duplicates or len(accepted) < len(ours.applications)
+    assert bool(fails) == bool(error), (ours.failure, error)
     if ours.observations.duplicates:
         assert "duplicate name" in error
         return  # From 3.2 on, the controller creates neither; preflight goes on to check the first.
     by_name = {item["metadata"]["name"]: essence(item) for item in applications}
     assert {node.string_at("metadata", "name"): essence(node.plain()) for node in accepted} == by_name
-    if ours.error and version == DEFAULT and name not in OTHER_WORDS:
-        assert ours.error.error.rpartition(": ")[2] in error
+    if ours.failure and version == DEFAULT and name not in OTHER_WORDS:
+        assert ours.failure.error.rpartition(": ")[2] in error
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -127,6 +127,6 @@ def test_same_with_new_globbing(real, folder, name):
 @pytest.mark.parametrize("helm", ["3.14.4", "4.2.0"])
 def test_same_with_other_helms(real, folder, helm, name):
     if helm == "3.14.4" and "sha512sum" in json.dumps(EXAMPLES[name]):
-        assert "later Helm" in expanded(EXAMPLES[name], folder, program("helm", helm)).unchecked
+        assert "later Helm" in expanded(EXAMPLES[name], folder, program("helm", helm)).gap.message
     else:
         compare(name, real(DEFAULT, False)[name], folder, DEFAULT, helm)

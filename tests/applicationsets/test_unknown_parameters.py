@@ -23,8 +23,8 @@ def shown(expansion):
 )
 def test_the_reason_names_the_setting(generator, setting):
     expansion = expanded(application_set("set", [matrix(listed({"a": "x"}), generator)], shows=["{{a}} {{name}}"]))
-    assert setting in expansion.unchecked
-    assert expansion.applications[0].missing_parameters == expansion.unchecked
+    assert setting in expansion.gap.message
+    assert expansion.applications[0].missing_parameters == expansion.gap.message
     assert shown(expansion) == [[f"x {UNKNOWN}"]]
 
 
@@ -56,20 +56,20 @@ def test_a_patch_of_unknown_shape_hides_only_what_it_may_touch(field, path):
 def test_a_sets_own_samples_win():
     samples = {"plugin": [{"a": "any"}], "set/plugin": [{"a": datetime.date(2020, 1, 2)}, {"a": 2}]}
     expansion = expanded(application_set("set", [PLUGIN], "{{a}}", ["{{a}}"]), generator_samples=samples)
-    assert (shown(expansion), expansion.unchecked) == ([["2020-01-02"], ["2"]], None)
+    assert (shown(expansion), expansion.gap) == ([["2020-01-02"], ["2"]], None)
 
 
 def test_what_a_sample_leaves_out_is_unknown():
     document = application_set("set", [PULL_REQUESTS], shows=["{{ .number }} {{ .head_sha }}"], goTemplate=True)
     expansion = expanded(document, generator_samples={"pullRequest": [{"number": 7}]})
     assert shown(expansion) == [[f"7 {UNKNOWN}"]]
-    assert "`head_sha`" in expansion.unchecked
+    assert "`head_sha`" in expansion.gap.message
 
 
 def test_secrets_in_the_repository_may_not_be_all():
     found, lacking = (application_set("set", [{"clusters": labelled(env=env)}], "{{name}}") for env in ("dev", "test"))
     assert [application.name for application in expanded(found, secrets=CLUSTERS).applications] == ["set-dev"]
-    assert "cluster-secrets" in expanded(lacking, secrets=CLUSTERS).unchecked
+    assert "cluster-secrets" in expanded(lacking, secrets=CLUSTERS).gap.message
 
 
 def test_only_functions_need_helm():
@@ -77,18 +77,18 @@ def test_only_functions_need_helm():
         application_set("set", [listed({"a": "x"})], text, goTemplate=True) for text in ("{{ .a }}", "{{ lower .a }}")
     )
     assert expanded(simple).applications[0].name == "set-x"
-    assert "helm" in expanded(other).unchecked
+    assert "helm" in expanded(other).gap.message
 
 
 def test_a_matrix_past_the_limit_is_unchecked():
     many = listed(*({"a": str(number)} for number in range(200)))
     other = listed(*({"b": str(number)} for number in range(200)))
     expansion = expanded(application_set("set", [matrix(many, other)]))
-    assert f"{limits.APPLICATIONS:,}" in expansion.unchecked
+    assert f"{limits.APPLICATIONS:,}" in expansion.gap.message
 
 
 @pytest.mark.real
 def test_a_template_that_never_ends_is_unchecked():
     endless = "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}"
     document = application_set("set", [listed({"a": "x"})], endless, goTemplate=True)
-    assert "did not finish" in expanded(document, helm=program("helm"), process_seconds=2).unchecked
+    assert "did not finish" in expanded(document, helm=program("helm"), process_seconds=2).gap.message

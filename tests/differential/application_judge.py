@@ -10,17 +10,14 @@ from preflight.argocd.application import Application
 from preflight.argocd.releases import Release
 from preflight.argocd.repo_server.helm_command import INLINE_FILE
 from preflight.documents.errors import LEFT_OUT
-from preflight.fetch.network import Network
-from preflight.files.tree import Tree
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
-from preflight.render.walk import Walk
-from preflight.snapshot.environment import RenderSettings
 from tests.differential.files import File
 from tests.differential.outcomes import Outcome, untracked
 from tests.differential.repository import write_repository
 from tests.harness.cases import REPO_URL, helm
 from tests.harness.repo_server import RepoServer
+from tests.render.estates import walk
 
 
 class ArgoCdApplications:
@@ -29,23 +26,16 @@ class ArgoCdApplications:
     def __init__(self, server: RepoServer, release: Release, scratch: Path) -> None:
         self.server, self.name = server, f"Argo CD {server.version}"
         self._url = server.commit(write_repository(scratch))
-        settings = RenderSettings(
-            release,
-            release.default_tracking,
-            Network(offline=True),
-            repo_urls=(REPO_URL,),
-            helm_binaries=(str(server.helm),),
-        )
-        self._walk = Walk(Tree(scratch), settings)
+        self._walk = walk(scratch, str(release), helm_binaries=(str(server.helm),))
 
     def ours(self, file: File) -> Outcome:
         node = read_values(SourceFile(*file), 3).values
         if node is None:
             return Outcome(None)
         rendered = self._walk.render(Application(node))
-        if rendered.refusal or (rendered.unchecked and not rendered.failure):
+        if rendered.refusal or (rendered.gap and not rendered.failure):
             # A refusal comes from the API server or the controller, so the repo-server cannot confirm it.
-            return Outcome(None, error=rendered.refusal.error if rendered.refusal else rendered.unchecked)
+            return Outcome(None, error=rendered.refusal.error if rendered.refusal else rendered.gap.message)
         if rendered.failure:
             return Outcome(False, error=f"{LEFT_OUT}{rendered.failure.error}{LEFT_OUT}")
         return Outcome(True, [untracked(item.plain()) for item in rendered.objects])

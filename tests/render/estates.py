@@ -8,9 +8,15 @@ from preflight.argocd.releases import DEFAULT, find_release
 from preflight.argocd.repo_server.helm_command import as_yaml
 from preflight.fetch.git.working_copy import WorkingCopy
 from preflight.fetch.network import Network
+from preflight.files.touched import Touched
 from preflight.files.tree import Tree
-from preflight.render.walk import Walk
-from preflight.snapshot.environment import RenderSettings
+from preflight.model.keys import AppKey
+from preflight.render.runtime import Identity, Runtime
+from preflight.render.walk.selection import Selection
+from preflight.render.walk.walk import Walk
+from preflight.render.workspace import Workspace
+from preflight.snapshot.applications import Request
+from preflight.snapshot.environment import Environment
 from tests.harness.cases import REPO_URL
 from tests.servers.content import chart_yaml
 
@@ -61,17 +67,31 @@ def write(folder: Path, files):
     return folder
 
 
-def walk(folder: Path, release=DEFAULT, **settings):
-    found = find_release(release)
-    settings = {"network": Network(offline=True), "repo_urls": (REPO_URL,)} | settings
-    copy = WorkingCopy(folder) if (folder / ".git").exists() else None
-    tree = Tree(folder, writable=True, hidden=copy.ignored if copy else ())
-    return Walk(tree, RenderSettings(found, found.default_tracking, **settings), copy)
+class walk:
+    """Renders a folder below the level of settings. Keywords are fields of Runtime and of Environment."""
+
+    def __init__(self, folder: Path, release=DEFAULT, repo_urls=(REPO_URL,), branches=(), **settings):
+        found, settings = find_release(release), {"network": Network(offline=True)} | settings
+        copy = WorkingCopy(folder) if (folder / ".git").exists() else None
+        runtime = Runtime(**{name: settings.pop(name) for name in Runtime._fields if name in settings})
+        self.tree = Tree(folder, writable=True, hidden=copy.ignored if copy else ())
+        self.environment = Environment(found, found.default_tracking, **settings)
+        self.prober = Workspace(runtime).renderer(self.tree, Identity(copy, repo_urls, branches))
+
+    def run(self, roots=(), changed=None):
+        touched = None if changed is None else Touched(changed, [self.tree])
+        return Walk(self.prober, [self.environment._replace(roots=tuple(roots))]).snapshot(Selection(touched))
+
+    def render(self, application):
+        self.prober.planner.repositories.learn_urls([application])
+        return self.prober.render(
+            Request(AppKey(None, "", application.name, ""), application, self.environment, self.tree)
+        )
 
 
 def rendered(folder: Path, files, **settings):
     """The Applications of a new repository, by name."""
-    return {item.application.name: item for item in walk(write(folder, files), **settings).run().applications}
+    return {key.name: item for key, item in walk(write(folder, files), **settings).run().applications.items()}
 
 
 def names(result):

@@ -7,7 +7,7 @@ _TRACKING = (("labels", "app.kubernetes.io/instance"), ("annotations", "argocd.a
 
 def assert_same(result, real, *, varies=False):
     """`varies` is for a chart that prints random values."""
-    ours = result.failure.error if result.failure else result.unchecked
+    ours = result.failure.error if result.failure else result.gap and result.gap.message
     assert result.status is (Status.OK if real.ok else Status.FAILS), f"ours: {ours}; real: {real.error}"
     if not real.ok:
         return

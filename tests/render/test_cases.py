@@ -2,7 +2,7 @@
 
 import pytest
 
-from preflight.snapshot.applications import Stage
+from preflight.argocd.failures import Stage
 from tests.harness.cases import REPO_URL, all_cases
 from tests.harness.repo_server import HELM_FOR
 from tests.harness.tools import program
@@ -19,11 +19,11 @@ def test_same_manifests(case, release, tmp_path, repo_server, helm_on_path):
     folder = case.copy_to(tmp_path / "repository")
     walker = walk(folder, release, helm_binaries=(str(program("helm", HELM_FOR[release])),))
     estate = walker.run([walker.tree.read("app.yaml")])
-    assert estate.applications or estate.application_sets
+    assert estate.applications.values() or estate.sets.values()
     urls = {REPO_URL: repo_server(release).commit(folder)}
-    for result in estate.applications:
+    for result in estate.applications.values():
         # What the API server or the controller refuses never reaches the repo-server.
-        if not (result.refusal and result.refusal.stage is Stage.SPEC) and not result.unchecked:
+        if not (result.refusal and result.refusal.stage is Stage.SPEC) and not result.gap:
             real = repo_server(release).render(result.application.node.plain(), urls)
             assert_same(result, real, varies=case.expected.get("varies"))
         elif result.application.node.file.path == "app.yaml" and not result.application.generated_by:

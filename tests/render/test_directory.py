@@ -117,7 +117,7 @@ def test_endless_jsonnet_is_stopped(tmp_path):
     files = {"app.yaml": application("demo", path="d"), "d/x.jsonnet": endless}
     result = rendered(tmp_path, files, process_seconds=1)["demo"]
     assert result.status is Status.UNCHECKED
-    assert "did not finish" in result.unchecked
+    assert "did not finish" in result.gap.message
 
 
 def test_every_broken_file_is_kept_for_the_rules(tmp_path):

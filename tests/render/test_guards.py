@@ -59,7 +59,10 @@ def outside(tmp_path):
 )
 def test_no_form_of_a_plugin_hides_a_path(render, outside, text):
     result = render({"k/kustomization.yaml": "generators: [g.yaml]", "k/g.yaml": text % outside})
-    assert "Kustomize plugin" in (result.unchecked or "") or "outside the repository" in result.failure.error
+    assert (
+        "Kustomize plugin" in (result.gap.message if result.gap else "")
+        or "outside the repository" in result.failure.error
+    )
 
 
 def test_a_last_line_that_kubernetes_would_lose(render, outside):
@@ -78,7 +81,7 @@ def test_a_list_of_plugins(render):
 def test_inline_text_that_is_a_path(render, outside):
     inline = "apiVersion: builtin\nkind: HashTransformer\n#/../g.yaml"
     text = json.dumps({"generators": [inline], "configMapGenerator": [{"name": "c", "files": ["g.yaml"]}]})
-    assert "also a path" in render({"k/kustomization.yaml": text, "k/g.yaml": HEAD + f"files: [{outside}]"}).unchecked
+    assert "also a path" in render({"k/kustomization.yaml": text, "k/g.yaml": HEAD + f"files: [{outside}]"}).gap.message
 
 
 def test_a_plugin_inside_a_fetched_chart(render, server, outside):
@@ -86,7 +89,7 @@ def test_a_plugin_inside_a_fetched_chart(render, server, outside):
     write(server.folder, {"db-1.0.0.tgz": tarball(files)})
     index(server.folder)
     text = f"helmCharts: [{{name: db, repo: '{server.url}'}}]\ngenerators: [charts/db/g.yaml]"
-    assert "another purpose" in render({"k/kustomization.yaml": text}).unchecked
+    assert "another purpose" in render({"k/kustomization.yaml": text}).gap.message
 
 
 @pytest.mark.parametrize(
@@ -119,7 +122,7 @@ def test_no_id_hides_a_reference(with_schema, server, outside):
     write(server.folder, {"outside.json": NEEDS_SIZE})
     for schema in (*disguises(outside.as_uri()), *disguises(f"{server.url}/outside.json")):
         result = with_schema(schema, network=Network(offline=True, allowed_hosts=[server.host]))
-        assert result.unchecked or "size" not in result.failure.error, schema
+        assert result.gap or "size" not in result.failure.error, schema
     assert server.log == []
 
 
@@ -153,14 +156,14 @@ def test_a_remote_schema_leads_nowhere_forbidden(with_schema, server, outside, t
         write(server.folder, {"file": json.dumps({"$ref": outside.as_uri()}), "host": json.dumps({"$ref": away})})
         server.intercept = lambda request: Reply(302, headers={"Location": away}) if request.path == "/moved" else None
         for name, reason in {"file": "on this machine", "host": "--allow-host", "moved": "--allow-host"}.items():
-            assert reason in with_schema({"$ref": f"{server.url}/{name}"}).unchecked
+            assert reason in with_schema({"$ref": f"{server.url}/{name}"}).gap.message
         assert other.log == []
 
 
 @pytest.mark.parametrize(("files", "folder"), [(AS_CHART, "k"), (AS_KUSTOMIZATION, "k/charts/own")])
 def test_a_missing_remote_schema_is_not_remembered(render, server, files, folder):
     files = files | {f"{folder}/values.schema.json": json.dumps({"$ref": f"{server.url}/s.json"})}
-    assert "404" in render(files).unchecked
+    assert "404" in render(files).gap.message
     for text, status in (("{}", Status.OK), (NEEDS_SIZE, Status.FAILS)):
         write(server.folder, {"s.json": text})
         assert render(files).status is status
@@ -169,14 +172,14 @@ def test_a_missing_remote_schema_is_not_remembered(render, server, files, folder
 @pytest.mark.parametrize("name", ["sub/values.schema.json", "sub\\values.schema.json", "x/./a/../values.schema.json"])
 def test_a_schema_in_an_archive(render, outside, name):
     packed = tarball({"sub/Chart.yaml": chart_yaml("sub", "1.0.0"), name: json.dumps({"$ref": outside.as_uri()})})
-    assert "on this machine" in render(AS_CHART | {"k/charts/sub-1.0.0.tgz": packed}).unchecked
+    assert "on this machine" in render(AS_CHART | {"k/charts/sub-1.0.0.tgz": packed}).gap.message
 
 
 def test_an_archive_with_a_huge_header(render, tmp_path):
     header = tarfile.TarInfo("x")
     header.type, header.size = tarfile.GNUTYPE_LONGNAME, 120_000_000
     packed = gzip.compress(header.tobuf()) + gzip.compress(b"a" * 1_000_000) * 120
-    assert "limit of 100 MB" in render(AS_CHART | {"k/charts/s-1.tgz": packed}).unchecked
+    assert "limit of 100 MB" in render(AS_CHART | {"k/charts/s-1.tgz": packed}).gap.message
     tracemalloc.start()
     try:
         assert not load_chart(Tree(tmp_path / "repository/k")).is_complete
@@ -192,7 +195,7 @@ def test_a_fault_of_the_machine_is_no_verdict(render, tmp_path, monkeypatch):
     """
     (write(tmp_path, {"bin/helm": script, "full": ""}) / "bin/helm").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
-    assert "too many open files" in render(AS_CHART).unchecked
+    assert "too many open files" in render(AS_CHART).gap.message
     (tmp_path / "full").unlink()
     assert render(AS_CHART).status is Status.OK
     own_words = config_map("x") + '{{ fail "a: permission denied" }}'

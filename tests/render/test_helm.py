@@ -156,7 +156,7 @@ def test_urls_follow_the_network_rule(tmp_path, server):
         application("a", **helm(valueFiles=[f"{server.url}/v.yaml"])) + "---\n" + application("b", path="other")
     )
     results = rendered(tmp_path / "repository", CHART | schema | {"app.yaml": applications}, network=Network())
-    assert ["--allow-host" in result.unchecked for result in results.values()] == [True, True]
+    assert ["--allow-host" in result.gap.message for result in results.values()] == [True, True]
     assert server.log == []
 
 
@@ -179,7 +179,7 @@ def test_helm_reads_nothing_of_this_machine(tmp_path, monkeypatch):
 def test_a_chart_that_needs_an_api_is_unchecked_until_the_apis_are_named(tmp_path):
     text = '{{ if not (.Capabilities.APIVersions.Has "example.com/v1") }}{{ fail "install it" }}{{ end }}'
     files = template(text) | {"app.yaml": application("demo", path="chart")}
-    assert "--api-versions example.com/v1" in rendered(tmp_path, files)["demo"].unchecked
+    assert "--api-versions example.com/v1" in rendered(tmp_path, files)["demo"].gap.message
     assert rendered(tmp_path, {}, api_versions=("example.com/v1",))["demo"].status is Status.OK
     assert rendered(tmp_path, {}, api_versions=("other.com/v1",))["demo"].status is Status.FAILS
 

@@ -102,7 +102,7 @@ def test_with_no_helm_the_rest_is_checked(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     missing = {"missing.yaml": application("missing", path="chart", helm={"valueFiles": ["no.yaml"]})}
     estate = walk(write(tmp_path, FILES | missing)).run()
-    assert [item.status for item in estate.applications] == ["fails", "ok", "unchecked", "unchecked"]
+    assert [item.status for item in estate.applications.values()] == ["fails", "ok", "unchecked", "unchecked"]
     assert "https://helm.sh" in estate.notices[0]
 
 

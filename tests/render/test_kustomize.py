@@ -195,7 +195,7 @@ def test_helm_charts(compare, server):
 
 def test_build_options_come_from_argocd_cm_or_are_asked_for(tmp_path):
     files = overlay("helmCharts: [{name: own}]") | chart("k/charts/own") | {"app.yaml": application("demo", **SOURCE)}
-    assert "--enable-helm" in rendered(tmp_path, files)["demo"].unchecked
+    assert "--enable-helm" in rendered(tmp_path, files)["demo"].gap.message
     settings = {"argocd/cm.yaml": "data:\n  kustomize.buildOptions: --enable-helm --enable-exec\n"}
     assert names(rendered(tmp_path, settings)["demo"]) == ["own", "web"]
 
@@ -229,7 +229,7 @@ def test_nothing_outside_is_read(tmp_path, server, text, target):
     files["app.yaml"] = application("demo", **SOURCE)
     options = {"kustomize_options": (UNRESTRICTED, "--enable-helm"), "network": Network()}
     result = rendered(tmp_path / "repository", files, **options)["demo"]
-    assert result.unchecked if "://" in target else "outside the repository" in result.failure.error
+    assert result.gap if "://" in target else "outside the repository" in result.failure.error
     assert server.log == []
 
 

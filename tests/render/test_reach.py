@@ -27,7 +27,7 @@ def checked(tmp_path, server):
     def run(files, changed):
         folder = write(tmp_path / "repository", files | {"leaf/x.yaml": config_map("x")})
         estate = walk(folder, network=Network(allowed_hosts=[server.host])).run(changed={changed})
-        return sorted(item.application.name for item in estate.applications)
+        return sorted(item.application.name for item in estate.applications.values())
 
     return run
 

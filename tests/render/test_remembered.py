@@ -3,10 +3,10 @@
 import os
 
 import pytest
+from preflight.jobs.check.stored_results import store_result
 
 from preflight.jobs.check import inspect
 from preflight.jobs.check.run import check
-from preflight.jobs.check.stored_results import store_result
 from preflight.settings.options import Options
 from tests.harness.cases import REPO_URL
 from tests.harness.tools import program

@@ -48,15 +48,15 @@ def test_a_pinned_revision_needs_no_network(checkout):
 
 
 def test_another_branch_or_repository_is_fetched(checkout):
-    assert "--offline" in render(checkout, targetRevision="staging").unchecked
-    assert "--offline" in render(checkout, repoURL="https://git.example.com/team/other.git").unchecked
+    assert "--offline" in render(checkout, targetRevision="staging").gap.message
+    assert "--offline" in render(checkout, repoURL="https://git.example.com/team/other.git").gap.message
 
 
 def test_what_cannot_be_fetched_names_the_flag_that_would_stand_for_it(checkout):
     fork = "https://git.example.com/upstream/deploy"
-    assert render(checkout, targetRevision="staging").unchecked.endswith("pass --branch staging")
-    assert render(checkout, repoURL=fork).unchecked.endswith(f"pass --repo-url {fork}")
-    assert "pass" not in render(checkout, repoURL=fork, targetRevision="v2.0.0").unchecked
+    assert render(checkout, targetRevision="staging").gap.message.endswith("pass --branch staging")
+    assert render(checkout, repoURL=fork).gap.message.endswith(f"pass --repo-url {fork}")
+    assert "pass" not in render(checkout, repoURL=fork, targetRevision="v2.0.0").gap.message
 
 
 def test_a_fork_is_pointed_to_repo_url(checkout):
@@ -71,7 +71,7 @@ def test_a_folder_with_no_remote_is_the_url_whose_paths_it_has(tmp_path):
         "c.yaml": application("c", path="charts/x", repoURL="https://git.example.com/team/other.git"),
     }
     estate = walk(write(tmp_path, files | {"d/x.yaml": config_map("x")}), repo_urls=()).run()
-    assert [item.status for item in estate.applications] == ["ok", "fails", "unchecked"]
+    assert [item.status for item in estate.applications.values()] == ["ok", "fails", "unchecked"]
     assert estate.notices == [f"took {REPO_URL} to mean this folder, which has no git remote"]
 
 

@@ -11,7 +11,7 @@ def _two_cores(monkeypatch):
 
 
 def found_and_started(folder, files):
-    found = walk(write(folder, files)).run().applications
+    found = walk(write(folder, files)).run().applications.values()
     started = module.start_order([one.application for one in found], Tree(folder))
     return "".join(one.application.name for one in found), "".join(one.name for one in started)
 

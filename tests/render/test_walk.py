@@ -17,9 +17,10 @@ MAKER = chart("maker", values="name: made") | {
 
 
 def lineage(estate):
-    parents = (item.application.parent for item in estate.applications)
+    parents = (item.application.parent for item in estate.applications.values())
     return sorted(
-        (item.application.name, p.name if p else "") for item, p in zip(estate.applications, parents, strict=True)
+        (item.application.name, p.name if p else "")
+        for item, p in zip(estate.applications.values(), parents, strict=True)
     )
 
 
@@ -64,13 +65,13 @@ def test_an_application_that_is_not_yaml_is_not_passed_over(tmp_path):
     }
     results = rendered(tmp_path, files | LEAF)
     assert place(results["a"].failure.location) == "a.yaml:5"
-    assert "is a template" in results["b"].unchecked
+    assert "is a template" in results["b"].gap.message
 
 
 @pytest.mark.parametrize("blank", ["${folder}", "$FOLDER", "{{ folder }}", "<your folder>"])
 def test_a_template_for_another_tool_is_unchecked_unless_it_is_named(tmp_path, blank):
     walker = walk(write(tmp_path, {"a.yaml": application("a", path=blank)}))
-    assert "a.yaml:14 is a template" in walker.run().applications[0].unchecked
+    assert "a.yaml:14 is a template" in next(iter(walker.run().applications.values())).gap.message
     assert walker.run([walker.tree.read("a.yaml")]).applications[0].failure
 
 
@@ -88,18 +89,18 @@ def test_a_submodule_that_is_not_checked_out(tmp_path):
     files |= {"a.yaml": application("a", path="vendor/lib/x"), "b.yaml": application("b", path="leaf")}
     results = rendered(tmp_path, files)
     assert (results["a"].failure, results["b"].status) == (None, Status.OK)
-    assert "git submodule update" in results["a"].unchecked
+    assert "git submodule update" in results["a"].gap.message
 
 
 def test_plugins_are_unchecked(tmp_path):
     result = rendered(tmp_path, LEAF | {"a.yaml": application("a", path="leaf", plugin={"name": "x"})})["a"]
-    assert "plugins are never run" in result.unchecked
+    assert "plugins are never run" in result.gap.message
 
 
 def test_too_many_applications(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "APPLICATIONS", 3)
     estate = walk(write(tmp_path, LEAF | {f"{n}.yaml": application(n, path="leaf") for n in "abcde"})).run()
-    assert len(estate.applications) == 3
+    assert len(estate.applications.values()) == 3
     assert estate.errors == ["more Applications than the limit of 3; the rest are not checked"]
 
 
@@ -140,9 +141,9 @@ class TestThroughTools:
         )
         estate = walk(write(tmp_path, files)).run()
         assert lineage(estate) == [("made", "prod-maker"), ("prod-maker", "root"), ("root", "")]
-        places = [place(item.application.sources[0].get("path").location()) for item in estate.applications]
+        places = [place(item.application.sources[0].get("path").location()) for item in estate.applications.values()]
         assert places == ["root.yaml:14", "k/app.yaml:14", "maker/templates/app.yaml:14"]
-        assert estate.applications[1].application.sources[0].file.local == tmp_path / "k/app.yaml"
+        assert estate.applications.values()[1].application.sources[0].file.local == tmp_path / "k/app.yaml"
         assert estate.notices == []
 
     def test_roots_are_what_their_overlays_make_of_them(self, tmp_path):
@@ -154,11 +155,14 @@ class TestThroughTools:
             "prod/patch.yaml": patch,
         }
         estate = walk(write(tmp_path, files | LEAF)).run()
-        assert [names(item) for item in estate.applications] == [["x"]]
+        assert [names(item) for item in estate.applications.values()] == [["x"]]
         runs = [walk(tmp_path).run(changed={path}) for path in ("prod/patch.yaml", "README.md")]
-        assert [(len(run.found), len(run.applications)) for run in runs] == [(1, 1), (1, 0)]
+        assert [(len(run.found), len(run.applications.values())) for run in runs] == [(1, 1), (1, 0)]
         (tmp_path / "prod/patch.yaml").write_text(patch.replace("name: a", "name: b"))
-        assert "the kustomization in prod cannot be built" in walk(tmp_path).run().applications[0].unchecked
+        assert (
+            "the kustomization in prod cannot be built"
+            in next(iter(walk(tmp_path).run().applications.values())).gap.message
+        )
 
     def test_a_chart_that_renders_itself_anew_stops_at_the_limit(self, tmp_path, monkeypatch):
         monkeypatch.setattr(limits, "APPLICATION_DEPTH", 4)
@@ -167,7 +171,7 @@ class TestThroughTools:
             "root.yaml": application("x", path="chart"),
         }
         estate = walk(write(tmp_path, files)).run()
-        assert len(estate.applications) == 4
+        assert len(estate.applications.values()) == 4
         assert "nested deeper than the limit of 4" in estate.errors[0]
 
     @pytest.mark.parametrize(
@@ -201,4 +205,4 @@ class TestThroughTools:
         )
         estate = walk(write(tmp_path, files)).run(changed={changed})
         assert [name for name, _ in lineage(estate)] == sorted([*expected, "maker", "root"])
-        assert len(estate.found) - len(estate.applications) == 4 - len(expected)
+        assert len(estate.found) - len(estate.applications.values()) == 4 - len(expected)

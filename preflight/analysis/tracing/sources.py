@@ -102,7 +102,7 @@ class SourceTracer:
         emptied = {override.file.path: b"{}" for override in self.source.overrides}
         trial = self.prober(self.rendered, dataclasses.replace(application, node=node), {**edits, **emptied})
         source = trial.sources[self._position] if trial.sources else None
-        if not source or source.failure or source.unchecked:
+        if not source or source.failure or source.gap:
             return None
         return [item.plain() for item in source.objects]
 

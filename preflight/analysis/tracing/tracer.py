@@ -7,6 +7,7 @@ import threading
 from typing import NamedTuple
 
 from preflight.analysis.helm_source import HelmSource
+from preflight.analysis.subject import Subject
 from preflight.analysis.tracing.clues import Clue, clues_to, written_in
 from preflight.analysis.tracing.field import Field
 from preflight.analysis.tracing.helm import HelmTracer
@@ -77,7 +78,7 @@ class Tracer:
         with self._lock:
             tracer = next((one for one in self._tracers if one.source is source), None)
             if not tracer and source.helm:
-                tracer = HelmTracer(HelmSource(rendered, source, source.helm), self._prober)
+                tracer = HelmTracer(HelmSource(Subject.of(rendered, self._prober), source, source.helm), self._prober)
             elif not tracer:
                 kind = KustomizeTracer if source.type is SourceType.KUSTOMIZE else SourceTracer
                 tracer = kind(rendered, source, self._prober)
@@ -99,17 +100,12 @@ class Tracer:
                 if not (element := max(places, key=len, default=None)):
                     return leads
                 path, is_key = (*element, *inner), clues[0].is_key
-        parent = _parent_of(rendered)
+        parent = rendered.parent
         made = (item for item in parent.objects if _identity(item) == _identity(holder)) if parent else iter(())
         if not parent or not (resource := next(made, None)):
             return leads
         above = self._leads(parent, resource, path, is_key)
         return [above[0]._replace(setting=above[0].setting or best.setting), *above[1:], *leads[1:]]
-
-
-def _parent_of(rendered: RenderedApplication) -> RenderedApplication | None:
-    parent = rendered.application.parent
-    return rendered.render_again(parent, {}) if parent else None
 
 
 def _parameters_behind(application: Application, lead: Lead) -> list[Clue]:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
+from preflight.argocd.api.schema import SchemaProblem
 from preflight.argocd.application import UNKNOWN, Application
+from preflight.argocd.failures import Cause, Failed, Failure
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, is_null
 
 # These do not keep a `kustomize` block from counting as empty.
@@ -17,14 +20,6 @@ _MODIFIERS = (
 )
 
 
-class SourceError(Exception):
-    """The message is Argo CD's own, and `node` the field at fault."""
-
-    def __init__(self, message: str, node: Node) -> None:
-        super().__init__(message)
-        self.node = node
-
-
 def field(node: Node, *path: str) -> Node:
     """The value at `path`, or the nearest thing above it that exists."""
     while path and node.get(*path) is None:
@@ -32,7 +27,21 @@ def field(node: Node, *path: str) -> Node:
     return node.get(*path) or node
 
 
-def validate(application: Application) -> None:
+def refusal_of(stored: Application, admission: Iterable[SchemaProblem]) -> Failure | None:
+    """Why the API server or the controller takes no such Application."""
+    if problem := next((problem for problem in admission if problem.refused), None):
+        return Failure(Cause.FIELD_REFUSED, problem.error, problem.location, problem.node)
+    try:
+        _validate(stored)
+        ref_sources(stored)
+    except Failed as failed:
+        # A generator's parameters may supply what is missing.
+        has_patch = stored.generated_by and stored.generated_by.get("spec", "templatePatch")
+        return None if stored.missing_parameters and has_patch else failed.failure
+    return None
+
+
+def _validate(application: Application) -> None:
     """The InvalidSpecError conditions that depend on no project and no cluster."""
     spec = field(application.node, "spec")
     for source in application.sources or [spec]:
@@ -40,9 +49,11 @@ def validate(application: Application) -> None:
     name, server = spec.string_at("destination", "name"), spec.string_at("destination", "server")
     if name and server and UNKNOWN not in (name, server):
         message = f"application destination can't have both name and server defined: {name} {server}"
-        raise SourceError(message, field(spec, "destination", "name"))
+        raise Failed(Cause.DESTINATION_TWICE, message, field(spec, "destination", "name"))
     if not name and not server:
-        raise SourceError("Destination server missing from app spec", spec.key_at("destination") or spec)
+        raise Failed(
+            Cause.DESTINATION_MISSING, "Destination server missing from app spec", spec.key_at("destination") or spec
+        )
 
 
 def _validate_source(source: Node, is_one_of_many: bool) -> None:
@@ -52,10 +63,10 @@ def _validate_source(source: Node, is_one_of_many: bool) -> None:
             needed = "either source.path, source.chart, or source.ref are required for source ..."
         else:
             needed = "either spec.source.path or spec.source.chart are required"
-        raise SourceError(f"spec.source.repoURL and {needed}", source)
+        raise Failed(Cause.SOURCE_INCOMPLETE, f"spec.source.repoURL and {needed}", source)
     if source.string_at("chart") and not source.string_at("targetRevision"):
         message = "spec.source.targetRevision is required if the manifest source is a helm chart"
-        raise SourceError(message, field(source, "chart"))
+        raise Failed(Cause.CHART_VERSION_MISSING, message, field(source, "chart"))
 
 
 def ref_sources(application: Application) -> dict[str, Node]:
@@ -66,9 +77,11 @@ def ref_sources(application: Application) -> dict[str, Node]:
             continue
         if not re.fullmatch(r"[a-zA-Z0-9_-]+", ref.replace(UNKNOWN, "_")):
             message = f"sources.ref {ref} cannot contain any special characters except '_' and '-'"
-            raise SourceError(message, field(source, "ref"))
+            raise Failed(Cause.REF_NAME, message, field(source, "ref"))
         if refs.setdefault(f"${ref}", source) is not source:
-            raise SourceError("invalid sources: multiple sources had the same `ref` key", field(source, "ref"))
+            raise Failed(
+                Cause.REF_REPEATED, "invalid sources: multiple sources had the same `ref` key", field(source, "ref")
+            )
     return refs
 
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from preflight.argocd.application import Application
-from preflight.argocd.controller.spec import SourceError, field
+from preflight.argocd.controller.spec import field
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.releases import Feature, Release
 from preflight.argocd.repo_server.variables import Variables, substitute
 from preflight.documents.nodes import Node, is_null
@@ -49,7 +50,7 @@ def capabilities(source: Node, tool: str, cluster: Capabilities, release: Releas
         return Capabilities(version.replace("+", ""), apis)
     if not (generic := _GENERIC_VERSION.match(version)):
         message = f"could not parse kubernetes version {version}: could not parse {go_quoted(version)} as version"
-        raise SourceError(message, field(source, tool, "kubeVersion"))
+        raise Failed(Cause.KUBE_VERSION, message, field(source, tool, "kubeVersion"))
     return Capabilities(generic[1], apis)
 
 
@@ -66,7 +67,7 @@ def check_helm_version(source: Node, release: Release) -> None:
     version, takes_v4 = source.string_at("helm", "version"), release.has(Feature.HELM_VERSION_V4)
     if version not in ("", "v3") and not (version == "v4" and takes_v4):
         message = f"helm {'' if takes_v4 else 'chart '}version '{version}' is not supported"
-        raise SourceError(message, field(source, "helm", "version"))
+        raise Failed(Cause.HELM_VERSION, message, field(source, "helm", "version"))
 
 
 def set_parameters(source: Node, variables: Variables, release: Release) -> list[Parameter]:

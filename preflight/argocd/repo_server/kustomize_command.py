@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from preflight.argocd.controller.spec import SourceError, field
+from preflight.argocd.controller.spec import field
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.releases import Feature, Release
 from preflight.argocd.repo_server.variables import Variables, substitute
 from preflight.documents.nodes import Node
@@ -76,5 +77,5 @@ def _replica_count(replica: Node) -> str:
     node = field(replica, "count")
     count = str(node.plain())
     if not re.fullmatch(r"[+-]?[0-9]{1,18}", count):
-        raise SourceError(f"expected integer value for count. Received: {go_quoted(count)}", node)
+        raise Failed(Cause.REPLICA_COUNT, f"expected integer value for count. Received: {go_quoted(count)}", node)
     return f"{replica.string_at('name')}={int(count)}"

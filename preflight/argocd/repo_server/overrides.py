@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from preflight.argocd.controller.spec import SourceError
+from preflight.argocd.failures import Cause, Failed
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence, is_null
 
 FIXED_FIELDS = ("chart", "path", "repoURL", "targetRevision")
@@ -67,4 +67,4 @@ def _check_shape(node: Node, shape: Any, path: str) -> None:
             _check_shape(item, shape[0], path)
     elif not is_null(node) and not (isinstance(node, Scalar) and type(node.value) is shape):
         found = {dict: "object", list: "array", str: "string", bool: "bool"}.get(type(node.plain()), "number")
-        raise SourceError(f"json: cannot unmarshal {found} into Go struct field ...{path}", node)
+        raise Failed(Cause.OVERRIDE_FILE, f"json: cannot unmarshal {found} into Go struct field ...{path}", node)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 from enum import StrEnum
 
-from preflight.argocd.controller.spec import SourceError, field
+from preflight.argocd.controller.spec import field
+from preflight.argocd.failures import Cause, Failed
 from preflight.documents.nodes import Mapping, Node
-from preflight.files.tree import Tree
+from preflight.files.tree import Kind, Tree
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
@@ -35,14 +35,14 @@ def source_folder(tree: Tree, source: Node) -> str:
     path, node = source.string_at("path"), field(source, "path")
     folder = joined("", path)
     if path.startswith("/"):
-        raise SourceError(f"{path}: app path is absolute", node)
+        raise Failed(Cause.PATH_ABSOLUTE, f"{path}: app path is absolute", node)
     if is_outside(folder):
-        raise SourceError(f"{path}: app path outside root", node)
+        raise Failed(Cause.PATH_OUTSIDE, f"{path}: app path outside root", node)
     if tree.is_file(folder):
-        raise SourceError(f"{path}: app path is not a directory", node)
+        raise Failed(Cause.PATH_IS_FILE, f"{path}: app path is not a directory", node)
     # Git keeps no folder that holds no file.
     if not tree.is_folder(folder) or (folder and next(tree.walk(folder), None) is None):
-        raise SourceError(f"{path}: app path does not exist", node)
+        raise Failed(Cause.PATH_MISSING, f"{path}: app path does not exist", node)
     return folder
 
 
@@ -51,7 +51,7 @@ def source_type(tree: Tree, folder: str, source: Node) -> SourceType:
     explicit = [kind for kind in order if isinstance(source.get(kind.lower()), Mapping)]
     if len(explicit) > 1:
         message = f"multiple application sources defined: {','.join(explicit)}"
-        raise SourceError(message, source.key_at(explicit[-1].lower()) or source)
+        raise Failed(Cause.TWO_TOOLS, message, source.key_at(explicit[-1].lower()) or source)
     if explicit:
         return explicit[0]
     # The folder is walked in byte order, and the last name that says something decides.
@@ -63,26 +63,19 @@ def source_type(tree: Tree, folder: str, source: Node) -> SourceType:
     return SourceType.DIRECTORY
 
 
-def is_link(tree: Tree, path: str) -> bool:
-    return tree.resolve(posixpath.dirname(path)) is not None and os.path.islink(tree.root / path)  # noqa: PTH114
-
-
 def file_names(tree: Tree, folder: str) -> list[str]:
     """The files and links right in a folder. Go's `filepath.Walk` finds none if the folder is itself a link."""
-    target = tree.resolve(folder)
-    if target is None or is_link(tree, folder):
+    real = tree.real_path(folder)
+    if real is None or tree.is_link(folder):
         return []
-    with os.scandir(target) as entries:
-        names = [entry.name for entry in entries if not entry.is_dir(follow_symlinks=False)]
-    return sorted((name for name in names if joined(folder, name) not in tree.hidden), key=os.fsencode)
+    names = (name for name, kind in tree.listing(real).items() if kind is not Kind.FOLDER)
+    return [name for name in names if joined(folder, name) not in tree.hidden]
 
 
-def out_of_bounds_link(tree: Tree) -> tuple[str, str] | None:
-    """The first link that is absolute or passes outside the tree, and its target. It fails every source of the tree."""
-    for path, entry in tree.walk():
-        if entry.is_symlink():
-            target = os.readlink(entry.path)  # noqa: PTH115
-            reached = posixpath.dirname(path)
-            if target.startswith("/") or any(is_outside(reached := joined(reached, s)) for s in target.split("/")):
-                return path, target
+def out_of_bounds_link(tree: Tree) -> str | None:
+    """The first link that is absolute or passes outside the tree. It fails every source of the tree."""
+    for path in tree.links:
+        target, reached = tree.link_target(path), posixpath.dirname(path)
+        if target.startswith("/") or any(is_outside(reached := joined(reached, s)) for s in target.split("/")):
+            return path
     return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from preflight.argocd.failures import Cause, Failed, Failure
 from preflight.argocd.releases import Feature, Release, Tracking
 from preflight.documents.errors import LEFT_OUT
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, is_null
@@ -13,14 +14,6 @@ INSTANCE_LABEL = "app.kubernetes.io/instance"
 _MAP = "map[string]interface {}"
 
 
-class ObjectError(Exception):
-    """The message is Argo CD's own, and `node` the value at fault."""
-
-    def __init__(self, message: str, node: Node) -> None:
-        super().__init__(message)
-        self.node = node
-
-
 def flatten(objects: Iterable[Mapping]) -> list[Mapping]:
     flat: list[Mapping] = []
     for candidate in objects:
@@ -28,31 +21,25 @@ def flatten(objects: Iterable[Mapping]) -> list[Mapping]:
         if isinstance(items, Sequence):
             for item in items.items:
                 if not isinstance(item, Mapping):
-                    raise ObjectError(f"items member is not an object: {_MAP}", item)
+                    raise Failed(Cause.LIST_ITEM, f"items member is not an object: {_MAP}", item)
                 flat.append(item)
         elif items is None or not is_null(items) or "spec" in candidate.entries or "status" in candidate.entries:
             flat.append(candidate)
     return flat
 
 
-def check_tracking(objects: Iterable[Mapping], release: Release, tracking: Tracking) -> None:
-    """Raise for the first object that cannot be marked."""
-    for error in tracking_errors(objects, release, tracking):
-        raise ObjectError(str(error), error.node)  # Raising the local itself would make a cycle.
-
-
-def tracking_errors(objects: Iterable[Mapping], release: Release, tracking: Tracking) -> Iterator[ObjectError]:
+def tracking_errors(objects: Iterable[Mapping], release: Release, tracking: Tracking) -> Iterator[Failure]:
     """The map that takes the mark must hold only strings. Argo CD stops at the first of these."""
     for item in objects:
         group, version, kind = group_version_kind(item)
         if (group, kind) == ("apiextensions.k8s.io", "CustomResourceDefinition"):
             continue
         for field in ("annotations",) * (tracking != Tracking.LABEL) + ("labels",) * (tracking != Tracking.ANNOTATION):
-            for problem in _not_strings(item, field, release):
+            for problem, node in _not_strings(item, field, release):
                 namespace, name = item.string_at("metadata", "namespace"), item.string_at("metadata", "name")
                 target = f"{group}/{version}, Kind={kind} {namespace}/{name}"
                 prefix = _error_prefix(field, target, release)
-                yield ObjectError(f"{prefix}.metadata.{field} accessor error: {problem}", problem.node)
+                yield Failure.at(Cause.METADATA_TYPE, f"{prefix}.metadata.{field} accessor error: {problem}", node)
 
 
 def group_version_kind(item: Node) -> tuple[str, str, str]:
@@ -71,18 +58,18 @@ def _error_prefix(field: str, target: str, release: Release) -> str:
     return f"{outer}failed to get annotations {whose} {target}: "
 
 
-def _not_strings(item: Mapping, field: str, release: Release) -> Iterator[ObjectError]:
+def _not_strings(item: Mapping, field: str, release: Release) -> Iterator[tuple[str, Node]]:
     for node in (item.get("metadata"), item.get("metadata", field)):
         if node is None or is_null(node):
             return
         if not isinstance(node, Mapping):
-            yield ObjectError(f"{_describe(node)}, expected map[string]interface{{}}", node)
+            yield f"{_describe(node)}, expected map[string]interface{{}}", node
             return
     for name, (_, value) in item.entries_at("metadata", field).items():
         if not (isinstance(value, Scalar) and isinstance(value.value, str)):
             names_key = release.has(Feature.TRACKING_ERROR_NAMES_KEY)
             what = f"value in the map under key {go_quoted(name)}" if names_key else "key in the map"
-            yield ObjectError(f"contains non-string {what}: {_describe(value)}, expected string", value)
+            yield f"contains non-string {what}: {_describe(value)}, expected string", value
 
 
 def _describe(node: Node) -> str:

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from preflight.argocd.controller.spec import SourceError
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.globs.dialects import doublestar_match, is_valid_doublestar
 from preflight.argocd.releases import Feature, Release
-from preflight.argocd.repo_server.source_types import is_link, is_outside, joined
+from preflight.argocd.repo_server.source_types import is_outside, joined
 from preflight.argocd.repo_server.variables import Variables, substitute
 from preflight.documents.nodes import Node
 from preflight.documents.scalars import go_quoted
@@ -65,14 +65,16 @@ class Resolver:
         written = substitute(written, self.variables)
         if scheme := _SCHEME.match(written):
             if scheme[1].lower() not in ("http", "https"):
-                raise SourceError(f"the URL scheme '{scheme[1].lower()}' is not allowed", entry)
+                raise Failed(Cause.VALUE_FILE_SCHEME, f"the URL scheme '{scheme[1].lower()}' is not allowed", entry)
             return Target(None, written)
         path = joined("" if written.startswith("/") else folder, written)
         if not path:
-            raise SourceError("internal error: failed to resolve path. Check logs for more details", entry)
-        if is_outside(path) or (real := tree.resolve(path)) is None:
-            raise SourceError(f"file '{written}' resolved to outside repository root", entry)
-        return Target(tree, real.relative_to(tree.root).as_posix() if is_link(tree, path) else path)
+            raise Failed(
+                Cause.VALUE_FILE_MISSING, "internal error: failed to resolve path. Check logs for more details", entry
+            )
+        if is_outside(path) or (real := tree.real_path(path)) is None:
+            raise Failed(Cause.VALUE_FILE_OUTSIDE, f"file '{written}' resolved to outside repository root", entry)
+        return Target(tree, real if tree.is_link(path) else path)
 
     def value_files(self, entries: Sequence[Node], ignore_missing: bool) -> Iterator[Listed]:
         """One for each entry or match, in the order in which Helm gets them."""
@@ -82,7 +84,11 @@ class Resolver:
             if target.tree and self.release.has(Feature.VALUE_FILE_GLOBS) and _GLOB.search(target.path):
                 matches = _matches(target.tree, target.path, entry)
                 if not matches and not ignore_missing:
-                    raise SourceError(f"values file glob {go_quoted(entry.string_at())} matched no files", entry)
+                    raise Failed(
+                        Cause.VALUE_FILE_MISSING,
+                        f"values file glob {go_quoted(entry.string_at())} matched no files",
+                        entry,
+                    )
                 found = [match for match in matches if match not in targets] if matches else [target]
             else:
                 found = [target]
@@ -98,7 +104,7 @@ class Resolver:
             return [target]
         if not _CSV_LINE.fullmatch(target.path):
             error = f'Error: invalid argument {go_quoted(target.path)} for "-f, --values" flag: parse error'
-            raise SourceError(error, entry)
+            raise Failed(Cause.VALUE_FILE_QUOTE, error, entry)
         first, *others = next(csv.reader([target.path]))
         # "-" is the standard input, which is empty.
         later = [self._opened_by_helm(other, entry) for other in others if other.strip() != "-"]
@@ -109,7 +115,7 @@ class Resolver:
             return Target(None, name)
         # A second $ref is replaced with nothing, which leaves an absolute path.
         if not name or (name.startswith("/") and ",$" in entry.string_at()):
-            raise SourceError(f"Error: open {name}: no such file or directory", entry)
+            raise Failed(Cause.VALUE_FILE_MISSING, f"Error: open {name}: no such file or directory", entry)
         return self._inside(self.tree, name if name.startswith("/") else joined(self.folder, name))
 
     def _inside(self, tree: Tree, path: str) -> Target:
@@ -120,11 +126,13 @@ class Resolver:
 
 def _matches(tree: Tree, pattern: str, entry: Node) -> list[Target]:
     if not is_valid_doublestar(pattern):
-        raise SourceError(
-            f"error expanding glob pattern {go_quoted(entry.string_at())}: syntax error in pattern", entry
+        raise Failed(
+            Cause.VALUE_FILE_GLOB,
+            f"error expanding glob pattern {go_quoted(entry.string_at())}: syntax error in pattern",
+            entry,
         )
     base = glob_folder(pattern)
-    files = [path for path, _ in tree.walk(base)] if tree.is_folder(base) else []
+    files = list(tree.walk(base)) if tree.is_folder(base) else []
     folders = {path[: slash.start()] for path in files for slash in re.finditer("/", path)}
     found = [path for path in {*files, *folders} if len(path) > len(base) and doublestar_match(pattern, path)]
     # doublestar lists the folders that match first, parents before children, and then the names in each.

@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 from typing import NamedTuple
 
+from preflight.argocd.failures import Failed
 from preflight.argocd.releases import Release, Tracking
 from preflight.argocd.repo_server.manifests import FileDecoding, decode_file, is_manifest_name
-from preflight.argocd.repo_server.tracking import ObjectError, check_tracking, flatten
+from preflight.argocd.repo_server.tracking import flatten, tracking_errors
 from preflight.documents.nodes import Mapping
 from preflight.model.files import Location, SourceFile
 from preflight.model.results import Verdict
@@ -45,7 +46,9 @@ def read_alone(file: SourceFile, release: Release, tracking: Tracking | None = N
         )
     try:
         objects = flatten(decoding.objects)
-        check_tracking(objects, release, tracking or release.default_tracking)
-    except ObjectError as error:
-        return LoneFile(Verdict(False, str(error)), decoding, decoding.objects, error.node.location())
+        failure = next(tracking_errors(objects, release, tracking or release.default_tracking), None)
+    except Failed as failed:
+        failure = failed.failure
+    if failure:
+        return LoneFile(Verdict(False, failure.error), decoding, decoding.objects, failure.location)
     return LoneFile(Verdict(True, objects=len(objects)), decoding, objects)

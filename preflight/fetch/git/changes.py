@@ -66,7 +66,7 @@ def changes_since(root: Path, base: str) -> Changes:
             entries = _compare(root, base, index)
     paths = {path.rstrip("/") for path in untracked} | {path for _, *names in entries for path in names}
     submodules = [path for path in paths if (root / path / ".git").exists()]
-    paths.update(path for folder in submodules for path, _ in Tree(root).walk(folder))
+    paths.update(path for folder in submodules for path in Tree(root).walk(folder))
     return Changes(frozenset(paths), {names[1]: names[0] for status, *names in entries if status.startswith("R")})
 
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from preflight.analysis.subject import Subject
+from preflight.argocd.repo_server.source_types import joined
 from preflight.bisect.oracle import Oracle
 from preflight.bisect.render import file_judge
 from preflight.bisect.search import bisect
 from preflight.jobs.bisect.results import BisectResult, described, result_of, verdict_of
-from preflight.jobs.check.applications import Deployment
+from preflight.jobs.rendering import Rendering
 from preflight.jobs.targets.opening import repository_of
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
@@ -26,21 +28,20 @@ def bisect_through_application(name: str, options: Options) -> BisectResult:
         raise PreflightError("--app needs a file of the repository, not standard input")
     target = repository_of([name], options)
     settings, file = settings_for(target, options), target.read(Path(name))
-    estate = Deployment(target, settings).estate
-    if estate.errors:
-        raise PreflightError(estate.errors[0])
-    rendered = _reader_of(file, estate.applications)
+    rendering = Rendering(target, settings)
+    snapshot = rendering.snapshot()
+    if snapshot.errors:
+        raise snapshot.errors[0].error
+    rendered = Subject.of(_reader_of(file, list(snapshot.applications.values())), rendering.prober)
     with ThreadPoolExecutor(CORES) as pool:
-        found = bisect(Oracle(file, file_judge(rendered), options.progress, pool))
+        found = bisect(Oracle(file, file_judge(rendered, rendered.prober), options.progress, pool))
     if rendered.failure and not found.causes:
         raise PreflightError(
             f'Application "{rendered.application.name}" fails whatever {file.path} holds: {rendered.failure.error}'
         )
     causes = []
     for cause in found.causes:
-        failure = rendered.render_again(
-            rendered.application, {file.path: file.with_text(cause.reproducer).data}
-        ).failure
+        failure = rendered.trial(edits={file.path: file.with_text(cause.reproducer).data}).failure
         is_output = verdict_of(cause.failure) == "argocd-only" and any(source.helm for source in rendered.sources)
         why = "With these lines " + (
             "Helm renders, and Argo CD rejects the output." if is_output else "the render fails."
@@ -63,7 +64,7 @@ def _reader_of(file: SourceFile, applications: list[RenderedApplication]) -> Ren
     if failing := next((rendered for rendered in readers if rendered.failure), None):
         return failing
     for rendered in readers or applications:
-        if reason := rendered.unchecked or (rendered.failure and rendered.failure.error):
+        if reason := (rendered.gap and rendered.gap.message) or (rendered.failure and rendered.failure.error):
             raise PreflightError(f'Application "{rendered.application.name}" cannot be rendered: {reason}')
     if not readers:
         raise PreflightError(f"{file.path}: no Application from --app reads this file")
@@ -72,7 +73,7 @@ def _reader_of(file: SourceFile, applications: list[RenderedApplication]) -> Ren
 
 def _depends_on(rendered: RenderedApplication, file: SourceFile) -> bool:
     for source in rendered.sources:
-        read = [item.file for item in source.directory_files]
+        read = [source.tree.read(joined(source.folder, path)) for path in source.manifest_paths if source.tree]
         read += [entry.file for entry in source.helm.value_files if entry.file] if source.helm else []
         if any(other.path == file.path for other in read):
             return True

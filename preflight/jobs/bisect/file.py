@@ -44,7 +44,7 @@ def bisect_source(file: SourceFile, settings: Settings, command: str | None = No
 
 def _by_model(file: SourceFile, settings: Settings) -> BisectResult:
     release = settings.release
-    found = bisect(Oracle(file, model_judge(release, settings.tracking), settings.options.progress))
+    found = bisect(Oracle(file, model_judge(release, settings.tracking), settings.runtime.network.progress))
     if found.failure is Outcome.UNDECIDED:
         raise PreflightError(f"{file.path}: {read_alone(file, release).verdict.error}")
     causes = [_explained(cause, found, file, settings) for cause in found.causes]
@@ -80,8 +80,8 @@ def _explained(cause: Cause, found: Bisection, file: SourceFile, settings: Setti
 
 def _by_command(file: SourceFile, settings: Settings, command: str) -> BisectResult:
     # One at a time, as `git bisect run` does: the command may use a port or a file of its own.
-    seconds = settings.process_seconds
-    oracle = Oracle(file, command_judge(command, seconds), settings.options.progress)
+    seconds = settings.runtime.process_seconds
+    oracle = Oracle(file, command_judge(command, seconds), settings.runtime.network.progress)
     if oracle.ask(file.text) is Outcome.UNDECIDED:
         raise PreflightError(f"--run: on {file.path} itself, the command exits with 125 or takes over {seconds:g} s")
     found = bisect(oracle)

@@ -9,7 +9,6 @@ from preflight.bisect.history.origin import Judges, Origin
 from preflight.bisect.history.shortcut import surely_fails
 from preflight.bisect.predicates import command_judge, model_judge
 from preflight.fetch import urls
-from preflight.fetch.network import Network
 from preflight.fetch.targets import chart_reference, is_remote
 from preflight.jobs.bisect.file import bisect_file, bisect_source
 from preflight.jobs.bisect.results import BisectResult
@@ -47,7 +46,7 @@ def _published(name: str, options: Options, command: str | None) -> HistoryResul
     from preflight.bisect.history.published import find_version, published_values
 
     settings = settings_for(surroundings("-"), options)
-    network = Network(options.offline, settings.allowed_hosts, options.progress)
+    network = settings.runtime.network
     chart = chart_reference(name, network)
     if chart is None:
         raise PreflightError(f"{urls.redact(name)} is not a published chart; for git, clone it and name the file")
@@ -58,7 +57,7 @@ def _published(name: str, options: Options, command: str | None) -> HistoryResul
 
 def _judges(settings: Settings, command: str | None) -> Judges:
     if command is not None:
-        by_command = command_judge(command, settings.process_seconds)
+        by_command = command_judge(command, settings.runtime.process_seconds)
         return Judges(by_command, by_command)
     by_model = model_judge(settings.release, settings.tracking)
     return Judges(lambda file: surely_fails(file) or by_model(file), by_model)

@@ -1,130 +1,150 @@
-"""Renders a target's Applications, and runs the rules on them."""
+"""Runs the rules on a snapshot's Applications and ApplicationSets."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from preflight.analysis.values_uses import Uses
 from preflight.argocd.application import Application
-from preflight.discover import workflow_signs
-from preflight.discover.search import paths_below
+from preflight.argocd.failures import Cause, Stage
 from preflight.documents.embedded import embedded_file
-from preflight.documents.nodes import Mapping, Node, Scalar
+from preflight.documents.nodes import Mapping as MappingNode
+from preflight.documents.nodes import Scalar
 from preflight.helm.values import Reading
-from preflight.jobs.check.scope import keep_in_scope
-from preflight.jobs.targets.opening import Target
-from preflight.model.errors import PreflightError
+from preflight.jobs.check.stored_findings import remembered
+from preflight.jobs.check.values import check_inline
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
+from preflight.model.keys import AppKey
 from preflight.model.results import ApplicationResult, Status
-from preflight.render.walk import Walk
 from preflight.rules.registry import run_rules
-from preflight.settings.resolved import Settings
-from preflight.snapshot.applications import RenderedApplication
-from preflight.system.processes import CORES
+from preflight.snapshot.applications import RenderedApplication, Request
+from preflight.snapshot.snapshot import Prober, Snapshot
+
+_EXPLAINED_BY = {
+    Stage.SPEC: ("application-invalid", "application-field-refused"),
+    Stage.SOURCE: ("source-invalid",),
+    Stage.VALUE_FILE: ("value-file-missing",),
+    Stage.FILE: ("manifest-invalid", "values-read-as-manifest", "argocd-rejects-file"),
+    Stage.TOOL: ("render-fails",),
+    Stage.OUTPUT: ("output-rejected",),
+}
 
 
-class Deployment:
-    """All that Argo CD would make of a tree."""
+class _Judged(NamedTuple):
+    findings: tuple[Finding, ...]
+    path: str
 
-    def __init__(
-        self, target: Target, settings: Settings, changed: Collection[str] | None = None, *, judges: bool = False
-    ) -> None:
-        if target.tree is None:
-            raise PreflightError("Applications are rendered from a folder, not from standard input")
-        self.tree = target.tree
-        walk = Walk(self.tree, settings.for_rendering(), target.working_copy, settings.is_excluded)
-        self._judged: dict[Application, list[Finding]] = {}
-        is_part = bool(self.tree.scope) and not settings.options.apps
-        if is_part and changed is None:
-            changed = set(paths_below(self.tree, self.tree.scope))
-        # The rules run while Helm works on the next Applications.
-        self.estate = walk.run(settings.roots, changed, self._judge if judges else lambda rendered: None)
-        if is_part:
-            keep_in_scope(self.estate, self.tree)
 
-    def _judge(self, rendered: RenderedApplication) -> list[Finding]:
-        if rendered.application not in self._judged:
-            self._judged[rendered.application] = _findings(rendered)
-        return self._judged[rendered.application]
+class Judge:
+    """Judges each Application once. The walk calls it while Helm works on the next ones."""
 
-    @cached_property
-    def uses(self) -> Uses:
-        return Uses(self.estate.applications)
+    def __init__(self, off: Collection[str]) -> None:
+        self._off = off
+        self._judged: dict[RenderedApplication, _Judged] = {}
 
-    def findings(self) -> Iterator[Finding]:
-        # Some rules render again, and wait for Helm while they do.
-        with ThreadPoolExecutor(CORES) as pool:
-            for findings in pool.map(self._judge, self.estate.applications):
-                yield from findings
-        for expansion in self.estate.application_sets:
-            yield from run_rules("applicationsets", expansion)
-        yield from run_rules("repository", self.estate)
+    def __call__(self, rendered: RenderedApplication, prober: Prober) -> _Judged:
+        if rendered not in self._judged:
+            trials, tree = _Trials(prober), rendered.tree
+            listing = tree.listing_digest if rendered.depends_on_listing else ""
+            key = (rendered.digest, rendered.placed_by, listing, repr((rendered.key, self._off)))
+            stored = remembered(tree, key, lambda: self._judge(rendered, trials), lambda: trials.are_whole)
+            self._judged[rendered] = _Judged(*stored)
+        return self._judged[rendered]
 
-    def unexplained_failures(self, findings: Iterable[Finding]) -> list[Finding]:
+    def findings(self, snapshot: Snapshot, prober: Prober) -> Iterator[Finding]:
+        for rendered in snapshot.applications.values():
+            yield from self(rendered, prober).findings
+        for key, expansion in snapshot.sets.items():
+            yield from (found._replace(app=key) for found in run_rules("applicationsets", expansion, self._off))
+        yield from run_rules("repository", snapshot, self._off)
+
+    def unexplained(self, snapshot: Snapshot, findings: Iterable[Finding]) -> Iterator[Finding]:
         """An error for each failing Application that has none, so that a gap between rules cannot let one pass."""
-        explained = {finding.application for finding in findings if finding.severity is Severity.ERROR}
-        return [
-            Finding(
-                Severity.ERROR,
-                failure.location,
-                "Argo CD cannot render this Application",
-                application=rendered.application.name,
-                tool_error=failure.error,
-                tool=f"Argo CD {rendered.settings.release}",
-                rule="render-fails",
-            )
-            for rendered in self.estate.applications
-            if (failure := rendered.failure) and rendered.application.name not in explained
-        ]
-
-    def results(self) -> Iterator[ApplicationResult]:
-        for rendered in self.estate.applications:
-            objects = len(rendered.objects) if rendered.status is Status.OK else None
-            reason = rendered.failure.error if rendered.failure else rendered.unchecked
-            yield _result(rendered.application.node, rendered.status, objects, reason)
-        for expansion in self.estate.application_sets:
-            # It stands in for the Applications that it does not make.
-            if expansion.error:
-                yield _result(expansion.node, Status.FAILS, None, expansion.error.error)
-            elif expansion.unchecked and not any(made.missing_parameters for made in expansion.applications):
-                yield _result(expansion.node, Status.UNCHECKED, None, expansion.unchecked)
-
-    def written_files(self) -> list[SourceFile]:
-        """The files in which people wrote the Applications and ApplicationSets."""
-        nodes = [rendered.application.node for rendered in self.estate.applications]
-        nodes += [expansion.node for expansion in self.estate.application_sets]
-        return [node.file for node in nodes if node.file.origin is None and node.file.local]
-
-    def inline_values(self) -> Iterator[tuple[SourceFile, Reading | None]]:
-        """The values that people typed into Applications. Generated ones no longer show how they were typed."""
-        for application in (rendered.application for rendered in self.estate.applications):
-            if application.generated_by or application.node.file.local is None:
+        explained = {finding.app for finding in findings if finding.severity is Severity.ERROR}
+        for key, rendered in snapshot.applications.items():
+            if not (failure := rendered.failure) or key in explained:
                 continue
-            for source in application.sources:
-                as_object, as_text = source.get("helm", "valuesObject"), source.get("helm", "values")
-                if isinstance(as_object, Mapping):
-                    yield as_object.file, Reading(as_object, documents=(as_object,))
-                elif isinstance(as_text, Scalar) and isinstance(as_text.value, str):
-                    yield embedded_file(as_text), None
+            is_in_own_file = failure.cause is Cause.OWN_VALUE_FILE_SYNTAX
+            if not any(
+                rule in self._off
+                for rule in (("helm-rejects-file",) if is_in_own_file else _EXPLAINED_BY[failure.stage])
+            ):
+                message, tool = "Argo CD cannot render this Application", f"Argo CD {rendered.environment.release}"
+                yield Finding(
+                    Severity.ERROR,
+                    failure.location,
+                    message,
+                    app=key,
+                    tool_error=failure.error,
+                    tool=tool,
+                    rule="render-fails",
+                )
 
-    def concerns_workflows(self) -> bool:
-        return any(
-            any(map(workflow_signs.names_chart, rendered.application.sources))
-            or any(map(workflow_signs.workflows_in, rendered.objects))
-            for rendered in self.estate.applications
-        )
+    def results(self, snapshot: Snapshot, prober: Prober) -> Iterator[ApplicationResult]:
+        for key, rendered in snapshot.applications.items():
+            failure, gap = rendered.failure, None if rendered.failure else rendered.gap
+            yield _result(key, rendered.application.namespace, self(rendered, prober).path, rendered.status)._replace(
+                objects=len(rendered.resources) if rendered.status is Status.OK else None,
+                reason=failure.error if failure else gap and gap.message,
+                gap=gap and gap.reason,
+            )
+        for key, expansion in snapshot.sets.items():
+            # It stands in for the Applications that it does not make.
+            node, failure, gap = expansion.node, expansion.failure, expansion.gap
+            if failure or (gap and not any(made.missing_parameters for made in expansion.applications)):
+                namespace = node.string_at("metadata", "namespace") or None
+                yield _result(key, namespace, node.location().path, expansion.status)._replace(
+                    reason=failure.error if failure else gap and gap.message, gap=gap and gap.reason
+                )
+
+    def _judge(self, rendered: RenderedApplication, prober: Prober) -> tuple[tuple[Finding, ...], str]:
+        from preflight.analysis.subject import Subject
+
+        subject, application = Subject.of(rendered, prober), rendered.application
+        findings = [one._replace(app=one.app or rendered.key) for one in run_rules("application", subject, self._off)]
+        findings += check_inline(_inline_values(application), rendered.environment, self._off)
+        subject.forget()
+        return tuple(findings), application.node.location().path
 
 
-def _findings(rendered: RenderedApplication) -> list[Finding]:
-    name = rendered.application.name
-    return [found._replace(application=found.application or name) for found in run_rules("application", rendered)]
+class _Trials:
+    """A prober that notes whether every trial gave an answer. If one timed out, a finding may be missing."""
+
+    def __init__(self, prober: Prober) -> None:
+        self._prober, self.are_whole = prober, True
+
+    def render(
+        self,
+        request: Request,
+        application: Application | None = None,
+        edits: Mapping[str, bytes] | None = None,
+        *,
+        fresh: bool = False,
+    ) -> RenderedApplication:
+        trial = self._prober.render(request, application, edits, fresh=fresh)
+        self.are_whole &= trial.gap is None
+        return trial
 
 
-def _result(node: Node, status: Status, objects: int | None, reason: str | None) -> ApplicationResult:
-    name, namespace = (node.string_at("metadata", field) for field in ("name", "namespace"))
-    return ApplicationResult(
-        name, namespace or None, node.location().path, status, objects, reason, node.string_at("kind")
-    )
+def written_files(snapshot: Snapshot) -> list[SourceFile]:
+    """The files in which people wrote the Applications and ApplicationSets."""
+    nodes = [rendered.application.node for rendered in snapshot.applications.values()]
+    nodes += [expansion.node for expansion in snapshot.sets.values()]
+    return [node.file for node in nodes if node.file.origin is None and node.file.local]
+
+
+def _inline_values(application: Application) -> Iterator[tuple[SourceFile, Reading | None]]:
+    """The values that people typed into Applications. Generated ones no longer show how they were typed."""
+    if application.generated_by or application.node.file.local is None:
+        return
+    for source in application.sources:
+        as_object, as_text = source.get("helm", "valuesObject"), source.get("helm", "values")
+        if isinstance(as_object, MappingNode):
+            yield as_object.file, Reading(as_object, documents=(as_object,))
+        elif isinstance(as_text, Scalar) and isinstance(as_text.value, str):
+            yield embedded_file(as_text), None
+
+
+def _result(key: AppKey, namespace: str | None, path: str, status: Status) -> ApplicationResult:
+    return ApplicationResult(key.name, namespace, path, status, kind=key.kind, environment=key.environment, key=key)

@@ -6,14 +6,17 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from preflight.jobs.check.inspect import inspect
-from preflight.jobs.targets.opening import Target, open_targets
+from preflight.files.tree import Tree
+from preflight.jobs.check.inspection import inspect, render_and_judge
+from preflight.jobs.targets.opening import open_targets
 from preflight.model.errors import PreflightError
 from preflight.model.files import Edit
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult
 from preflight.settings.options import Options
 from preflight.settings.resolved import Settings, settings_for
+from preflight.settings.target import Target
+from preflight.triage.steps import settle, sift
 
 # One fix can uncover the next, as when Argo CD stops at the first file that it cannot read.
 _FIX_ROUNDS = 10
@@ -37,7 +40,8 @@ def check(targets: Sequence[str], options: Options) -> CheckResult:
 def edits_of(findings: Iterable[Finding], with_notes: bool) -> list[Edit]:
     from preflight.fix.plan import compatible_edits
 
-    return compatible_edits(found.edits for found in findings if with_notes or found.severity is not Severity.NOTE)
+    wanted = (found for found in findings if with_notes or found.severity is not Severity.NOTE)
+    return compatible_edits(one.edits for found in wanted for one in found.members)
 
 
 def exit_code(result: CheckResult, fail_on: str, strict: bool) -> int:
@@ -51,7 +55,7 @@ def _check_once(names: Sequence[str], options: Options) -> CheckResult:
     if options.since and options.write_baseline:
         raise PreflightError("--write-baseline needs every finding, so it cannot be used with --since")
     targets, errors = open_targets(names, options)
-    results = [_check_target(target, options) for target in targets or [Target(Path.cwd())]]
+    results = [_check_target(target, options) for target in targets or [Target(Tree(Path.cwd()))]]
     result = CheckResult(
         results[0].argocd,
         tuple(chain.from_iterable(part.findings for part in results)),
@@ -63,6 +67,7 @@ def _check_once(names: Sequence[str], options: Options) -> CheckResult:
         sum(part.suppressed for part in results),
         tuple(chain.from_iterable(part.examined for part in results)),
         results[0].upgrade_to,
+        any(part.none_checked for part in results),
     )
     if not (result.examined or result.applications or result.findings or result.errors or options.since):
         return result._replace(errors=("found nothing to check: no values file, Application or Workflow",))
@@ -76,44 +81,31 @@ def _other_releases(results: Sequence[CheckResult]) -> list[str]:
 
 def _check_target(target: Target, options: Options) -> CheckResult:
     settings = settings_for(target, options)
+    if options.write_baseline:
+        settings = settings._replace(baseline=None)
     if not target.tree and not target.named:
         return CheckResult(str(settings.release))
     if options.since:
-        from preflight.jobs.check.since import inspect_since
+        from preflight.jobs.change.base_revision import BaseRevision
+        from preflight.jobs.check.since import ChangeCheck
 
-        result = inspect_since(target, settings)
-    elif options.upgrade_to:
-        from preflight.jobs.check.upgrade import inspect_upgrade
+        with BaseRevision.of(target, options.since) as revision:
+            return ChangeCheck(target, settings, options, revision).result()
+    if options.upgrade_to:
+        from preflight.jobs.check.upgrade import check_upgrade
 
-        result = _without_ignored(inspect_upgrade(target, settings, options.upgrade_to), report_unused=False)
-    else:
-        result = inspect(target, settings)
-        result = _without_ignored(result, report_unused=not (target.named or options.apps or result.unchecked))
-    findings = list(settings.rated(result.findings))
-    if options.fingerprints or options.fix or options.write_baseline or settings.baseline:
-        from preflight.triage.fingerprints import fingerprint
-
-        findings = fingerprint(findings)
-    return _without_accepted(result._replace(findings=tuple(findings)), settings)
+        later = settings_for(target, options._replace(argocd=options.upgrade_to), settings.config)
+        return check_upgrade(target, settings, later._replace(baseline=settings.baseline, runtime=settings.runtime))
+    return _check_whole(target, settings)
 
 
-def _without_ignored(result: CheckResult, report_unused: bool) -> CheckResult:
-    places = (place.file for finding in result.findings for place in (finding.location, *finding.related))
-    if not any(b"preflight:" in file.data or file.encoding != "utf-8" for file in chain(result.examined, set(places))):
-        return result
-    from preflight.triage.ignores import apply_ignores
-
-    kept, ignored = apply_ignores(result.findings, result.examined, report_unused)
-    return result._replace(findings=tuple(kept), suppressed=result.suppressed + ignored)
-
-
-def _without_accepted(result: CheckResult, settings: Settings) -> CheckResult:
-    if settings.baseline is None or settings.options.write_baseline:
-        return result
-    from preflight.triage.baseline import apply_baseline
-
-    kept, accepted = apply_baseline(result.findings, settings.baseline)
-    return result._replace(findings=tuple(kept), suppressed=result.suppressed + accepted)
+def _check_whole(target: Target, settings: Settings) -> CheckResult:
+    found = inspect(target, settings, render_and_judge(target, settings))
+    result = found.result(settings)
+    is_whole = not (target.named or settings.is_partial or result.unchecked)
+    kept, ignored = sift(found.findings, found.examined, settings.levels, report_unused=is_whole)
+    findings, accepted = settle(kept, found.namesakes, settings.baseline)
+    return result._replace(findings=tuple(findings), suppressed=len(ignored) + accepted)
 
 
 def _fixed(targets: Sequence[str], options: Options, result: CheckResult) -> CheckResult:
@@ -130,6 +122,6 @@ def _fixed(targets: Sequence[str], options: Options, result: CheckResult) -> Che
         if any(edit.file.local is None for edit in edits) and "-" in targets:
             break  # Standard input cannot be read twice.
         before, result = result, _check_once(targets, options)
-        remaining = {finding.fingerprint for finding in result.findings}
+        remaining = {one.fingerprint for finding in result.findings for one in finding.members}
         fixed += [finding for finding in before.findings if finding.edits and finding.fingerprint not in remaining]
     return result._replace(fixed=(*result.fixed, *fixed), errors=(*result.errors, *errors))

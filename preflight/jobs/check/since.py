@@ -1,145 +1,215 @@
-"""`--since`: checks a target before and after a change, and keeps what differs."""
+"""`--since`: checks a target before and after a change, and keeps what differs.
+
+The result is the difference of two full checks. Whatever is left out here is the same on both sides.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+import posixpath
+from collections.abc import Collection, Iterable
 
-from preflight.compare.findings import Comparison, compare, is_masked, uncovered
-from preflight.fetch.git.changes import find_base, within
-from preflight.fetch.git.working_copy import WorkingCopy
-from preflight.jobs.check import narrowing
-from preflight.jobs.check.inspect import Inspection, inspect
-from preflight.jobs.targets.base_revision import BaseRevision
-from preflight.jobs.targets.opening import Target
-from preflight.model.errors import PreflightError
-from preflight.model.findings import Finding
-from preflight.model.results import CheckResult
-from preflight.settings.config import Config
-from preflight.settings.resolved import Settings, settings_for
-from preflight.system import cache
-from preflight.triage.ignores import apply_ignores
-
-
-class _Side(NamedTuple):
-    target: Target
-    settings: Settings
-
-
-def inspect_since(target: Target, settings: Settings) -> CheckResult:
-    """The new findings with their fingerprints, and the fixed ones. Ignore comments are already applied."""
-    copy = None if target.is_fetched else WorkingCopy.find(target.root)
-    if copy is None:
-        raise PreflightError("--since compares a git checkout with one of its commits, and the target is in none")
-    with cache.scratch() as folder, ThreadPoolExecutor(1) as pool:
-        # Both this and git's comparison go through the whole repository.
-        alone = pool.submit(lambda: target.tree is not None and narrowing.charts_stand_alone(target.tree, settings))
-        revision = BaseRevision(target, copy, find_base(copy, settings.options.since or ""), folder)
-        head, base, notices = _sides(_Side(target, settings), revision, alone.result())
-        result = _Change(head, base, revision).result()
-    return result._replace(notices=(*notices, *result.notices))
+from preflight.analysis.values_file import Use
+from preflight.argocd.repo_server.source_types import joined
+from preflight.compare.findings import Comparison, compare_findings, uncovered
+from preflight.discover import search, workflow_signs
+from preflight.files.paths import folders_above
+from preflight.files.touched import Touched
+from preflight.jobs.change.base_revision import BaseRevision
+from preflight.jobs.change.sides import Sides, settings_of_both
+from preflight.jobs.check.applications import Judge
+from preflight.jobs.check.inspection import Inspection, Rendered, inspect
+from preflight.jobs.check.mended import Mended
+from preflight.jobs.check.values import values_files
+from preflight.model.errors import Unreadable
+from preflight.model.findings import Finding, owner
+from preflight.model.keys import AppKey
+from preflight.model.results import ApplicationResult, CheckResult
+from preflight.rules.change.subject import Change
+from preflight.rules.registry import all_rules, run_rules
+from preflight.settings.options import Options
+from preflight.settings.resolved import Settings
+from preflight.settings.target import Target
+from preflight.snapshot.applications import Request
+from preflight.triage.steps import settle, sift
 
 
-def _sides(head: _Side, revision: BaseRevision, charts_stand_alone: bool) -> tuple[_Side, _Side, list[str]]:
-    tree, options = head.target.tree, head.settings.options
-    charts = narrowing.touched_charts(tree, revision.changed) if tree and charts_stand_alone else None
-    if tree and charts is not None:
-        part = revision.export(charts)
-        if not narrowing.reach_further(revision.both_versions(within(revision.changed, charts))):
-            narrow = head.target._replace(tree=narrowing.narrowed(tree, charts))
-            return head._replace(target=narrow), head._replace(target=part), []
+class ChangeCheck:
+    """`sides` is None where only named files are checked."""
 
-    target, earlier_options, notices = revision.export(), revision.options(options), []
-    try:
-        settings = settings_for(target, earlier_options)
-    except PreflightError:
-        notices.append("the base's config cannot be read, so the base was checked without it")
-        settings = head.settings._replace(config=Config(), allowed_hosts=options.allowed_hosts, roots=())
-    if options.apps and not earlier_options.apps:
-        target = target._replace(tree=None, named=())
-    if head.settings.allowed_hosts != settings.allowed_hosts:
-        notices.append("allowed-hosts is taken from the base's config, so this change to it counts once it is merged")
-    trusted = head.settings._replace(allowed_hosts=settings.allowed_hosts)
-    return head._replace(settings=trusted), _Side(target, settings), notices
-
-
-class _Change:
-    def __init__(self, head: _Side, base: _Side, revision: BaseRevision) -> None:
-        self.head, self.base, self.revision = head, base, revision
-        changed = None if self._alters_every_verdict() else revision.changed
-        self._check(changed)
-        # A side may have left out what the other looked at, such as the values file of a new Application.
-        if changed is not None and (one_sided := set(self._one_sided()) - changed):
-            self._check(changed | one_sided)
+    def __init__(self, target: Target, settings: Settings, options: Options, revision: BaseRevision) -> None:
+        self._target, self._revision = target, revision
+        self._base, self._head, self._notices = settings_of_both(revision, settings, options)
+        self._judge = Judge(settings.off)
+        self.sides = Sides(revision, target, self._base, self._head, self._judge) if target.tree else None
+        self._wanted: set[str] = set()
+        """Untouched values files to check all the same."""
+        self._traced: set[str] = set()
 
     def result(self) -> CheckResult:
-        after, revision = self.after, self.revision
-        still_there = compare(self.comparison.fixed, self.ignored, revision.new_names, lambda _: False)
-        fixed = [
-            revision.moved_to_head(finding)
-            for finding in still_there.fixed
-            if not is_masked(finding, self.before, after) and not self._is_excluded(finding)
-        ]
-        new = (uncovered(finding, fixed, revision.is_added) for finding in self.comparison.new)
-        old_errors = [error for error in after.errors if self._is_old(error)]
-        return after._replace(
-            findings=tuple(map(self._traced, new)),
-            fixed=tuple(fixed),
-            suppressed=len(self.comparison.old) + len(self.ignored),
-            errors=tuple(error for error in after.errors if error not in old_errors),
-            notices=(*after.notices, *(f"as before this change: {error}" for error in old_errors)),
+        with_workflows = self._prepare(self.sides) if self.sides else True
+        while True:
+            before, after = self._inspect(with_workflows)
+            comparison, ignored = self._compare(before, after)
+            if not self.sides or not self._look_further(self.sides, [*comparison.new, *comparison.fixed]):
+                break
+        still_there = compare_findings(comparison.fixed, ignored, self._revision.new_names)
+        fixed = list(filter(Mended(before, after, self._revision, self.sides, self._head), still_there.fixed))
+        new = [self._with_its_change(uncovered(one, fixed, self._revision.is_added)) for one in comparison.new]
+        new += self._on_the_change(after)
+        findings, accepted = settle(new, after.namesakes, self._head.baseline, comparison.old)
+        old_errors = [one for one in after.unread if self._was_so_before(one.path, one.error, before)]
+        result = after._replace(
+            applications=[one for one in after.applications if self._is_listed(one)],
+            unread=[one for one in after.unread if one not in old_errors],
+            notices=[*self._notices, *after.notices, *(f"as before this change: {error}" for _, error in old_errors)],
+        ).result(self._head)
+        return result._replace(
+            findings=tuple(findings),
+            fixed=tuple(settle([one._replace(edits=()) for one in fixed], before.namesakes, None)[0]),
+            suppressed=len(comparison.old) + len(ignored) + accepted,
         )
 
-    def _alters_every_verdict(self) -> bool:
-        def inputs(settings: Settings) -> object:
-            secrets = settings.cluster_secrets and settings.cluster_secrets.data
-            return settings.config._replace(severity=None, baseline=None, allowed_hosts=()), secrets
+    def _prepare(self, sides: Sides) -> bool:
+        """Renders what rules need beside the affected Applications. Says whether Workflows are concerned."""
+        revision = self._revision
+        both = [(path, tree) for path in revision.changed for tree in (revision.now, revision.then)]
+        self._trace(sides, {path for path, tree in both if tree.glance(path, _may_ignore)})
+        affected = [*sides.before.applications.values(), *sides.after.applications.values()]
+        is_direct = any(tree.glance(path, workflow_signs.is_relevant) for path, tree in both if _is_manifest(path))
+        if is_direct or any(map(workflow_signs.concerns, affected)):
+            sides.render_all()
+        while True:
+            before, after = values_files(sides.before), values_files(sides.after)
+            differing = {path for path in before | after if _role(before.get(path)) != _role(after.get(path))}
+            self._wanted |= differing
+            # A directory source that was left out may reach such a file.
+            folders = {
+                f for path in differing if not (after | before)[path].is_chart_default for f in folders_above(path)
+            }
+            if not folders or not sides.render_also(lambda request, folders=folders: _reads_from(request, folders)):  # type: ignore[misc]
+                return is_direct or bool(affected) or sides.alters_all or self._is_near_workflows()
 
-        return inputs(self.head.settings) != inputs(self.base.settings)
+    def _is_near_workflows(self) -> bool:
+        """A chart's files matter to Workflows only if some of them have to do with Workflows."""
+        tree, charts = self._revision.now, set()
+        for path in self._revision.changed:
+            holding = [folder for folder in folders_above(path) if tree.is_file(posixpath.join(folder, "Chart.yaml"))]
+            if not holding:
+                return True
+            charts.add(holding[-1])
+        files = (path for chart in charts for path in search.paths_below(tree, chart) if _is_manifest(path))
+        return any(tree.glance(path, workflow_signs.is_relevant) for path in files)
 
-    def _check(self, changed: Collection[str] | None) -> None:
-        inspection = Inspection(*self.head, changed)
-        self.after, self.before = inspection.result, inspect(*self.base, changed)
-        self.deployment = inspection.deployment
-        target, settings = self.head
-        is_complete = not (target.named or settings.options.apps or self.after.unchecked or self.before.unchecked)
-        later, earlier = (apply_ignores(it.findings, it.examined, is_complete)[0] for it in (self.after, self.before))
-        kept = set(map(id, later))
-        self.ignored = [finding for finding in self.after.findings if id(finding) not in kept]
-        self.comparison: Comparison = compare(
-            settings.rated(earlier), settings.rated(later), self.revision.new_names, self.revision.is_added
+    def _inspect(self, with_workflows: bool) -> tuple[Inspection, Inspection]:
+        sides = self.sides
+        if sides is None:
+            return inspect(self._revision.target, self._base, None), inspect(self._target, self._head, None)
+        takes_all = sides.alters_all or self._base.default.facts != self._head.default.facts
+
+        def is_wanted(path: str) -> bool:
+            return takes_all or path in self._wanted or sides.touched.covers(path)
+
+        base, head = Rendered(sides.before, sides.base, self._judge), Rendered(sides.after, sides.head, self._judge)
+        with_workflows |= takes_all
+        return (
+            inspect(self._revision.target, self._base, base, is_wanted, with_workflows=with_workflows),
+            inspect(self._target, self._head, head, is_wanted, with_workflows=with_workflows),
         )
 
-    def _traced(self, finding: Finding) -> Finding:
+    def _compare(self, before: Inspection, after: Inspection) -> tuple[Comparison, list[Finding]]:
+        head, revision = self._head, self._revision
+        is_whole = not (self._target.named or head.is_partial)
+        earlier, later = (
+            sift(one.findings, one.examined, head.levels, report_unused=is_whole and not one.result(head).unchecked)
+            for one in (before, after)
+        )
+        keys = self.sides.later_keys if self.sides else {}
+        return compare_findings(earlier.kept, later.kept, revision.new_names, keys, revision.is_added), later.ignored
+
+    def _look_further(self, sides: Sides, differences: Iterable[Finding]) -> bool:
+        """A finding that Applications share may seem new or fixed only because the others that have it are left out."""
+        shared = [finding for finding in differences if owner(finding) is None]
+        groups = {all_rules()[finding.rule].group for finding in differences}
+        if not groups.isdisjoint(("comments", "workflows")) and sides.render_all():
+            return True
+        paths = {self._revision.path_of(finding.location.file) for finding in shared}
+        return self._trace(sides, set(filter(None, paths)))
+
+    def _trace(self, sides: Sides, paths: set[str]) -> bool:
+        """Renders every Application that can have a finding in these files."""
+        if not (paths := paths - self._traced):
+            return False
+        self._traced |= paths
+        self._wanted |= paths
+        wider = self._revision.touched(paths)
+        own = Touched(paths, [self._revision.now, self._revision.then])
+
+        def is_made_from(request: Request) -> bool:
+            application, parent = request.application, request.parent
+            nodes = filter(None, (application.node, application.generated_by, application.parameters_from))
+            if any(request.tree.path_of(node.location().file) in paths for node in nodes):
+                return True
+            is_templated = parent is not None and application.node.file.origin is not None
+            return parent is not None and is_templated and (own.meets(parent.inputs) or is_made_from(parent))
+
+        return sides.render_also(is_made_from, wider)
+
+    def _on_the_change(self, after: Inspection) -> list[Finding]:
+        sides, head = self.sides, self._head
+        if not sides or not sides.before.applications:
+            return []
+        change = Change(
+            sides.before, sides.after, sides.changes, sides.later_keys, self._revision, sides.base, sides.head
+        )
+        return sift(run_rules("change", change, head.off), (), head.levels, report_unused=False).kept
+
+    def _with_its_change(self, finding: Finding) -> Finding:
         """A template can fail on a line that is as it was. A pull request shows only lines of its diff."""
-        if not self.deployment or finding.introduced_at or self.revision.is_in_question(finding.path):
+        sides, revision = self.sides, self._revision
+        if not sides or finding.introduced_at or revision.is_in_question(finding.path):
             return finding
-        estate, name = self.deployment.estate, finding.application
-        rendered = [one for one in estate.applications if one.application.name == name]
-        sets = [one for one in estate.application_sets if any(made.name == name for made in one.applications)]
-        inputs = {path for one in rendered for path in one.inputs} | {path for one in sets for path in one.inputs}
-        inputs.update(filter(None, (self.revision.path_of(one.application.node.location().file) for one in rendered)))
-        change = self.revision.only_change_in(inputs)
+        rendered = sides.after.applications.get(finding.app) if finding.app else None
+        if rendered is None:
+            return finding
+        maker = sides.after.sets.get(rendered.key.parent) if rendered.key.parent else None
+        written = revision.path_of(rendered.application.node.location().file)
+        change = revision.only_change_in({*rendered.inputs, *(maker.inputs if maker else ()), *filter(None, [written])})
         return finding._replace(introduced_at=change, related=(*finding.related, change)) if change else finding
 
-    def _one_sided(self) -> Iterator[str]:
-        yield from self._unseen(self.comparison.new, self.after, self.before)
-        yield from self._unseen(self.comparison.fixed, self.before, self.after)
+    def _is_listed(self, result: ApplicationResult) -> bool:
+        """An untouched sibling that is unchecked must not fail the change."""
+        assert self.sides and result.key
+        return result.key in self.sides.affected or self._set_differs(self.sides, result.key)
 
-    def _unseen(self, findings: Iterable[Finding], own: CheckResult, other: CheckResult) -> Iterator[str]:
-        """The files behind `findings` that only their own side looked at."""
-        shown = {file.path for file in own.examined} - {file.path for file in other.examined}
-        absent = {one.name for one in own.applications} - {one.name for one in other.applications}
-        for finding in findings:
-            for place in (finding.location, *finding.related):
-                path = self.revision.path_of(place.file)
-                if path and (place.path in shown or finding.application in absent):
-                    yield path
+    def _set_differs(self, sides: Sides, key: AppKey) -> bool:
+        if not (new := sides.after.sets.get(key)):
+            return False
+        old = next((sides.before.sets[old] for old in sides.before.sets if sides.later_keys.get(old) == key), None)
+        if old is None or sides.alters_all or sides.touched.meets(new.inputs):
+            return True
+        return (old.status, old.node.plain()) != (new.status, new.node.plain())
 
-    def _is_old(self, error: str) -> bool:
-        return error in self.before.errors and not self.revision.is_in_question(error.partition(":")[0])
+    def _was_so_before(self, path: str, error: Exception, before: Inspection) -> bool:
+        """A file that is past a limit blocks no change to others. One that this machine cannot read always does."""
+        if isinstance(error, Unreadable) or not path or self._revision.is_in_question(self._revision.now.shown(path)):
+            return False
+        return any(path == one.path and str(error) == str(one.error) for one in before.unread)
 
-    def _is_excluded(self, finding: Finding) -> bool:
-        path = self.revision.path_of(finding.location.file)
-        return path is not None and self.head.settings.is_excluded(path)
+
+def _may_ignore(data: bytes) -> bool:
+    return b"preflight:" in data
+
+
+def _is_manifest(path: str) -> bool:
+    return path.endswith((".yaml", ".yml", ".json"))
+
+
+def _role(use: Use | None) -> object:
+    if use is None:
+        return None
+    return use._replace(reaches=(), given_to_helm=()), bool(use.given_to_helm), bool(use.reaches), bool(use.readers)
+
+
+def _reads_from(request: Request, folders: Collection[str]) -> bool:
+    paths = (source.string_at("path") for source in request.application.sources if not source.get("helm"))
+    return any(path and joined("", path) in folders for path in paths)

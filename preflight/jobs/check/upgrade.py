@@ -1,71 +1,64 @@
-"""What changes between two Argo CD releases."""
+"""`--upgrade-to`: what changes between two Argo CD releases."""
 
 from __future__ import annotations
 
-from preflight.argocd.releases import find_release
-from preflight.compare.findings import compare
-from preflight.jobs.check.inspect import Inspection
-from preflight.jobs.targets.opening import Target
-from preflight.model.errors import Unchecked
+from preflight.compare.applications import compare, pair_keys
+from preflight.compare.findings import compare_findings
+from preflight.jobs.check.inspection import Rendered, inspect, render_and_judge
+from preflight.model.errors import GapReason, Unchecked
 from preflight.model.results import ApplicationResult, CheckResult, Status
-from preflight.render.answers import Answers
-from preflight.render.tools import Tools
 from preflight.rules.registry import run_rules
 from preflight.rules.upgrade.subject import Upgrade
 from preflight.settings.resolved import Settings
+from preflight.settings.target import Target
 from preflight.snapshot.applications import RenderedApplication
+from preflight.triage.steps import settle, sift
 
 
-def inspect_upgrade(target: Target, settings: Settings, version: str) -> CheckResult:
-    """The findings that only the other release has, and as `fixed`, those that it no longer has."""
-    later = settings._replace(release=find_release(version))
-    old, new = Inspection(target, settings), Inspection(target, later)
-    before, after = old.result, new.result
-    changes = compare(before.findings, after.findings, {}, lambda _: False)
-    earlier = {_identity(rendered): rendered for rendered in _rendered(old)}
-    pairs = [(earlier[key], rendered) for rendered in _rendered(new) if (key := _identity(rendered)) in earlier]
-    applications = after.applications
-    if settings.release.helm_major != later.release.helm_major and not _has_both_helms(settings, later):
-        with_helm = {rendered.application.name for rendered in _rendered(new) if any(s.helm for s in rendered.sources)}
-        pairs = [pair for pair in pairs if pair[1].application.name not in with_helm]
-        applications = tuple(
-            _for_want_of_helm(result) if result.name in with_helm else result for result in applications
+def check_upgrade(target: Target, earlier: Settings, later: Settings) -> CheckResult:
+    """The findings that only the later release has, and as `fixed`, those that it no longer has."""
+    old = render_and_judge(target, earlier)
+    new = render_and_judge(target, later, beside=old)
+    before, after = inspect(target, earlier, old), inspect(target, later, new)
+    found, keys = [sift(one.findings, one.examined, later.levels, report_unused=False) for one in (before, after)], {}
+    pairs: list[tuple[RenderedApplication, RenderedApplication]] = []
+    if old and new:
+        keys = pair_keys(old.snapshot, new.snapshot, {})
+        pairs = [(one.before, one.after) for one in compare(old.snapshot, new.snapshot) if one.before and one.after]
+        blind = {pair[1].key for pair in pairs if _lacks_a_helm(new, *pair)}
+        pairs = [pair for pair in pairs if pair[1].key not in blind]
+        after = after._replace(
+            applications=[_for_want_of_helm(it) if it.key in blind else it for it in after.applications]
         )
+    changes = compare_findings(found[0].kept, found[1].kept, {}, keys)
     now_read = [one for one in changes.fixed if one.rule == "later-documents-ignored"]
-    return after._replace(
-        argocd=before.argocd,
-        upgrade_to=after.argocd,
-        findings=(
-            *changes.new,
-            *run_rules("upgrade", Upgrade(pairs, [one._replace(fingerprint="") for one in now_read])),
-        ),
-        fixed=tuple(one for one in changes.fixed if one not in now_read),
-        applications=applications,
-        notices=tuple(dict.fromkeys([*before.notices, *after.notices])),
-        suppressed=len(changes.old),
+    upgrade = Upgrade(pairs, now_read, old.rendering.prober if old and pairs else None)
+    own = sift(run_rules("upgrade", upgrade, later.off), (), later.levels, report_unused=False)
+    findings, accepted = settle([*changes.new, *own.kept], after.namesakes, later.baseline, changes.old)
+    return (
+        after._replace(notices=[*before.notices, *after.notices])
+        .result(earlier)
+        ._replace(
+            upgrade_to=str(later.release),
+            findings=tuple(findings),
+            fixed=tuple(settle([one for one in changes.fixed if one not in now_read], before.namesakes, None)[0]),
+            suppressed=len(changes.old) + len(found[1].ignored) + len(own.ignored) + accepted,
+        )
     )
 
 
-def _rendered(inspection: Inspection) -> list[RenderedApplication]:
-    return inspection.deployment.estate.applications if inspection.deployment else []
-
-
-def _identity(rendered: RenderedApplication) -> tuple[str | None, str, str]:
-    application = rendered.application
-    return application.namespace, application.name, application.node.location().path
-
-
-def _has_both_helms(*both: Settings) -> bool:
-    try:
-        return all(
-            Tools(settings.for_rendering(), Answers()).helm().major == settings.release.helm_major for settings in both
-        )
-    except Unchecked:
+def _lacks_a_helm(rendered: Rendered, *both: RenderedApplication) -> bool:
+    releases, workspace = [one.environment.release for one in both], rendered.rendering.workspace
+    if not workspace or releases[0].helm_major == releases[1].helm_major or not any(s.helm for s in both[1].sources):
         return False
+    try:
+        return any(workspace.tools.helm(release).major != release.helm_major for release in releases)
+    except Unchecked:
+        return True
 
 
 def _for_want_of_helm(result: ApplicationResult) -> ApplicationResult:
     if result.status is not Status.OK:
         return result
     reason = "comparing these releases takes both Helm 3 and Helm 4: name the one that is not on PATH with --helm"
-    return result._replace(status=Status.UNCHECKED, objects=None, reason=reason)
+    return result._replace(status=Status.UNCHECKED, objects=None, reason=reason, gap=GapReason.PROGRAM_MISSING)

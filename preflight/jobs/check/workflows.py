@@ -15,7 +15,11 @@ from preflight.workflows.versions import span_of_tag
 
 
 def check_workflows(
-    tree: Tree | None, files: Sequence[SourceFile], applications: Sequence[RenderedApplication], version: str | None
+    tree: Tree | None,
+    files: Sequence[SourceFile],
+    applications: Sequence[RenderedApplication],
+    version: str | None,
+    off: Collection[str] = (),
 ) -> tuple[list[Finding], list[str]]:
     """The findings, and remarks on what could not be checked."""
     assumed = span_of_tag(version or "")
@@ -23,7 +27,7 @@ def check_workflows(
     survey_rendered(survey, applications)
     inventory = survey.inventory(assumed)
     own_paths = {file.path for file in files}
-    findings = [_without_foreign_edits(one, own_paths) for one in _distinct(run_rules("workflows", inventory))]
+    findings = [_without_foreign_edits(one, own_paths) for one in _distinct(run_rules("workflows", inventory, off))]
     notices = []
     if templates := survey.unrendered_templates:
         others = f" and {len(templates) - 1} more" if len(templates) > 1 else ""

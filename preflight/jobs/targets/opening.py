@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from preflight.argocd.repo_server.verdicts import STANDARD_INPUT
 from preflight.files.tree import Tree, is_archive, read_file, refuse_if_large
@@ -15,34 +16,7 @@ from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.settings.options import Options
-
-if TYPE_CHECKING:
-    from preflight.fetch.git.working_copy import WorkingCopy
-
-
-class Target(NamedTuple):
-    """A tree to search, or files that the user named, or both where named files are checked through `--app`."""
-
-    root: Path
-    """The repository's folder, which may hold the config."""
-    tree: Tree | None = None
-    named: tuple[SourceFile, ...] = ()
-    working_copy: WorkingCopy | None = None
-    is_fetched: bool = False
-    url: str | None = None
-    """The git URL that the tree was fetched from, at `ref`."""
-    ref: str = ""
-
-    def read(self, path: Path) -> SourceFile:
-        """A file that a flag names: one of the current folder or else of the tree, shown as the tree shows it."""
-        if self.tree is None:
-            return read_file(path, str(path))
-        if not os.path.lexists(path) and self.tree.is_file(inside := os.path.join(self.tree.scope, path)):  # noqa: PTH118
-            return self.tree.read(os.path.normpath(inside))
-        place = path.absolute().parent.resolve() / path.name
-        if place.is_relative_to(self.tree.root) and os.path.lexists(place):
-            return self.tree.read(place.relative_to(self.tree.root).as_posix())
-        return read_file(path, str(path), writable=True)
+from preflight.settings.target import Target
 
 
 class Opened(NamedTuple):
@@ -57,7 +31,7 @@ def open_targets(names: Sequence[str], options: Options) -> Opened:
     for name in dict.fromkeys(names):
         try:
             if name == "-" or (os.path.lexists(name) and not Path(name).is_dir() and not is_archive(name)):
-                named.setdefault(surroundings(name).root, []).append(read_named(name))
+                named.setdefault(surroundings(name).files.root, []).append(read_named(name))
             else:
                 opened.targets.append(_open_tree(name, "" if len(names) == 1 else name, options))
         except PreflightError as error:
@@ -69,7 +43,7 @@ def open_targets(names: Sequence[str], options: Options) -> Opened:
             target = repository_of([file.path for file in files], options)
             opened.targets.append(target._replace(named=tuple(target.read(Path(file.path)) for file in files)))
         else:
-            opened.targets.append(Target(root, named=tuple(files)))
+            opened.targets.append(Target(Tree(root, writable=True), named=tuple(files)))
     return opened
 
 
@@ -93,7 +67,7 @@ def repository_of(files: Sequence[str], options: Options) -> Target:
 
 def surroundings(name: str) -> Target:
     """Where the config for a file is looked for."""
-    return Target(marked_root(Path(name).absolute().parent.resolve()) or Path.cwd())
+    return Target(Tree(marked_root(Path(name).absolute().parent.resolve()) or Path.cwd(), writable=True))
 
 
 def _refuse_link_out_of_repository(name: str) -> None:
@@ -116,9 +90,9 @@ def _open_tree(name: str, shown_as: str, options: Options) -> Target:
     if fetched is None:
         raise PreflightError(f"{name}: No such file or directory")
     if not is_remote(name):
-        return Target(fetched, Tree(fetched, shown_as=name), is_fetched=True)
+        return Target(Tree(fetched, shown_as=name), True, is_fetched=True)
     url, ref = split_ref(name)
-    return Target(fetched, Tree(fetched, shown_as=urls.redact(shown_as)), is_fetched=True, url=url, ref=ref)
+    return Target(Tree(fetched, shown_as=urls.redact(shown_as)), True, is_fetched=True, url=url, ref=ref)
 
 
 def _local(root: Path, folder: Path, shown_as: str) -> Target:
@@ -128,7 +102,17 @@ def _local(root: Path, folder: Path, shown_as: str) -> Target:
     # A config below the top of a git repository marks a repository of its own, of which git knows nothing.
     copy = copy if copy and copy.root == root else None
     scope = "" if folder == root else folder.relative_to(root).as_posix()
-    tree = Tree(root, scope=scope, shown_as=shown_as, writable=True, hidden=copy.ignored if copy else ())
+    tree = Tree(
+        root, scope=scope, shown_as=shown_as, writable=True, hidden={*(copy.ignored if copy else ()), *_own_cache(root)}
+    )
     if tree.is_hidden(scope):
         return _local(folder, folder, shown_as)
-    return Target(root, tree, working_copy=copy)
+    return Target(tree, True, working_copy=copy)
+
+
+def _own_cache(root: Path) -> list[str]:
+    from preflight.system import cache
+
+    with contextlib.suppress(PreflightError, ValueError):
+        return [cache.root().resolve().relative_to(root).as_posix()]
+    return []

@@ -40,7 +40,7 @@ def root_of_folder(folder: Path, repo_urls: Sequence[str]) -> Path:
     from preflight.discover.search import application_files
 
     tree = Tree(folder)
-    written = [tree.read(path) for path in application_files(tree)]
+    written = list(filter(None, map(tree.read_if_possible, application_files(tree))))
     return folder if _fits(folder, written) and not _fits(marked, written) else marked
 
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 from preflight.argocd.api.schema import admit, stored
 from preflight.argocd.application import Application
@@ -13,57 +16,70 @@ from preflight.argocd.applicationsets.repository import Repository
 from preflight.argocd.applicationsets.scope import Scope
 from preflight.argocd.applicationsets.templating import Templating
 from preflight.argocd.applicationsets.translation import MISSING_KEY_MODES
-from preflight.documents.nodes import Mapping, Node
-from preflight.model.errors import Unchecked
+from preflight.argocd.failures import Cause, Failure
+from preflight.documents.nodes import Node
+from preflight.files.tree import Tree
+from preflight.model.errors import Gap, GapReason, PreflightError
 from preflight.render.applicationset.go_templates import evaluate
-from preflight.snapshot.applications import Failure, Stage
-from preflight.snapshot.expansions import Expansion, GeneratorContext
+from preflight.render.tools import Tools
+from preflight.snapshot.expansions import Expansion
 
 
-def expand(node: Mapping, parent: Application | None, context: GeneratorContext) -> Expansion:
-    expansion = Expansion(node, parent, context.settings)
+class GeneratorContext(NamedTuple):
+    tools: Tools
+    """Its Helm evaluates Go templates."""
+    cluster_secrets: Sequence[Node]
+    """The cluster Secrets of the repository that belong with this set. The environment's are added to them."""
+    tree_for: Callable[[str, str], Tree]
+    """The files of a repository URL at a revision. May raise `Unchecked`."""
+
+
+def expand(blank: Expansion, context: GeneratorContext) -> Expansion:
+    """`blank` says only which ApplicationSet it is."""
+    passes = [Observations()]
     try:
-        expansion.problems = admit(node, context.settings.release)
-        if refusal := next((problem for problem in expansion.problems if problem.refused), None):
-            expansion.error = Failure(Stage.SPEC, refusal.error, refusal.location, refusal.node)
-            return expansion
-        generated = _generate(expansion, context)
+        blank = replace(blank, problems=tuple(admit(blank.node, blank.environment.release)))
+        if refusal := next((problem for problem in blank.problems if problem.refused), None):
+            return replace(blank, failure=Failure(Cause.FIELD_REFUSED, refusal.error, refusal.location, refusal.node))
+        generated = _generate(blank, context, passes)
     except GenerationError as error:
-        expansion.error = Failure(Stage.SPEC, str(error), error.location, error.origin)
-    except Unchecked as error:
-        expansion.unchecked = str(error)
+        failure = Failure(Cause.GENERATOR, str(error), error.location, error.origin)
+        return replace(blank, failure=failure, observations=passes[-1])
+    except PreflightError as error:
+        return replace(blank, gap=error.gap, observations=passes[-1])
     except RecursionError:
-        expansion.unchecked = "it is nested too deeply"
-    else:
-        expansion.applications = [
-            Application(made, parent, node, parameters_from=parameters.origin, missing_parameters=parameters.missing)
-            for made, parameters in generated
-        ]
-        expansion.unchecked = next((parameters.missing for _, parameters in generated if parameters.missing), None)
-    return expansion
+        return replace(blank, gap=Gap(GapReason.LIMIT, "it is nested too deeply"))
+    applications = tuple(
+        Application(made, blank.parent, blank.node, given.missing, given.origin) for made, given in generated
+    )
+    missing = next((given.missing for _, given in generated if given.missing), None)
+    gap = Gap(GapReason.PARAMETERS, missing) if missing else None
+    return replace(blank, applications=applications, gap=gap, observations=passes[-1])
 
 
-def _generate(expansion: Expansion, context: GeneratorContext) -> list[Generated]:
-    settings = context.settings
-    application_set = stored(expansion.node, settings.release)
+def _generate(expansion: Expansion, context: GeneratorContext, passes: list[Observations]) -> list[Generated]:
+    environment = expansion.environment
+    application_set = stored(expansion.node, environment.release)
     templating = Templating(None)
     if application_set.is_true("spec", "goTemplate"):
         missing_key = _missing_key(application_set)
-        templating = Templating(partial(evaluate, tools=context.tools, missing_key=missing_key))
+        templating = Templating(
+            partial(evaluate, tools=context.tools, release=environment.release, missing_key=missing_key)
+        )
     repository = cache(lambda url, revision: Repository(context.tree_for(url, revision)))
 
     def one_pass() -> list[Generated]:
-        expansion.observations = Observations()
+        passes[-1] = Observations()
         scope = Scope(
             application_set,
-            settings.release,
+            environment.release,
             templating,
             repository,
-            cluster_secrets=[*context.cluster_secrets, *settings.cluster_secrets],
-            knows_all_clusters=bool(settings.cluster_secrets),
-            samples=settings.generator_samples,
-            new_globbing=settings.new_git_file_globbing,
-            observations=expansion.observations,
+            cluster_secrets=[*context.cluster_secrets, *environment.cluster_secrets],
+            knows_all_clusters=bool(environment.cluster_secrets),
+            samples=dict(environment.generator_samples),
+            new_globbing=environment.new_git_file_globbing,
+            observations=passes[-1],
         )
         return generate_applications(scope)
 

@@ -27,17 +27,17 @@ _PLACE = re.compile(r"templates/_t(\d+)\.tpl:(\d+)")
 _MESSAGE = re.compile(r'.*(?:executing "[^"\n]*" at <.*?>:|\.tpl:\d+\)?:)\s+(.*?)(?:\n\nUse --debug.*)?', re.DOTALL)
 
 
-def evaluate(jobs: list[Job], tools: Tools, missing_key: str) -> list[str]:
+def evaluate(jobs: list[Job], tools: Tools, release: Release, missing_key: str) -> list[str]:
     """The result of each job. Raises `JobFailed` for one that fails, and `Unchecked` if Helm gives no answer."""
     batches = (jobs[start : start + _JOBS_IN_A_RUN] for start in range(0, len(jobs), _JOBS_IN_A_RUN))
-    return [result for batch in batches for result in _Batch(batch, missing_key, tools.settings.release).run(tools)]
+    return [result for batch in batches for result in _Batch(batch, missing_key, release).run(tools)]
 
 
 class _Batch:
     """A chart with a partial for each text, and one template that includes a partial for each job."""
 
     def __init__(self, jobs: list[Job], missing_key: str, release: Release) -> None:
-        self.jobs = jobs
+        self.jobs, self.release = jobs, release
         self.numbers: dict[str, int] = {}
         self.translations: list[Translation] = []
         for job in jobs:
@@ -49,7 +49,7 @@ class _Batch:
                     raise JobFailed(job, str(error), error.offset, parsing=True) from None
 
     def run(self, tools: Tools) -> list[str]:
-        command = [tools.helm().path, "template", "batch", "./batch", "--set-file", "data=data.json"]
+        command = [tools.helm(self.release).path, "template", "batch", "./batch", "--set-file", "data=data.json"]
         with tools.scratch() as folder:
             write_files(folder, ((name, text.encode(errors="replace")) for name, text in self._files()))
             done = tools.run(command, folder)

@@ -8,17 +8,18 @@ import re
 import sys
 from typing import Any
 
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.manifests import as_object
 from preflight.argocd.repo_server.source_types import is_outside, joined
 from preflight.argocd.repo_server.variables import substitute
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Scalar, is_null, node_from
 from preflight.documents.scalars import go_quoted
-from preflight.model.errors import Unchecked
+from preflight.files.overlay import Overlay
+from preflight.model.errors import GapReason, Unchecked
 from preflight.model.files import Location, SourceFile
 from preflight.render.directory import jsonnet_worker
-from preflight.render.job import Failed, Job
-from preflight.snapshot.applications import Stage
+from preflight.render.job import Job
 
 _PLACE = re.compile(r"(?:^|\s)([^\s:]+):\(?(\d+):\d+")
 
@@ -27,6 +28,7 @@ def evaluate_file(job: Job, path: str, file: SourceFile) -> list[Mapping]:
     name = go_quoted(posixpath.basename(path))
     request = {
         "root": str(job.tree.root),
+        "overlay": job.tree.description if isinstance(job.tree, Overlay) else None,
         "hidden": sorted(job.tree.hidden),
         "path": path,
         "text": file.data.decode(errors="replace"),
@@ -37,19 +39,19 @@ def evaluate_file(job: Job, path: str, file: SourceFile) -> list[Mapping]:
     command = [sys.executable, "-P", jsonnet_worker.__file__]
     done = job.tools.run(command, stdin=json.dumps(request).encode())
     if done.code:
-        raise Unchecked(f"Jsonnet stopped while it evaluated {file.path}")
+        raise Unchecked(f"Jsonnet stopped while it evaluated {file.path}", GapReason.LIMIT)
     answer = json.loads(done.stdout)
     for imported in answer["imports"]:
         job.depends_on(job.tree, imported)
     if "error" in answer:
         error = f"Failed to evaluate jsonnet {name}: {answer['error'].strip()}"
-        raise Failed(Stage.TOOL, error, _place(job, answer["error"]) or file.at(1))
+        raise Failed(Cause.JSONNET_FAILS, error, _place(job, answer["error"]) or file.at(1))
     result = node_from(json.loads(answer["output"]), Scalar(file, 0, 0, None, ""))
     items = result.items_at() if answer["output"].startswith("[") else [result]
     try:
         return [as_object(item) for item in items if not is_null(item)]
     except DecodeError as error:
-        raise Failed(Stage.OUTPUT, f"Failed to unmarshal generated json {name}: {error}", file.at(1)) from None
+        raise Failed(Cause.UNDECODABLE, f"Failed to unmarshal generated json {name}: {error}", file.at(1)) from None
 
 
 def _libraries(job: Job) -> list[str]:
@@ -57,7 +59,9 @@ def _libraries(job: Job) -> list[str]:
     for entry in job.source.spec.items_at("directory", "jsonnet", "libs"):
         folders.append(joined("", entry.string_at()))
         if is_outside(folders[-1]) or job.tree.resolve(folders[-1]) is None:
-            raise Failed(Stage.SOURCE, f"file '{entry.string_at()}' resolved to outside repository root", entry)
+            raise Failed(
+                Cause.JSONNET_LIBRARY, f"file '{entry.string_at()}' resolved to outside repository root", entry
+            )
     return folders
 
 

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from preflight.files.overlay import Overlay
 from preflight.files.tree import Tree
 
 _MEMORY_BYTES = 2_000_000_000
@@ -19,6 +20,8 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     import _jsonnet
 
     tree = Tree(Path(request["root"]), hidden=request["hidden"])
+    if overlay := request["overlay"]:
+        tree = Overlay(tree, Tree(Path(overlay[0])), overlay[1])
     imports: list[str] = []
 
     def find(folder: str, name: str) -> tuple[str, bytes]:

@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.source_types import joined
 from preflight.files.paths import folders_above
 from preflight.files.tree import Tree
 from preflight.model import limits
-from preflight.model.errors import PreflightError, Unchecked
+from preflight.model.errors import GapReason, PreflightError, Unchecked
 from preflight.model.files import SourceFile
-from preflight.render.job import Failed, edited, with_link_target
-from preflight.snapshot.applications import Stage
+from preflight.render.job import edited
 from preflight.system import cache
 
 
@@ -21,7 +21,7 @@ class ChartFiles(Tree):
     """`content` is keyed by path in the chart. `inputs` are the paths of `origin` that it was read from."""
 
     def __init__(self, origin: Tree, folder: str, content: dict[str, SourceFile], inputs: set[str]) -> None:
-        super().__init__(origin.root / folder, writable=origin.writable)
+        super().__init__(origin.root, writable=origin.writable)
         self.origin, self.folder, self.content, self.inputs = origin, folder, content, inputs
         self.files = list(content)
 
@@ -48,30 +48,31 @@ class ChartFiles(Tree):
 
 
 def read_chart(tree: Tree, folder: str) -> ChartFiles:
-    content, inputs, size = {}, with_link_target(tree, folder), 0
-    for path in _paths(tree, folder, inputs):
+    content, inputs, size = {}, {folder}, 0
+    for path in _paths(tree, folder):
         content[path.removeprefix(f"{folder}/")] = file = tree.read(path)
         size += len(file.data)
         if size > limits.ARCHIVE_BYTES or len(content) > limits.ARCHIVE_MEMBERS:
             most = f"{limits.ARCHIVE_BYTES // 1_000_000} MB and {limits.ARCHIVE_MEMBERS} files"
-            raise Unchecked(f"{tree.shown(folder)}: larger than the limit of {most} a chart")
+            raise Unchecked(f"{tree.shown(folder)}: larger than the limit of {most} a chart", GapReason.LIMIT)
     return ChartFiles(tree, folder, content, inputs)
 
 
-def _paths(tree: Tree, top: str, inputs: set[str]) -> Iterator[str]:
+def _paths(tree: Tree, top: str) -> Iterator[str]:
     """Helm follows links, to folders too."""
     folders = [top]
     for folder in folders:
-        for path, entry in tree.walk(folder):
-            if entry.is_symlink():
-                inputs |= with_link_target(tree, path)
+        for path in tree.walk(folder):
+            if tree.links and tree.is_link(path):
                 if tree.is_folder(path) and not _is_loop(tree, path) and len(folders) < limits.ARCHIVE_MEMBERS:
                     folders.append(path)
                     continue
                 if not tree.is_file(path):
                     cause = "too many links" if tree.is_folder(path) else "no such file or directory"
                     raise Failed(
-                        Stage.TOOL, f"Error: error evaluating symlink {path}: {cause}", link_file(tree, path).at(1)
+                        Cause.CHART_LINK,
+                        f"Error: error evaluating symlink {path}: {cause}",
+                        link_file(tree, path).at(1),
                     )
             yield path
 
@@ -83,4 +84,4 @@ def _is_loop(tree: Tree, link: str) -> bool:
 
 def link_file(tree: Tree, path: str) -> SourceFile:
     """A link as git keeps it: a file that holds the target."""
-    return SourceFile(tree.shown(path), os.fsencode((tree.root / path).readlink()))
+    return SourceFile(tree.shown(path), os.fsencode(tree.link_target(tree.trail(path)[0] or path)))

@@ -2,18 +2,45 @@
 
 from __future__ import annotations
 
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.source_types import is_outside, joined
 from preflight.documents.nodes import Node
 from preflight.documents.scalars import go_quoted
 from preflight.documents.stream import readable_documents
 from preflight.fetch import urls
+from preflight.files.tree import Tree
 from preflight.helm.chart import Chart, load_chart
 from preflight.helm.locks import is_in_sync, text_at
 from preflight.model.errors import Refused, Unchecked
 from preflight.model.files import SourceFile
 from preflight.render.helm.chart_files import ChartFiles, read_chart
-from preflight.render.job import Failed, Job
-from preflight.snapshot.applications import Stage
+from preflight.render.job import Job
+
+_DESCRIPTIONS = ("Chart.yaml", "requirements.yaml", "Chart.lock", "requirements.lock")
+
+
+def dependency_folders(tree: Tree, folder: str) -> list[str]:
+    """The folders that a chart's `file://` dependencies may mean. Known before anything is fetched."""
+    named = (url.removeprefix("file://") for url in _repositories(tree, folder) if url.startswith("file://"))
+    return list(dict.fromkeys(joined(folder, path) for path in named))
+
+
+def fetches_dependencies(tree: Tree, folder: str) -> bool:
+    return any(url and not url.startswith("file://") for url in _repositories(tree, folder))
+
+
+def _repositories(tree: Tree, folder: str) -> list[str]:
+    paths = filter(tree.is_file, (joined(folder, name) for name in _DESCRIPTIONS))
+    return [url for path in paths for url in tree.glance(path, _repositories_in) or ()]
+
+
+def _repositories_in(data: bytes) -> list[str]:
+    file = SourceFile("", data)
+    if "file:" not in file.text:
+        # Parsing is the cost of passing over a chart, and which server it is does not matter here.
+        return ["remote"] * ("repository" in file.text)
+    documents = readable_documents(file)
+    return [entry.string_at("repository") for one in documents for entry in one.items_at("dependencies")]
 
 
 def with_dependencies(job: Job, files: ChartFiles) -> ChartFiles:
@@ -50,7 +77,7 @@ def _locked(chart: Chart) -> list[Node]:
     if not is_in_sync(chart.declarations, lock, takes_helm_2_digest=is_old):
         names = ("requirements.lock", "requirements.yaml") if is_old else ("Chart.lock", "Chart.yaml")
         error = "Error: the lock file ({}) is out of sync with the dependencies file ({}).".format(*names)
-        raise Failed(Stage.SOURCE, f"{error} Please update the dependencies", _first_unlocked(chart, lock))
+        raise Failed(Cause.LOCK_STALE, f"{error} Please update the dependencies", _first_unlocked(chart, lock))
     return lock.items_at("dependencies")
 
 
@@ -66,20 +93,20 @@ def _dependency(job: Job, parent: ChartFiles, entry: Node, inputs: set[str]) -> 
     name, repository, version = entry.string_at("name"), entry.string_at("repository"), text_at(entry, "version")
     if not version:
         error = f'Error: dependency {go_quoted(name)} has an invalid version/constraint format: improper constraint: ""'
-        raise Failed(Stage.SOURCE, error, entry)
+        raise Failed(Cause.DEPENDENCY, error, entry)
     if not repository:
         if not parent.is_file(f"charts/{name}/Chart.yaml"):
-            raise Failed(Stage.SOURCE, f"Error: directory charts/{name} not found", entry)
+            raise Failed(Cause.DEPENDENCY, f"Error: directory charts/{name} not found", entry)
         return {}
     if repository.startswith("file://"):
         return _from_folder(job, parent, entry, inputs)
     if "://" not in repository:
         error = f"Error: no repository definition for {urls.redact(repository)}. Please add them via 'helm repo add'"
-        raise Failed(Stage.SOURCE, error, entry.get("repository") or entry)
+        raise Failed(Cause.DEPENDENCY, error, entry.get("repository") or entry)
     try:
         fetched = job.repositories.fetched_chart(repository, name, version)
     except Refused as refusal:
-        raise Failed(Stage.SOURCE, str(refusal), entry.get("version") or entry) from None
+        raise Failed(Cause.DEPENDENCY, str(refusal), entry.get("version") or entry) from None
     path = f"{_place(name, fetched.version)}.tgz"
     return {path: SourceFile(parent.shown(path), fetched.archive.read_bytes())}
 
@@ -90,20 +117,20 @@ def _from_folder(job: Job, parent: ChartFiles, entry: Node, inputs: set[str]) ->
     folder = joined(parent.folder, written)
     if written.startswith("/") or is_outside(folder) or not parent.origin.is_folder(folder):
         job.depends_on(parent.origin, folder)
-        raise Failed(Stage.SOURCE, f"Error: directory {written} not found", entry.get("repository") or entry)
+        raise Failed(Cause.DEPENDENCY, f"Error: directory {written} not found", entry.get("repository") or entry)
     files = read_chart(parent.origin, folder).edited(job.edits)
     inputs |= files.inputs
     for path in files.inputs:
         job.depends_on(parent.origin, path)
     if not files.is_file("Chart.yaml"):
-        raise Failed(Stage.SOURCE, "Error: Chart.yaml file is missing", entry.get("repository") or entry)
+        raise Failed(Cause.DEPENDENCY, "Error: Chart.yaml file is missing", entry.get("repository") or entry)
     version = text_at(load_chart(files).metadata, "version")
     if not _admits(entry, version):
         wanted = (
             f"{go_quoted(name)} (repository {go_quoted(repository)}, version {go_quoted(text_at(entry, 'version'))})"
         )
         error = f"Error: can't get a valid version for 1 subchart(s): {wanted}"
-        raise Failed(Stage.SOURCE, error, entry.get("version") or entry)
+        raise Failed(Cause.DEPENDENCY, error, entry.get("version") or entry)
     return {f"{_place(name, version)}/{path}": file for path, file in files.content.items()}
 
 

@@ -1,4 +1,4 @@
-"""Finds the place in the user's files that an error of Helm is about."""
+"""The one reader of Helm's errors: their cause, and the place in the user's files that they are about."""
 
 from __future__ import annotations
 
@@ -6,29 +6,66 @@ import re
 from collections.abc import Sequence
 
 from preflight.argocd.controller.spec import field
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.helm_command import INLINE_FILE
 from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Node, Scalar
 from preflight.helm.chart import Chart
 from preflight.helm.values import read_values
 from preflight.model.files import Location, SourceFile
-from preflight.render.job import Failed, Job
-from preflight.snapshot.applications import HelmInputs, Stage
+from preflight.render.job import Job
+from preflight.snapshot.applications import HelmInputs
 
 _TEMPLATE = re.compile(r"([^\s():\"]+/templates/[^\s():\"]+)(?::(\d+))?")
 _SCHEMA_PATH = re.compile(r"^\s*- (?:at '/([^']*)'|([\w.-]+)):", re.MULTILINE)
+_VALUE_AT_FAULT = re.compile(r"at <[^>]*?\.Values((?:\.\w+)+)")
+_IN_TEMPLATE = r"^Error: (?:template: )?[^\s]+/templates/"
+# The first that fits counts. What a chart says with `fail` or `required` may hold any words, so it comes first.
+_CAUSES = {
+    r"^Error: execution error at \(": Cause.CHART_REFUSES,
+    r"^Error: values don't meet the specifications": Cause.VALUES_SCHEMA,
+    r"^Error: parse error (?:at|in) \(": Cause.TEMPLATE_SYNTAX,
+    r"^Error: YAML parse error on": Cause.PRINTS_INVALID_YAML,
+    rf"{_IN_TEMPLATE}.*(?:parse error at|function \S+ not defined)": Cause.TEMPLATE_SYNTAX,
+    rf"{_IN_TEMPLATE}.*no template \S+ associated": Cause.TEMPLATE_UNDEFINED,
+    rf"{_IN_TEMPLATE}.*wrong number of args for": Cause.ARGUMENT_COUNT,
+    rf"{_IN_TEMPLATE}.*(?:invalid value; expected|nil pointer)": Cause.VALUE_UNSET,
+    rf"{_IN_TEMPLATE}.*expected string": Cause.VALUE_NOT_A_STRING,
+    _IN_TEMPLATE: Cause.TEMPLATE_FAILS,
+    r"^Error: failed parsing --set": Cause.PARAMETER_SYNTAX,
+    r"^Error: failed to parse |cannot load values\.yaml": Cause.VALUES_SYNTAX,
+    r"^Error: chart requires kubeVersion": Cause.CHART_KUBE_VERSION,
+    r"^Error: library charts are not installable": Cause.LIBRARY_CHART,
+    r"^Error: (?:invalid )?release name": Cause.RELEASE_NAME,
+    r"Chart\.yaml|chart\.metadata|cannot load": Cause.CHART_METADATA,
+}
+
+
+def cause_of(error: str) -> Cause:
+    return next((cause for words, cause in _CAUSES.items() if re.search(words, error, re.DOTALL)), Cause.HELM_FAILS)
 
 
 def helm_failure(error: str, job: Job, inputs: HelmInputs, chart: Chart, values: Sequence[SourceFile]) -> Failed:
-    where = (
-        _in_values(error, job, [*values, *_defaults(error, chart)])
-        or _in_schema_violation(error, job, inputs, values)
+    cause, where = cause_of(error), None
+    if cause is Cause.VALUES_SYNTAX:
+        where = _in_values(error, job, [*values, *_defaults(error, chart)])
+        own = (one.file for one in inputs.value_files if one.passed and one.tree is job.repositories.tree)
+        cause = Cause.OWN_VALUE_FILE_SYNTAX if where and where.file in own else cause
+    place = (
+        where
+        or (_in_schema_violation(error, job, inputs, values) if cause is Cause.VALUES_SCHEMA else None)
         or _in_template(error, chart)
-        or _in_application(error, job, inputs)
-        or _in_chart_metadata(error, chart)
+        or _in_application(cause, error, job, inputs)
+        or _in_chart_metadata(cause, error, chart)
     )
     spec = job.source.written
-    return Failed(Stage.TOOL, error, where or spec.get("chart") or field(spec, "path"))
+    failed = Failed(cause, error, place or spec.get("chart") or field(spec, "path"))
+    if cause is not Cause.CHART_REFUSES and (chains := _VALUE_AT_FAULT.findall(error)):
+        template = error.partition(":\n")[0].split(" executing")[0]
+        subcharts = re.findall(r"/charts/([^/]+)(?=/(?:charts|templates)/)", template)
+        path = (*subcharts, *chains[-1].split(".")[1:])
+        failed.failure = failed.failure._replace(value_path=path, subchart_steps=len(subcharts))
+    return failed
 
 
 def _defaults(error: str, chart: Chart) -> list[SourceFile]:
@@ -42,20 +79,20 @@ def _in_values(error: str, job: Job, files: Sequence[SourceFile]) -> Location | 
             continue
         text = job.source.spec.get("helm", "values")
         written = embedded_file(text) if file.path == INLINE_FILE and isinstance(text, Scalar) else file
-        if problem := read_values(written, job.settings.release.helm_major).error:
+        if problem := read_values(written, job.environment.release.helm_major).error:
             return problem.location
     return None
 
 
 def _in_schema_violation(error: str, job: Job, inputs: HelmInputs, files: Sequence[SourceFile]) -> Node | None:
     """The layer that sets the value last."""
-    if "values don't meet the specifications" not in error or not (match := _SCHEMA_PATH.search(error)):
+    if not (match := _SCHEMA_PATH.search(error)):
         return None
     steps = match[1].split("/") if match[1] else (match[2] or "").split(".")
     path = [int(step) if step.isdecimal() else step for step in steps]
     if parameter := next((p for p in inputs.parameters if p.name == ".".join(steps)), None):
         return parameter.node
-    major = job.settings.release.helm_major
+    major = job.environment.release.helm_major
     layers = [*(read_values(file, major).values for file in files if file.path != INLINE_FILE), inputs.inline_values]
     return next((key for layer in reversed(layers) if layer and (key := layer.key_at(*path))), None)
 
@@ -69,19 +106,21 @@ def _in_template(error: str, chart: Chart) -> Location | None:
     return None
 
 
-def _in_application(error: str, job: Job, inputs: HelmInputs) -> Node | None:
-    if "release name" in error:
+def _in_application(cause: Cause, error: str, job: Job, inputs: HelmInputs) -> Node | None:
+    if cause is Cause.RELEASE_NAME:
         return job.source.spec.get("helm", "releaseName") or field(job.application.node, "metadata", "name")
-    if "failed parsing --set" in error and inputs.parameters:
+    if cause is Cause.PARAMETER_SYNTAX and inputs.parameters:
         key = re.search(r'key "([^"]*)"', error)
         named = (p for p in inputs.parameters if key and key[1] in f"{p.name}={p.value}")
         return next(named, inputs.parameters[0]).node
     return None
 
 
-def _in_chart_metadata(error: str, chart: Chart) -> Node | Location | None:
-    if "chart requires kubeVersion" in error:
+def _in_chart_metadata(cause: Cause, error: str, chart: Chart) -> Node | Location | None:
+    if cause is Cause.CHART_KUBE_VERSION:
         return chart.metadata.get("kubeVersion")
+    if cause is not Cause.CHART_METADATA:
+        return None
     if named := re.search(r"chart\.metadata\.(\w+)", error):
         return field(chart.metadata, named[1])
     if "cannot load Chart.yaml" in error:

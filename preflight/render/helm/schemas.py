@@ -21,7 +21,7 @@ from preflight.files import archives
 from preflight.helm.chart import MAX_NESTING
 from preflight.helm.schema_references import with_references_replaced
 from preflight.model import limits
-from preflight.model.errors import PreflightError, Unchecked
+from preflight.model.errors import Gap, GapReason, PreflightError, Unchecked
 from preflight.render.helm.chart_files import ChartFiles
 from preflight.render.job import Job
 from preflight.render.tools import write_files
@@ -45,7 +45,7 @@ class Schemas:
         """All that was fetched."""
         self._urls: dict[str, str] = {}
         self._pending: list[str] = []
-        self._missing: dict[str, str] = {}
+        self._missing: dict[str, Gap] = {}
         self._room = limits.ARCHIVE_BYTES
 
     def confined(self, chart: Iterable[tuple[str, bytes]], shown: str) -> dict[str, bytes]:
@@ -58,8 +58,8 @@ class Schemas:
     def explained(self, error: bytes) -> bytes:
         """Helm's error with URLs for the copies. Raises Unchecked if Helm needed one that could not be made."""
         for name, url in self._urls.items():
-            if name in self._missing and name.encode() in error:
-                raise Unchecked(f"a chart's schema refers to another that cannot be had: {self._missing[name]}")
+            if (gap := self._missing.get(name)) and name.encode() in error:
+                raise Unchecked(f"a chart's schema refers to another that cannot be had: {gap.message}", gap.reason)
             for written in ((self._folder / name).as_uri(), str(self._folder / name)):
                 error = error.replace(written.encode(), urls.redact(url).encode(errors="replace"))
         return error
@@ -80,7 +80,7 @@ class Schemas:
     def _repacked(self, archive: bytes, shown: str, depth: int) -> bytes:
         """Always, since Go may find files in an odd archive that Python does not."""
         if depth > MAX_NESTING:
-            raise Unchecked(f"{shown}: subcharts are nested more than {MAX_NESTING} deep")
+            raise Unchecked(f"{shown}: subcharts are nested more than {MAX_NESTING} deep", GapReason.LIMIT)
         packed = io.BytesIO()
         with tarfile.open(fileobj=packed, mode="w") as tar:
             for path, data in self._files(self._members(archive, shown), shown, depth):
@@ -95,7 +95,9 @@ class Schemas:
             for path, data in archives.members(io.BytesIO(archive), shown, self._room):
                 self._room -= len(data) + len(path) + tarfile.BLOCKSIZE
                 if self._room < 0:
-                    raise Unchecked(f"{shown}: the subcharts unpack to more than the limit for one source")
+                    raise Unchecked(
+                        f"{shown}: the subcharts unpack to more than the limit for one source", GapReason.LIMIT
+                    )
                 yield path, data
         except PreflightError as error:
             raise Unchecked(str(error)) from None
@@ -104,7 +106,7 @@ class Schemas:
         try:
             return with_references_replaced(data, url, self._address_of)
         except RecursionError:
-            raise Unchecked(f"{shown} is nested too deeply to be read") from None
+            raise Unchecked(f"{shown} is nested too deeply to be read", GapReason.LIMIT) from None
         except (ValueError, Unchecked) as error:
             raise Unchecked(f"{shown} is not given to Helm: {error}") from None
 
@@ -112,7 +114,7 @@ class Schemas:
         name = f"{cache.key(url)}.json"
         if name not in self._urls:
             if len(self._urls) >= _MOST_DOCUMENTS:
-                raise Unchecked(f"it leads to more than the limit of {_MOST_DOCUMENTS} other schemas")
+                raise Unchecked(f"it leads to more than the limit of {_MOST_DOCUMENTS} other schemas", GapReason.LIMIT)
             self._urls[name] = url
             self._pending.append(name)
         return (self._folder / name).as_uri()
@@ -126,11 +128,12 @@ class Schemas:
             file = self._repositories.fetched_file(url)
             self._room -= len(file.data)
             if self._room < 0:
-                raise Unchecked(f"{file.path}: the schemas are larger than the limit for one source")
+                raise Unchecked(f"{file.path}: the schemas are larger than the limit for one source", GapReason.LIMIT)
             write_files(self._folder, [(name, self._schema(file.data, url, file.path))])
             self.key += [url, file.data]
         except PreflightError as error:
-            self._missing[name] = str(error)
+            self._missing[name] = error.gap
+            self.key.append(url)
 
 
 class ConfinedChart:

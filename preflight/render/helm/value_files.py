@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.controller.spec import field
+from preflight.argocd.failures import Cause, Failed, Failure
 from preflight.argocd.releases import Feature
 from preflight.argocd.repo_server.helm_command import Parameter
 from preflight.argocd.repo_server.value_files import Resolver, Target, glob_folder
@@ -15,8 +16,8 @@ from preflight.documents.nodes import Node
 from preflight.documents.scalars import go_quoted
 from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile
-from preflight.render.job import Failed, Job
-from preflight.snapshot.applications import Stage, ValueFile
+from preflight.render.job import Job
+from preflight.snapshot.applications import ValueFile
 
 
 def list_value_files(job: Job) -> list[ValueFile]:
@@ -38,7 +39,7 @@ def passed_files(job: Job, listed: Iterable[ValueFile]) -> list[SourceFile]:
 
 
 def file_parameters(job: Job) -> list[tuple[Parameter, SourceFile]]:
-    takes_refs, found = job.settings.release.has(Feature.FILE_PARAMETERS_TAKE_REFS), {}
+    takes_refs, found = job.environment.release.has(Feature.FILE_PARAMETERS_TAKE_REFS), {}
     for node in job.source.spec.items_at("helm", "fileParameters"):
         name, path = node.string_at("name"), field(node, "path")
         job.require_known(name, substitute(path.string_at(), job.variables))
@@ -53,7 +54,7 @@ def file_parameters(job: Job) -> list[tuple[Parameter, SourceFile]]:
 
 
 def _resolver(job: Job) -> Resolver:
-    return Resolver(job.tree, job.source.folder, job.refs, job.variables, job.settings.release)
+    return Resolver(job.tree, job.source.folder, job.refs, job.variables, job.environment.release)
 
 
 def _is_known(job: Job, entry: Node) -> bool:
@@ -66,22 +67,22 @@ def _read(job: Job, target: Target) -> SourceFile | None:
     job.depends_on(target.tree, target.path)
     if not target.tree.is_file(target.path):
         return None
-    tree = target.tree
-    # Applications that share a file share the object, so that rules parse it once.
-    return (
-        job.read(tree, target.path)
-        if job.edits
-        else job.once((tree, "file", target.path), lambda: tree.read(target.path))
-    )
+    return job.read(target.tree, target.path)
+
+
+def missing_files(listed: Iterable[ValueFile]) -> list[Failure]:
+    """Helm stops at the first."""
+    missing = (one for one in listed if one.passed and one.tree and not one.file)
+    return [_unreadable(Target(one.tree, one.path), one.entry).failure for one in missing]
 
 
 def _fetch_or_fail(job: Job, target: Target, entry: Node) -> SourceFile:
     if target.tree:
-        raise unreadable(target, entry)
-    return job.download(target.path, entry)
+        raise _unreadable(target, entry)
+    return job.download(target.path, entry, Cause.VALUE_FILE_MISSING)
 
 
-def unreadable(target: Target, entry: Node) -> Failed:
+def _unreadable(target: Target, entry: Node) -> Failed:
     if target.tree and target.tree.is_folder(target.path):
-        return Failed(Stage.SOURCE, f"Error: read {target.path}: is a directory", entry)
-    return Failed(Stage.SOURCE, f"Error: open {target.path}: no such file or directory", entry)
+        return Failed(Cause.VALUE_FILE_IS_FOLDER, f"Error: read {target.path}: is a directory", entry)
+    return Failed(Cause.VALUE_FILE_MISSING, f"Error: open {target.path}: no such file or directory", entry)

@@ -9,11 +9,12 @@ from __future__ import annotations
 import posixpath
 from typing import Any, NamedTuple
 
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server import kustomize_references as kustomize
 from preflight.argocd.repo_server.helm_command import as_yaml
 from preflight.argocd.repo_server.kustomize_plugins import plugin_settings
 from preflight.argocd.repo_server.kustomize_references import Reference, Role
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_link, is_outside, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside, joined
 from preflight.documents.embedded import embedded_file
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence
@@ -22,10 +23,9 @@ from preflight.fetch import urls
 from preflight.files.paths import folders_above
 from preflight.files.tree import Tree
 from preflight.model import limits
-from preflight.model.errors import Refused, Unchecked
+from preflight.model.errors import GapReason, Refused, Unchecked
 from preflight.model.files import SourceFile
-from preflight.render.job import Failed, Job
-from preflight.snapshot.applications import Stage
+from preflight.render.job import Job
 from preflight.system import cache
 
 _PLAIN_FIELDS = {"apiversion", "kind", "metadata", "resources", "bases", "namespace"}
@@ -55,6 +55,8 @@ class Bundle:
         self._trees = {job.tree: "repository"}
         self._entered: set[tuple[Place, Place | None]] = set()
         self._size = 0
+        self.unchecked: Unchecked | None = None
+        """The first thing that could not be followed. The rest is still gathered, so that all inputs are known."""
 
     def path_of(self, place: Place) -> str:
         return joined(self._trees.setdefault(place.tree, f"remote-{len(self._trees)}"), place.path)
@@ -64,18 +66,20 @@ class Bundle:
         self.files.setdefault(path, file.data)
         self.read[path] = file
         if self._size > limits.ARCHIVE_BYTES or len(self.files) > limits.ARCHIVE_MEMBERS:
-            raise Unchecked(f"{file.path}: the kustomization reads more than the limit for one source")
+            raise Unchecked(f"{file.path}: the kustomization reads more than the limit for one source", GapReason.LIMIT)
 
     def locate(self, folder: Place, target: str, named_at: Node) -> Place:
         """Where a path leads. Links on the way are copied, since Kustomize judges a file by where it really is."""
         tree, path, real = folder.tree, joined(folder.path, target), ""
+        if tree.resolve(path) is None:
+            self.job.depends_on(tree, path)
         if target.startswith("/") or is_outside(path) or tree.resolve(path) is None:
-            raise Failed(Stage.SOURCE, f"'{target}' is outside the repository", named_at)
+            raise Failed(Cause.RESOURCE_OUTSIDE, f"'{target}' is outside the repository", named_at)
         for step in filter(None, path.split("/")):
             real = joined(real, step)
-            if is_link(tree, real) and not tree.is_hidden(real) and (resolved := tree.resolve(real)):
+            if tree.is_link(real) and not tree.is_hidden(real) and (resolved := tree.real_path(real)) is not None:
                 self.job.depends_on(tree, real)
-                link, real = real, joined("", resolved.relative_to(tree.root).as_posix())
+                link, real = real, resolved
                 self.links[self.path_of(Place(tree, link))] = self.path_of(Place(tree, real))
         return Place(tree, real)
 
@@ -107,7 +111,11 @@ class Bundle:
             kustomization, local = _extended(written, extra), {}
             self.kustomizations.append((folder, kustomization))
             for reference in kustomize.references(kustomization):
-                if path := self._follow(folder, reference, folder if reference.role is Role.PLUGIN else user):
+                try:
+                    path = self._follow(folder, reference, folder if reference.role is Role.PLUGIN else user)
+                except Unchecked as reason:
+                    self.unchecked, path = self.unchecked or reason, None
+                if path:
                     local[reference.node] = reference.node.string_at().removesuffix(reference.target) + path
             if local or extra:
                 self.files[self.path_of(place)] = as_yaml(_replaced(kustomization, local))
@@ -140,11 +148,11 @@ class Bundle:
             try:
                 tree = self.job.repositories.git(base.url, base.revision).tree
             except Refused as refusal:
-                raise Failed(Stage.SOURCE, f"{urls.redact(target)}: {refusal}", node) from None
+                raise Failed(Cause.REMOTE_MISSING, f"{urls.redact(target)}: {refusal}", node) from None
             place = self.locate(Place(tree, ""), base.folder, node)
             self._take(place, reference, user)
             return "./" + posixpath.relpath(self.path_of(place), self.path_of(folder))
-        file = self.job.download(target, node)
+        file = self.job.download(target, node, Cause.REMOTE_MISSING)
         path = f".{cache.key(target)}/{posixpath.basename(urls.parse(target).path).strip('.') or 'file'}"
         self.add(f"{self.path_of(folder)}/{path}", file)
         if user:
@@ -175,7 +183,7 @@ def _parsed(file: SourceFile) -> Mapping | None:
     try:
         root = parse_yaml(file).root
     except DecodeError as error:
-        raise Failed(Stage.TOOL, f"Error: invalid Kustomization: {error}", error.location) from None
+        raise Failed(Cause.KUSTOMIZE_FAILS, f"Error: invalid Kustomization: {error}", error.location) from None
     return root if isinstance(root, Mapping) else None
 
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.kustomize_references import is_remote, text_of, values_of
 from preflight.argocd.repo_server.source_types import joined
 from preflight.documents.nodes import Node
 from preflight.model.errors import Refused, Unchecked
 from preflight.render.helm.chart_files import read_chart
 from preflight.render.helm.schemas import Schemas
-from preflight.render.job import Failed
 from preflight.render.kustomize.bundle import Bundle, Place
-from preflight.snapshot.applications import Stage
 
 _WORD = re.compile(r"(\w[\w.+-]*)?", re.ASCII)
 
@@ -79,7 +78,7 @@ def _add_chart(bundle: Bundle, folder: Place, home: str, entry: Node) -> None:
         try:
             chart = read_chart(job.repositories.chart(repository, name, version).tree, "")
         except Refused as refusal:
-            raise Failed(Stage.SOURCE, str(refusal), entry.get("version") or entry) from None
+            raise Failed(Cause.REMOTE_MISSING, str(refusal), entry.get("version") or entry) from None
     else:
         return
     # Kustomize pulls unless the folder is there, even an empty one.

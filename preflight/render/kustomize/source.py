@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from preflight.argocd.controller.spec import field
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.globs.dialects import path_match
 from preflight.argocd.releases import Feature
 from preflight.argocd.repo_server import kustomize_command
@@ -17,58 +18,88 @@ from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joine
 from preflight.discover.roots import argocd_objects
 from preflight.discover.search import stated_build_options
 from preflight.documents.nodes import Entry, Mapping, Node, Sequence, node_from
-from preflight.model.errors import Unchecked
+from preflight.model.errors import GapReason, Unchecked
 from preflight.model.files import Location
 from preflight.render.helm.schemas import Schemas
-from preflight.render.job import Failed, Job, Plan
+from preflight.render.job import Job, Plan
 from preflight.render.kustomize.bundle import Bundle, Place
 from preflight.render.kustomize.charts import add_charts, uses_helm, with_confined_charts
 from preflight.render.kustomize.origins import KustomizeOutput
 from preflight.render.tool_errors import error_text
 from preflight.render.tools import write_files
-from preflight.snapshot.applications import Stage
+from preflight.system import cache
 from preflight.system.processes import Finished
+
+_CAUSES = {
+    "must specify --enable-helm": Cause.HELM_NOT_ENABLED,
+    "is not in or below": Cause.LOAD_RESTRICTED,
+    "no such file or directory": Cause.RESOURCE_MISSING,
+    "already registered id": Cause.RESOURCE_TWICE,
+}
 
 
 def plan_kustomize(job: Job) -> Plan:
-    spec, settings = job.source.spec, job.settings
+    spec, environment = job.source.spec, job.environment
     options = spec.get("kustomize") or node_from({}, spec)
     job.require_known(options.plain())
     bundle = Bundle(job)
     folder = bundle.locate(Place(job.tree, ""), job.source.folder, field(spec, "path"))
-    bundle.enter(folder, field(spec, "path"), extra=_additions(job, options))
-    edits = list(kustomize_command.edits(options, job.variables, settings.release))
+    try:
+        bundle.enter(folder, field(spec, "path"), extra=_additions(job, options))
+    except Failed:
+        if not bundle.unchecked:
+            raise
+    if bundle.unchecked:
+        raise bundle.unchecked
+    edits = list(kustomize_command.edits(options, job.variables, environment.release))
     job.require_known(edits)
-    build = job.once("build options", lambda: _build_options(job))
+    build = _build_options(job)
     with_charts = [(place, node) for place, node in bundle.kustomizations if uses_helm(node)]
     if with_charts and not build.is_stated:
         raise Unchecked(
             f"{with_charts[0][1].file.path} uses helmCharts, which fails unless Argo CD has --enable-helm; "
-            'if it has, set kustomize-options = ["--enable-helm"] in .preflight.toml'
+            'if it has, set kustomize-options = ["--enable-helm"] in .preflight.toml',
+            GapReason.BUILD_OPTIONS,
         )
     runs_helm = bool(with_charts) and build.enables_helm
     arguments = ["build", ".", *(word for word in build.passed if runs_helm or not word.startswith("--enable-helm"))]
     if runs_helm:
         for place, node in with_charts:
             add_charts(bundle, place, node)
-        given = Capabilities(settings.kube_version, settings.api_versions)
-        cluster = capabilities(spec, "kustomize", given, settings.release)
+        given = Capabilities(environment.kube_version, environment.api_versions)
+        cluster = capabilities(spec, "kustomize", given, environment.release)
         arguments += [f"--helm-kube-version={cluster.kube_version}"] if cluster.kube_version else []
         arguments += [f"--helm-api-versions={version}" for version in cluster.api_versions]
     bundle.refuse_unread()
-    return Plan(bundle.read.values(), lambda: _objects(bundle, folder, [*edits, arguments], runs_helm))
+    commands = [*edits, arguments]
+    return Plan(
+        bundle.read.values(),
+        lambda: _objects(bundle, folder, commands, runs_helm),
+        # The schemas of charts may be fetched, which is known only once they are copied.
+        None if runs_helm else lambda: _made_from(bundle, commands),
+    )
+
+
+def _made_from(bundle: Bundle, commands: list[list[str]]) -> list[str | bytes]:
+    job, layout = bundle.job, repr((commands, bundle.links, sorted(bundle.folders)))
+    files = (f"{path} {file.digest}" for path, file in bundle.read.items())
+    # Rules also look at the files in the folder that nothing lists.
+    around = (f"{path} {job.tree.glance(path, cache.key)}" for path in job.tree.walk(job.source.folder))
+    return [job.tools.kustomize(job.environment.release).version, layout, *files, *around]
 
 
 def _build_options(job: Job) -> BuildOptions:
-    given = job.settings.kustomize_options
-    if not given and (stated := stated_build_options(job.repositories.tree)):
+    given = job.environment.kustomize_options
+    tree = job.repositories.tree
+    if not given and (stated := job.once((tree, "build options"), lambda: stated_build_options(tree))):
         given = (stated[0].strip(),)
-        job.tools.notices[f"took the Kustomize options {given[0]} from {stated[1].path}"] = None
+        job.depends_on(tree, stated[1])
+        job.tools.notices[f"took the Kustomize options {given[0]} from {tree.shown(stated[1])}"] = None
     return kustomize_command.build_options(given)
 
 
 def _additions(job: Job, options: Node) -> Node | None:
-    release = job.settings.release
+    release = job.environment.release
     added = {
         "patches": options.items_at("patches") if release.has(Feature.KUSTOMIZE_PATCHES) else [],
         "components": _components(job, options) if release.has(Feature.KUSTOMIZE_COMPONENTS) else [],
@@ -76,7 +107,7 @@ def _additions(job: Job, options: Node) -> Node | None:
     path = joined(job.source.folder, "kustomization.yaml")
     if added["patches"] and not release.has(Feature.PATCHES_FIND_ANY_KUSTOMIZATION) and not job.tree.is_file(path):
         error = f"failed to load kustomization.yaml: open {path}: no such file or directory"
-        raise Failed(Stage.SOURCE, error, added["patches"][0])
+        raise Failed(Cause.PATCHES_NEED_KUSTOMIZATION, error, added["patches"][0])
     at = options.file, options.start, options.end
     entries = {name: Entry(options, Sequence(*at, items)) for name, items in added.items() if items}
     return Mapping(*at, entries) if entries else None
@@ -99,7 +130,10 @@ def _components(job: Job, options: Node) -> list[Node]:
 
 def _objects(bundle: Bundle, folder: Place, commands: list[list[str]], runs_helm: bool) -> list[Mapping]:
     job = bundle.job
-    kustomize, helm = job.tools.kustomize(), job.tools.helm() if runs_helm else None
+    kustomize, helm = (
+        job.tools.kustomize(job.environment.release),
+        job.tools.helm(job.environment.release) if runs_helm else None,
+    )
     schemas = Schemas(job)
     files = with_confined_charts(bundle, schemas)
 
@@ -121,7 +155,7 @@ def _objects(bundle: Bundle, folder: Place, commands: list[list[str]], runs_helm
     top = top or field(job.source.written, "path").location()
     if done.code:
         place = _place_of(done.stderr.decode(errors="replace"), bundle)
-        raise Failed(Stage.TOOL, error_text(done.stderr), place or top)
+        raise Failed(_cause_of(error_text(done.stderr)), error_text(done.stderr), place or top)
     inputs = [file for path, file in bundle.read.items() if path.endswith((".yaml", ".yml", ".json"))]
     output = KustomizeOutput(done.stdout, top, inputs)
     objects = job.decode(output.file)
@@ -140,7 +174,9 @@ def _lay_out(bundle: Bundle, files: dict[str, bytes], scratch: Path) -> None:
                 (scratch / link).parent.mkdir(parents=True, exist_ok=True)
                 (scratch / link).symlink_to(scratch / target)
     except OSError as error:
-        raise Unchecked(f"cannot write a copy of the source to the cache: {error.strerror}") from error
+        raise Unchecked(
+            f"cannot write a copy of the source to the cache: {error.strerror}", GapReason.MACHINE
+        ) from error
 
 
 def _without_local_paths(error: bytes, scratch: Path) -> bytes:
@@ -150,6 +186,10 @@ def _without_local_paths(error: bytes, scratch: Path) -> bytes:
     return re.sub(rb"(?s): unable to run: '.*", b"", error)
 
 
+def _cause_of(error: str) -> Cause:
+    return next((cause for words, cause in _CAUSES.items() if words in error), Cause.KUSTOMIZE_FAILS)
+
+
 def _place_of(error: str, bundle: Bundle) -> Node | Location | None:
     """The line in a file that does not parse, or else the entry that the error names last."""
     if broken := re.search(r"yaml: line (\d+): .* in File: ([^\s']+)", error):
@@ -157,7 +197,7 @@ def _place_of(error: str, bundle: Bundle) -> Node | Location | None:
         if file := next(files, None):
             return file.at(min(int(broken[1]), file.line_count))
     if "yaml: invalid map key" in error:
-        release = bundle.job.settings.release
+        release = bundle.job.environment.release
         causes = (decode_file(file, "any.yaml", release).cause for file in bundle.read.values())
         if cause := next((cause for cause in causes if cause and "invalid map key" in str(cause)), None):
             return cause.location

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from preflight.analysis.helm_source import key_location, leaves, working_helm_sources
+from preflight.analysis.helm_source import key_location, leaves
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import KeyPath, Node, dotted, is_null
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     application_set = rendered.application.generated_by
     nulls = _written_nulls(application_set) if application_set else {}
-    for helm in working_helm_sources(rendered) if nulls else ():
+    for helm in rendered.working_helm_sources if nulls else ():
         values = helm.source.written.get("helm", "valuesObject")
         for path, null in nulls.get(values.start, []) if values else ():
             survivor = helm.final.get(*path)

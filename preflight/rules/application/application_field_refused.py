@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.analysis.provenance import traced
-from preflight.argocd.api.schema import admit
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import dotted
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     application = rendered.application
-    for problem in admit(application.node, rendered.settings.release) if rendered.refusal else ():
+    for problem in rendered.admission:
         if problem.refused:
             origin = application.parameters_from
             finding = Finding(

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from preflight.argocd.api.schema import admit
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import dotted
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     if rendered.application.generated_by:
         return  # Its ApplicationSet has lost such fields already.
-    for problem in admit(rendered.application.node, rendered.settings.release):
+    for problem in rendered.admission:
         if not problem.refused:
             yield Finding(
                 Severity.WARNING,

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import some_of
+from preflight.analysis.subject import Subject
 from preflight.argocd.controller.spec import field
 from preflight.argocd.repo_server.variables import REFERENCE, build_variables
 from preflight.documents.nodes import Node
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import closest
-from preflight.snapshot.applications import RenderedApplication
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     for source in rendered.sources:
-        known = build_variables(rendered.application, source.spec, "", rendered.settings.release)
+        known = build_variables(rendered.application, source.spec, "", rendered.environment.release)
         for what, node, remedy in _substituted_fields(source.spec):
             names = {match[0]: match[match.lastindex or 0] for match in REFERENCE.finditer(node.string_at())}
             lost = {written: name for written, name in names.items() if name != "$" and name not in known}

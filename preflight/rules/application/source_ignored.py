@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.analysis.helm_source import key_location
+from preflight.analysis.subject import Subject
 from preflight.argocd.controller.spec import normalized
 from preflight.documents.nodes import Node
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication, SourceType
+from preflight.snapshot.applications import SourceType
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     application = rendered.application
     single = application.node.get("spec", "source")
     if application.has_multiple_sources and single and single.entries_at():

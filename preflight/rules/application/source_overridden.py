@@ -6,14 +6,15 @@ from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import some_of
 from preflight.analysis.helm_source import key_location, leaves
+from preflight.analysis.subject import Subject
 from preflight.argocd.repo_server.overrides import FIXED_FIELDS, override_names
 from preflight.argocd.repo_server.source_types import file_names, joined
 from preflight.documents.nodes import KeyPath, Mapping, Node, dotted
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedSource
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     for source in rendered.sources:
         earlier: list[Node] = [source.written]
         for override in source.overrides:
@@ -58,7 +59,7 @@ def _ignored_fields(override: Mapping) -> Iterator[Finding]:
             yield Finding(Severity.WARNING, key_location(override, (name,)), message, fix=fix, subject=name)
 
 
-def _misnamed(rendered: RenderedApplication, source: RenderedSource) -> Iterator[Finding]:
+def _misnamed(rendered: Subject, source: RenderedSource) -> Iterator[Finding]:
     if not (source.is_local and source.tree and source.type):
         return
     for name in override_names(rendered.application.name):

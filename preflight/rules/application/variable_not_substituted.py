@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from preflight.analysis.helm_source import HelmSource, working_helm_sources
+from preflight.analysis.helm_source import HelmSource
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import Node, dotted
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 _VARIABLE = re.compile(r"\$\{?(ARGOCD_APP_(?:NAME|NAMESPACE|PROJECT_NAME|REVISION\w*|SOURCE_\w+))\b")
 # Values that configure Argo CD itself, or other Applications, pass such variables on.
 _PASSED_ON = re.compile(r"cmp|plugin|parameters|valueFiles|extraObjects|command|args|script", re.IGNORECASE)
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         if not any(item.string_at("kind").startswith("Application") for item in helm.source.objects):
             yield from map(helm.placed, _in_values(helm))
     for source in rendered.sources:

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from preflight.analysis.directory_source import DirectorySource, directory_sources
 from preflight.analysis.helm_source import key_location, source_location
 from preflight.analysis.resemblance import is_helm_template
+from preflight.analysis.subject import Subject
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, file_names, joined
 from preflight.files.tree import Tree
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication, RenderedSource, SourceType
+from preflight.snapshot.applications import RenderedSource, SourceType
 
 _ALMOST = {
     "Chart.yaml": re.compile(r"charts?\.ya?ml", re.IGNORECASE),
@@ -21,7 +22,7 @@ _ALMOST = {
 _AS_DIRECTORY = "so Argo CD reads the folder as plain manifests"
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     for directory in directory_sources(rendered):
         if finding := _misnamed(directory) or _forced(directory) or _wrong_folder(directory):
             yield directory.placed(finding)

@@ -21,7 +21,7 @@ def check(expansion: Expansion) -> Iterator[Finding]:
         f'Several Applications are named "{name}"' + (f", and {others} more of the names repeat" if others else ""),
         related=(first.origin.location("these parameters"), second.origin.location("and these give the same name")),
         tool_error=f"ApplicationSet {expansion.name} contains applications with duplicate name: {name}",
-        tool=f"Argo CD {expansion.settings.release}",
+        tool=f"Argo CD {expansion.environment.release}",
         fix=f"put a parameter that differs in the name, such as `{differing[0]}`"
         if differing
         else "remove one of them",

@@ -41,7 +41,7 @@ _FIXES = {
 
 def check(expansion: Expansion) -> Iterator[Finding]:
     name = expansion.name
-    refusals = [problem for problem in expansion.problems if problem.refused and expansion.error]
+    refusals = [problem for problem in expansion.problems if problem.refused and expansion.failure]
     for problem in refusals:
         yield Finding(
             Severity.ERROR,
@@ -52,14 +52,14 @@ def check(expansion: Expansion) -> Iterator[Finding]:
             fix=problem.suggestion,
             subject=f"{name} {dotted(problem.path)}",
         )
-    if (failure := expansion.error) and not refusals:
+    if (failure := expansion.failure) and not refusals:
         yield Finding(
             Severity.ERROR,
             failure.location,
             f'ApplicationSet "{name}" fails, so none of its Applications is created or updated',
             related=(failure.node.location("with these parameters"),) if failure.node else (),
             tool_error=failure.error,
-            tool=f"Argo CD {expansion.settings.release}",
+            tool=f"Argo CD {expansion.environment.release}",
             fix=_fix(failure.error, failure.location.text),
             subject=name,
         )

@@ -9,7 +9,7 @@ from preflight.snapshot.expansions import Expansion
 
 
 def check(expansion: Expansion) -> Iterator[Finding]:
-    if expansion.error:
+    if expansion.failure:
         return
     name, observations = expansion.name, expansion.observations
     unmatched = [search for search in observations.selectors.values() if not search.matched]

@@ -17,7 +17,7 @@ _MOST_EXAMINED = 50  # A matrix can make thousands of patterns of one line.
 
 
 def check(expansion: Expansion) -> Iterator[Finding]:
-    ran_to_the_end = not expansion.error and (expansion.applications or not expansion.unchecked)
+    ran_to_the_end = not expansion.failure and (expansion.applications or not expansion.gap)
     for searches in filter(None, expansion.observations.git_searches.values()):
         examined = list(searches.values())[:_MOST_EXAMINED]
         remarks = [(search, remark) for search in examined if (remark := _surprise(search, expansion))]
@@ -33,7 +33,7 @@ def _surprise(search: GitSearch, expansion: Expansion) -> Remark | None:
     pattern, repository = search.item.string_at("path"), search.repository
     if not search.is_for_files:
         return _directory_surprise(pattern, search)
-    if expansion.settings.new_git_file_globbing or not any(character in pattern for character in "*{"):
+    if expansion.environment.new_git_file_globbing or not any(character in pattern for character in "*{"):
         return None
     expected = repository.files_by_doublestar(pattern.removeprefix(":(glob)"))
     if missed := sorted(set(expected) - set(search.matches)):

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import some_of
 from preflight.analysis.directory_source import DirectorySource, directory_sources
+from preflight.analysis.subject import Subject
 from preflight.argocd.controller.spec import field
 from preflight.argocd.globs.dialects import doublestar_match, gobwas_match, is_valid_gobwas
 from preflight.argocd.repo_server.manifests import is_manifest_name
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 _Problem = tuple[Severity, str, str]
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     for directory in directory_sources(rendered):
         for name in ("include", "exclude"):
             if directory.pattern(name) and (problem := _Glob(directory, name).problem()):

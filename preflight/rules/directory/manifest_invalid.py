@@ -7,14 +7,17 @@ from collections.abc import Iterator
 from preflight.analysis.diagnosis import Diagnosis, failed
 from preflight.analysis.helm_source import source_location
 from preflight.analysis.resemblance import is_helm_template, misspelt_kind
+from preflight.analysis.subject import Subject
+from preflight.argocd.failures import Cause, Failure
 from preflight.fix.exclude import exclude_edits, extended_pattern
 from preflight.model.findings import Finding
-from preflight.snapshot.applications import DirectoryFile, Failure, RenderedApplication, RenderedSource, Stage
+from preflight.snapshot.applications import RenderedSource
+from preflight.snapshot.resources import DirectoryFile
 
 _FURTHER_FILES = 5
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     for source in (source for source in rendered.sources if source.failure):
         failing = [read for read in source.directory_files if read.decoding.error and not _has_only_markers(read)]
         strays = [read.path for read in failing if _is_stray_json(read)]
@@ -28,7 +31,7 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
 
 
 def _finding(
-    rendered: RenderedApplication,
+    rendered: Subject,
     source: RenderedSource,
     read: DirectoryFile,
     alike: list[DirectoryFile],
@@ -38,7 +41,7 @@ def _finding(
     related = [source_location(source, "read as plain manifests")]
     related += [cause.location._replace(label="fails too") for cause in causes if cause]
     error, cause = read.decoding.error, read.decoding.cause
-    failure = Failure(Stage.FILE, error or "", cause.location if cause else read.file.at(1))
+    failure = Failure(Cause.MANIFEST, error or "", cause.location if cause else read.file.at(1))
     return failed(rendered, failure, diagnosis._replace(related=tuple(related), subject="file"))
 
 

@@ -9,25 +9,26 @@ from functools import lru_cache
 
 from preflight.analysis.diagnosis import some_of
 from preflight.analysis.directory_source import DirectorySource, directory_sources
-from preflight.analysis.helm_source import key_location, source_location, working_helm_sources
+from preflight.analysis.helm_source import key_location, source_location
 from preflight.analysis.resemblance import is_helm_template, misspelt_kind
-from preflight.analysis.values_file import is_meant_as_manifest
+from preflight.analysis.subject import Subject
 from preflight.argocd.repo_server.manifests import SKIP_MARKER, is_manifest_name
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES
+from preflight.discover.values_files import is_meant_as_manifest
 from preflight.documents.nodes import Sequence, is_null
 from preflight.helm.chart import Chart
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import DirectoryFile, RenderedApplication
+from preflight.snapshot.resources import DirectoryFile
 
 _ALMOST_YAML = re.compile(r"\.(?:ya?ml|json|yam|ymal|yalm|yamk|yaml[l~.]?|ymll?|aml)\s*$", re.IGNORECASE)
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     for directory in directory_sources(rendered):
         findings = [found for read in directory.source.directory_files for found in _in_file(read)]
         findings += [*_by_name(directory), *_in_subfolders(directory)]
         yield from map(directory.placed, findings)
-    for helm in working_helm_sources(rendered):
+    for helm in rendered.working_helm_sources:
         if helm.is_own(helm.chart):
             yield from _in_chart(helm.chart)
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from preflight.analysis.helm_source import key_location, leaves, working_helm_sources
+from preflight.analysis.helm_source import key_location, leaves
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import Mapping, dotted
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         below = [helm.defaults]
         for layer in [*(file.values for file in helm.files), helm.inline]:
             for path in (path for path, node in leaves(layer) if isinstance(node, Mapping)):

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import lines_beside, some_of
 from preflight.analysis.helm_source import key_location, leaves
+from preflight.analysis.subject import Subject
 from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Scalar, dotted, is_null
 from preflight.helm.values import read_values
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     for source in rendered.sources:
         text, winner = source.spec.get("helm", "values"), source.spec.get("helm", "valuesObject")
         if not isinstance(text, Scalar) or winner is None or is_null(winner):
             continue
-        values = read_values(embedded_file(text), rendered.settings.release.helm_major).values
+        values = read_values(embedded_file(text), rendered.environment.release.helm_major).values
         kept = {path: node.plain() for path, node in leaves(winner)}
         lost = [dotted(path) for path, node in leaves(values or text) if kept.get(path, ...) != node.plain()]
         if lost:

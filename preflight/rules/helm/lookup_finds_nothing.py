@@ -5,17 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from preflight.analysis.helm_source import working_helm_sources
+from preflight.analysis.subject import Subject
 from preflight.analysis.template_mentions import first_evaluated, live_mentions
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 _LOOKUP = re.compile(r"(?<![\w.$])lookup\b")
 _MESSAGE = "Argo CD renders without a cluster, so this lookup never finds anything"
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         mentions = live_mentions(helm, _LOOKUP)
         own = first_evaluated(helm, [mention for mention in mentions if not helm.is_upstream(mention.file)])
         upstream = next((mention for mention in mentions if helm.is_upstream(mention.file)), None)

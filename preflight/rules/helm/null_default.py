@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from preflight.analysis.diagnosis import lines_beside, some_of
-from preflight.analysis.helm_source import HelmSource, key_location, leaves, working_helm_sources
+from preflight.analysis.helm_source import HelmSource, key_location, leaves
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import KeyPath, Node, dotted, is_null
 from preflight.helm.merge import final_values
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         yield from map(helm.placed, _bare_keys(helm))
         if helm.dialect.drops_default_nulls and any(is_null(node) for _, node in leaves(helm.defaults)):
             older = final_values(helm.chart, helm.user, helm.dialect._replace(drops_default_nulls=False))

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import argocd
-from preflight.analysis.helm_source import HelmSource, key_location, leaves, working_helm_sources
+from preflight.analysis.helm_source import HelmSource, key_location, leaves
+from preflight.analysis.subject import Subject
 from preflight.argocd.releases import Feature
 from preflight.documents.nodes import KeyPath, Node, Scalar, dotted, is_null
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 _SERVER_SIDE = "ServerSideApply=true"
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         stripped = dict(_stripped_on_apply(helm))
         yield from stripped.values()
         for path in _written_nulls(helm.user):
@@ -38,7 +38,7 @@ def _written_nulls(values: Node) -> Iterator[KeyPath]:
 def _ignored(helm: HelmSource, values: Node, path: KeyPath, fix: str) -> Iterator[Finding]:
     survivor = helm.final.get(*path)
     if survivor and survivor.plain() not in (None, {}, [], ""):
-        tool = f"Helm {helm.rendered.settings.release.helm}, which {argocd(helm.rendered)} runs"
+        tool = f"Helm {helm.rendered.environment.release.helm}, which {argocd(helm.rendered)} runs"
         message = f"This null does not delete the default of {dotted(path)} in {tool}"
         related = (key_location(helm.final, path, "this stays"),)
         at = key_location(values, path)
@@ -66,7 +66,7 @@ def _stripped_on_apply(helm: HelmSource) -> Iterator[tuple[KeyPath, Finding]]:
             )
 
 
-def _client_side_applier(rendered: RenderedApplication) -> str | None:
+def _client_side_applier(rendered: Subject) -> str | None:
     """Who applies the Application in a way that drops nulls. The ApplicationSet controller does not."""
     application = rendered.application
     if application.generated_by:
@@ -77,6 +77,6 @@ def _client_side_applier(rendered: RenderedApplication) -> str | None:
     own = application.node.string_at("metadata", "annotations", "argocd.argoproj.io/sync-options")
     options += [option.strip() for option in own.split(",")]
     keeps = "Replace=true" in options or (_SERVER_SIDE in options and "ServerSideApply=false" not in options)
-    if keeps or not rendered.settings.release.has(Feature.APPLY_STRIPS_NULLS):
+    if keeps or not rendered.environment.release.has(Feature.APPLY_STRIPS_NULLS):
         return None
     return f'The sync of "{application.parent.name}"'

@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import object_name
-from preflight.analysis.helm_source import HelmSource, key_location, working_helm_sources
+from preflight.analysis.helm_source import HelmSource, key_location
+from preflight.analysis.subject import Subject
 from preflight.analysis.template_mentions import first_evaluated, live_mentions, mentions_from
 from preflight.argocd.controller import hooks
 from preflight.documents.nodes import KeyPath, Mapping, dotted
 from preflight.helm.templates import Mention
 from preflight.helm.unstable_functions import CLOCK, RANDOM
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         yield from _clock(helm)
         if not (candidates := live_mentions(helm, RANDOM)):
             continue
         reported: set[Mention] = set()
-        for item, other in zip(helm.source.objects, _rendered_again(helm), strict=False):
-            if not hooks.is_applied(item, rendered.settings.release) or item.plain() == other.plain():
+        for item, other in zip(helm.source.objects, helm.counterpart(rendered.trial(fresh=True)).objects, strict=False):
+            if not hooks.is_applied(item, rendered.environment.release) or item.plain() == other.plain():
                 continue
             for path in _differences(item, other):
                 if (mention := _cause(helm, item, path, candidates)) and mention not in reported:
@@ -43,13 +43,6 @@ def _clock(helm: HelmSource) -> Iterator[Finding]:
         )
 
 
-def _rendered_again(helm: HelmSource) -> list[Mapping]:
-    """A comment in Chart.yaml changes nothing for Helm, and keeps the first result from being reused."""
-    rendered, file = helm.rendered, helm.chart.files["Chart.yaml"]
-    again = rendered.render_again(rendered.application, {file.path: file.with_text(f"{file.text}\n#\n").data})
-    return helm.counterpart(again).objects
-
-
 def _differences(item: Mapping, other: Mapping) -> Iterator[KeyPath]:
     for path, node in item.walk():
         twin = other.get(*path)
@@ -66,7 +59,7 @@ def _cause(helm: HelmSource, item: Mapping, path: KeyPath, candidates: list[Ment
     return next(iter(mentions_from(helm, RANDOM, [at.file]) or candidates))
 
 
-def _finding(rendered: RenderedApplication, item: Mapping, path: KeyPath, mention: Mention) -> Finding:
+def _finding(rendered: Subject, item: Mapping, path: KeyPath, mention: Mention) -> Finding:
     kind, name = item.string_at("kind"), item.string_at("metadata", "name")
     ignored = any(
         entry.string_at("kind") in (kind, "*") and entry.string_at("name") in (name, "")

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import lines_beside, some_of
-from preflight.analysis.helm_source import HelmSource, helm_sources, key_location, leaves
+from preflight.analysis.helm_source import HelmSource, key_location, leaves
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import KeyPath, Node, dotted, is_null
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import Parameter, RenderedApplication
+from preflight.snapshot.applications import Parameter
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.helm_sources:
         yield from _repeated(helm.source.spec.items_at("helm", "parameters"))
         yield from _nested(helm)
         yield from _partial_lists(helm)

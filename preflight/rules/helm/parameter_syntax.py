@@ -5,23 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from preflight.analysis.helm_source import HelmSource, helm_sources
+from preflight.analysis.helm_source import HelmSource
 from preflight.analysis.metadata_values import splitting_parameter, string_maps
+from preflight.analysis.parameter_causes import TO_VALUES, name_problem
+from preflight.analysis.subject import Subject
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.controller.hooks import is_applied
 from preflight.argocd.controller.spec import field
-from preflight.documents.nodes import KeyPath, Mapping, dotted
+from preflight.documents.nodes import dotted
 from preflight.helm.strvals import Assignment
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import Parameter, RenderedApplication
+from preflight.snapshot.applications import Parameter
 
-TO_VALUES = "move the value to helm.values"
-_STRING_MAP = re.compile(r"(?i:annotations|labels|nodeSelector)$")
 _LOST_BACKSLASH = re.compile(r"\\[^\\,.{}=\[\]]|\\\.|\\$")
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.helm_sources:
         assigned: dict[int, list[Assignment]] = {}
         for parameter, setting in helm.settings:
             assigned.setdefault(id(parameter), []).append(setting.assignment)
@@ -39,43 +39,9 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
                         )
 
 
-def name_problem(helm: HelmSource, path: KeyPath) -> tuple[str, str] | None:
-    """What is wrong with a parameter's name, and the fix."""
-    names = [step for step in path if isinstance(step, str)]
-    if any(name[:1] in ('"', "'") or name[-1:] in ('"', "'") for name in names):
-        return (
-            "No shell reads this name, so its quotes become part of the key",
-            r"drop the quotes, and write each dot of a key as \.",
-        )
-    if any(name.endswith("\\") for name in names):
-        return (
-            "A doubled backslash is a backslash in the key, and the dot still splits it",
-            r"write \. with one backslash",
-        )
-    if any(name != name.strip() for name in names):
-        return "The space in this name becomes part of the key", "remove the space"
-    for length in range(1, len(path)):
-        parent, rest = path[:length], path[length:]
-        if not all(isinstance(step, str) for step in rest):
-            continue
-        key = ".".join(map(str, rest))
-        known = [values.get(*parent) for values in (helm.defaults, helm.before_parameters)]
-        if any(node and node.items_at() for node in known) and str(rest[0]).isdigit():
-            return f"{dotted(parent)} is a list, and .{rest[0]} makes it a map", f"write {dotted(parent)}[{rest[0]}]"
-        if len(rest) > 1 and not any(node and isinstance(node.get(rest[0]), Mapping) for node in known):
-            is_free_form = _STRING_MAP.search(str(parent[-1])) and "/" in key
-            if is_free_form or any(node and node.get(key) for node in known):
-                escaped = key.replace(".", "\\.")
-                return (
-                    f"Each dot starts a new map, so this does not set the key {key}",
-                    f"write {dotted(parent)}.{escaped}",
-                )
-    return None
-
-
 def _is_the_error(helm: HelmSource, assignment: Assignment) -> bool:
     """Whether another rule reports this name as the cause of a failure."""
-    release = helm.rendered.settings.release
+    release = helm.rendered.environment.release
     maps = (found for item in helm.source.objects if is_applied(item, release) for _, found in string_maps(item))
     causes = (splitting_parameter(helm, str(name), value) for found in maps for name, value in found.children())
     return helm.source.failure is not None or any(cause and cause.assignment is assignment for cause in causes)

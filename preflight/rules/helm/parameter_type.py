@@ -5,19 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from preflight.analysis.helm_source import HelmSource, key_location, working_helm_sources
+from preflight.analysis.helm_source import HelmSource, key_location
+from preflight.analysis.subject import Subject
 from preflight.argocd.application import UNKNOWN
 from preflight.documents.nodes import Mapping, Scalar, Sequence, dotted
 from preflight.helm.strvals import Assignment
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import Parameter, RenderedApplication
+from preflight.snapshot.applications import Parameter
 
 _FORCE = "add  forceString: true"
 _SEEMS_FALSE = ("false", "no", "off", "n", "0", '"false"', "'false'")
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         for parameter, setting in helm.settings:
             if parameter.flag == "--set-file" or UNKNOWN in parameter.value:
                 continue

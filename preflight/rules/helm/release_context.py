@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from preflight.analysis.diagnosis import argocd
-from preflight.analysis.helm_source import HelmSource, working_helm_sources
+from preflight.analysis.helm_source import HelmSource
+from preflight.analysis.subject import Subject
 from preflight.analysis.template_mentions import live_mentions
 from preflight.argocd.releases import Feature
 from preflight.argocd.repo_server.helm_command import release_namespace
 from preflight.helm.templates import Mention
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 _HISTORY = re.compile(r"\.Release\.(?:IsUpgrade|IsInstall|Revision)\b")
 _NAMESPACE = re.compile(r"\.Release\.Namespace\b")
@@ -21,9 +21,9 @@ _KUBE_VERSION = re.compile(r"\.Capabilities\.KubeVersion(?:\.(?:Git)?Version)?(?
 _IGNORES_PATCH = re.compile(r'semverCompare\s+"(?![^"]*\d\.\d+\.[1-9])')
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    release = rendered.settings.release
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    release = rendered.environment.release
+    for helm in rendered.working_helm_sources:
         message = "To Argo CD every sync is a first install: IsInstall is true, IsUpgrade false and Revision 1"
         yield from _notes(helm, live_mentions(helm, _HISTORY), message, "drive the behaviour from a value", "history")
         if not release_namespace(rendered.application, helm.source.spec, release):

@@ -6,16 +6,17 @@ import posixpath
 from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import some_of
-from preflight.analysis.helm_source import HelmSource, leaves, working_helm_sources
+from preflight.analysis.helm_source import HelmSource, leaves
+from preflight.analysis.subject import Subject
 from preflight.argocd.repo_server.source_types import joined
 from preflight.documents.nodes import dotted
 from preflight.helm.merge import user_values
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication, ValueFile
+from preflight.snapshot.applications import ValueFile
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         for position, (listed, _) in enumerate(helm.files):
             if listed.tree is helm.source.tree and listed.path == joined(helm.source.folder, "values.yaml"):
                 yield _undoes(helm, position) or _adds_nothing(helm, listed)
@@ -51,7 +52,7 @@ def _adds_nothing(helm: HelmSource, listed: ValueFile) -> Finding:
     )
 
 
-def _path_in_tree(rendered: RenderedApplication, shown: str) -> str | None:
+def _path_in_tree(rendered: Subject, shown: str) -> str | None:
     """Only for an Application that is a file of its own: beside a template is the values.yaml of another chart."""
     if rendered.application.node.file.origin:
         return None

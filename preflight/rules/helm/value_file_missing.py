@@ -4,66 +4,55 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from preflight.analysis.diagnosis import Diagnosis, argocd, diagnose, failed
-from preflight.analysis.failures import Fault, failing_sources
 from preflight.analysis.helm_source import is_written_once, key_location
+from preflight.analysis.subject import Subject
+from preflight.argocd.failures import Cause, Failure, Stage
 from preflight.argocd.releases import Feature
 from preflight.argocd.repo_server.source_types import joined
-from preflight.argocd.repo_server.value_files import Target, ref_name
+from preflight.argocd.repo_server.value_files import ref_name
 from preflight.argocd.repo_server.variables import REFERENCE
 from preflight.documents.nodes import Node
 from preflight.files.tree import Tree
 from preflight.helm.spelling import is_slip
 from preflight.model.findings import Finding, Severity
-from preflight.render.helm.value_files import unreadable
-from preflight.snapshot.applications import Failure, RenderedApplication, RenderedSource, ValueFile
+from preflight.snapshot.applications import RenderedSource, ValueFile
 
-_DIAGNOSES = {
-    "source referenced": Diagnosis("No source has this ref", "add a source with the ref, or correct the name"),
-    "outside repository root": Diagnosis(
-        "This path leaves the repository or the chart", "bring a file of another repository in with a $ref source"
-    ),
-    "URL scheme": Diagnosis(
-        "Argo CD takes only http and https URLs here", "allow the scheme in helm.valuesFileSchemes of argocd-cm"
-    ),
-    "is a directory": Diagnosis("This is a folder, and Helm needs a file", "list each file"),
-    '--values" flag': Diagnosis("Helm cannot take a path with this quote or line break in it", "remove it"),
-    "syntax error in pattern": Diagnosis("This glob is not valid"),
-}
 _ONE_EACH = "give each file an entry, and a name with no comma"
 _EXTENSION = re.compile(r"\.(?:ya?ml|json)$")
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for source, failure in failing_sources(rendered, Fault.VALUE_FILE):
-        missing = [one for one in _listed(source) if one.passed and one.tree and not one.file]
-        if all(one.entry is not failure.node for one in missing):
-            yield _error(rendered, source, failure, None)
+def check(rendered: Subject) -> Iterator[Finding]:
+    for source, _ in rendered.failing_at(Stage.VALUE_FILE):
+        missing = (one for one in _listed(source) if one.passed and one.tree and not one.file)
+        by_entry: defaultdict[Node | None, list[ValueFile]] = defaultdict(list)
         for one in missing:
-            yield _error(rendered, source, unreadable(Target(one.tree, one.path), one.entry).failure, one)
+            by_entry[one.entry].append(one)
+        for failure in source.failures:
+            yield _error(rendered, source, failure, by_entry[failure.node].pop(0) if by_entry[failure.node] else None)
     for source in rendered.sources:
         yield from _ignored(rendered, source)
 
 
-def _error(
-    rendered: RenderedApplication, source: RenderedSource, failure: Failure, listed: ValueFile | None
-) -> Finding:
+def _error(rendered: Subject, source: RenderedSource, failure: Failure, listed: ValueFile | None) -> Finding:
     assert failure.node
-    cause = diagnose(failure, _DIAGNOSES) or _Entry(rendered, source, failure.node, listed).cause(guess=True)
-    message = "Argo CD finds no such file" if not listed else f"There is no {listed.path}"
-    cause = cause or Diagnosis(message, "correct the path, or add the file")
+    cause = diagnose(failure)
+    if failure.cause is Cause.VALUE_FILE_MISSING:
+        plain = cause._replace(message=f"There is no {listed.path}") if listed else cause
+        cause = _Entry(rendered, source, failure.node, listed).cause(guess=True) or plain
     return failed(rendered, failure, cause._replace(subject=failure.node.string_at()))
 
 
 def _listed(source: RenderedSource) -> list[ValueFile]:
-    return source.helm.value_files if source.helm else []
+    return list(source.helm.value_files) if source.helm else []
 
 
-def _ignored(rendered: RenderedApplication, source: RenderedSource) -> Iterator[Finding]:
+def _ignored(rendered: Subject, source: RenderedSource) -> Iterator[Finding]:
     """An optional file is the purpose of ignoreMissingValueFiles. One that exists under another path is not."""
     for listed in _listed(source):
         if listed.tree and not listed.file and not listed.passed:
@@ -80,7 +69,7 @@ def _ignored(rendered: RenderedApplication, source: RenderedSource) -> Iterator[
 
 
 class _Entry(NamedTuple):
-    rendered: RenderedApplication
+    rendered: Subject
     source: RenderedSource
     node: Node
     listed: ValueFile | None
@@ -97,7 +86,7 @@ class _Entry(NamedTuple):
         variables = (match[0] for match in REFERENCE.finditer(written.removeprefix(ref)) if match[0] != "$$")
         if lost := next((variable for variable in variables if "ARGOCD_APP_" not in variable), None):
             return Diagnosis(f"Argo CD replaces {lost} in this path with nothing", "only its build variables are set")
-        has_globs = self.rendered.settings.release.has(Feature.VALUE_FILE_GLOBS)
+        has_globs = self.rendered.environment.release.has(Feature.VALUE_FILE_GLOBS)
         if re.search(r"[*?\[]", written) and not has_globs:
             return Diagnosis(f"{argocd(self.rendered)} expands no glob in valueFiles", "list each file")
         if not self.listed or not self.listed.tree:
@@ -110,7 +99,7 @@ class _Entry(NamedTuple):
 
     def _elsewhere(self, tree: Tree, path: str, ref: Node | None, guess: bool) -> Diagnosis | None:
         written, checked = self.node.string_at(), self.rendered.tree
-        if tree.is_hidden(path) and (tree.root / path).is_file():
+        if tree.is_hidden(path) and tree.kind(path):
             return Diagnosis(f"git ignores {path}, so Argo CD will not find it", "commit the file")
         if ref and (prefix := ref.string_at("path")) and self._is_spare(tree, found := joined(prefix, path)):
             related = (key_location(ref, ("path",), "not put in front"),)

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import argocd, some_of
-from preflight.analysis.helm_source import leaves, working_helm_sources
+from preflight.analysis.helm_source import leaves
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import dotted
 from preflight.helm.merge import user_values
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication, ValueFile
+from preflight.snapshot.applications import ValueFile
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         first: dict[str, ValueFile] = {}
         listed = [one for one in helm.inputs.value_files if one.file]
         repeats = [one for one in listed if one.file and first.setdefault(one.file.path, one) is not one]

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from preflight.analysis.diagnosis import lines_beside, some_of
-from preflight.analysis.helm_source import HelmSource, is_written_once, working_helm_sources
+from preflight.analysis.helm_source import HelmSource, is_written_once
+from preflight.analysis.parameter_causes import name_problem
+from preflight.analysis.subject import Subject
 from preflight.argocd.application import UNKNOWN
 from preflight.documents.nodes import Node, dotted
 from preflight.helm.chart import Chart
@@ -15,16 +17,14 @@ from preflight.helm.templates import ValuePath, value_paths
 from preflight.helm.unread import Unread, unread_keys
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
-from preflight.rules.helm.parameter_syntax import name_problem
-from preflight.snapshot.applications import RenderedApplication
 
 _FEW = 3
 _MOST_LINES = 8
 _ANCHOR = re.compile(r"[:-]\s+&[\w-]+\s")
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         if not helm.chart.is_complete:
             continue
         layers = [*(layer.values for layer in helm.files), helm.inline]

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from preflight.analysis.diagnosis import lines_beside, some_of
-from preflight.analysis.helm_source import HelmSource, key_location, leaves, working_helm_sources
+from preflight.analysis.helm_source import HelmSource, key_location, leaves
+from preflight.analysis.subject import Subject
 from preflight.documents.nodes import KeyPath, Node, dotted, node_from
 from preflight.helm.merge import user_values
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 _RELATED = 3
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         if helm.files:
             yield from _beaten(helm, "Inline values", list(leaves(helm.inline)), helm.inline, helm.from_files)
         yield from _numbered_files(helm)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from preflight.analysis.helm_source import HelmSource, working_helm_sources
+from preflight.analysis.helm_source import HelmSource
+from preflight.analysis.subject import Subject
 from preflight.analysis.template_mentions import live_mentions
 from preflight.analysis.trials import with_values
 from preflight.documents.nodes import KeyPath, Node, Scalar, dotted
@@ -13,7 +14,7 @@ from preflight.helm.chart import Chart
 from preflight.helm.unstable_functions import CLOCK, RANDOM
 from preflight.helm.usage import usage_of
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedSource
 
 _SEEMS_FALSE = ("false", "no", "off")
 # What differs between a printed string and a printed boolean, and the checksums over that.
@@ -22,8 +23,8 @@ _AS_TEXT = "a generator fills in only strings: move this, with no quotes, to the
 _MOST_TRIALS = 6
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         suspects = [(path, node) for path, node in helm.written if _is_suspect(helm, path, node)]
         if len(suspects) > 1 and not _matters(helm, suspects):
             continue

@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from preflight.analysis.helm_source import HelmSource, working_helm_sources
+from preflight.analysis.helm_source import HelmSource
+from preflight.analysis.subject import Subject
 from preflight.analysis.trials import with_values
 from preflight.analysis.values_file import named
 from preflight.documents.nodes import KeyPath, Node, Scalar, Sequence, is_null
 from preflight.documents.scalars import go_number
 from preflight.model.findings import Finding, Severity
 from preflight.rules.values.number_changes import is_meant_as_text, is_password
-from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedSource
 
 _MOST_TRIALS = 6
 # Kubernetes reads a quantity in any notation.
@@ -21,8 +22,8 @@ _QUANTITIES = frozenset(["requests", "limits", "hard", "capacity", "sizeLimit"])
 _BOOLEAN_WORDS = ("true", "false")
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    for helm in working_helm_sources(rendered):
+def check(rendered: Subject) -> Iterator[Finding]:
+    for helm in rendered.working_helm_sources:
         suspects = [(path, node, forms) for path, node in _scalars(helm) if (forms := _printed_forms(helm, path, node))]
         output = _strings(helm.source) if suspects else ""
         shown = ((path, node, form) for path, node, forms in suspects for form in forms if _count(form, output))

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import argocd
-from preflight.analysis.helm_source import HelmSource, key_location
+from preflight.analysis.helm_source import key_location
+from preflight.analysis.subject import Subject
 from preflight.argocd.controller import hooks
 from preflight.argocd.controller.hooks import ARGOCD_HOOK, HELM_HOOK
 from preflight.documents.nodes import Mapping
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import closest
-from preflight.snapshot.applications import RenderedApplication
 
 _WAVE = "argocd.argoproj.io/sync-wave"
 _POLICIES = ("argocd.argoproj.io/hook-delete-policy", "helm.sh/hook-delete-policy")
@@ -21,9 +21,9 @@ _Problem = tuple[Severity, str, str, str]
 """The severity in a chart of one's own, the annotation, the message and the fix."""
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     for source in rendered.sources:
-        helm = HelmSource(rendered, source, source.helm) if source.helm else None
+        helm = rendered.helm_of(source)
         for item in source.objects:
             for severity, annotation, message, fix in (*_hook(rendered, item), *_wave(item)):
                 at = key_location(item, ("metadata", "annotations", annotation))
@@ -38,11 +38,11 @@ def check(rendered: RenderedApplication) -> Iterator[Finding]:
                 yield helm.placed(finding) if helm else finding
 
 
-def _hook(rendered: RenderedApplication, item: Mapping) -> Iterator[_Problem]:
+def _hook(rendered: Subject, item: Mapping) -> Iterator[_Problem]:
     if not hooks.is_hook(item):
         return
     own, events = hooks.listed(item, ARGOCD_HOOK), hooks.listed(item, HELM_HOOK)
-    if not hooks.is_applied(item, rendered.settings.release):
+    if not hooks.is_applied(item, rendered.environment.release):
         yield _never_applied(rendered, item, own, events)
     elif not any(word in hooks.PHASES for word in own):
         yield from _install_or_upgrade(item, events)
@@ -51,7 +51,7 @@ def _hook(rendered: RenderedApplication, item: Mapping) -> Iterator[_Problem]:
         yield Severity.NOTE, HELM_HOOK, message, "list every phase in Argo CD's annotation"
 
 
-def _never_applied(rendered: RenderedApplication, item: Mapping, own: list[str], events: list[str]) -> _Problem:
+def _never_applied(rendered: Subject, item: Mapping, own: list[str], events: list[str]) -> _Problem:
     annotation = ARGOCD_HOOK if item.get("metadata", "annotations", ARGOCD_HOOK) else HELM_HOOK
     word = next(iter(own or events), "")
     message = f'{argocd(rendered)} knows no hook "{word}", so it never applies this {item.string_at("kind")}'

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import object_name
 from preflight.analysis.helm_source import HelmSource, key_location
+from preflight.analysis.subject import Subject
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.releases import Tracking
 from preflight.argocd.repo_server.tracking import INSTANCE_LABEL
 from preflight.documents.nodes import Mapping, Node
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication
 
 _PATH = ("metadata", "labels", INSTANCE_LABEL)
 # These select pods, whose labels Argo CD leaves alone.
@@ -21,9 +21,9 @@ _SELECT_PODS = {
 }
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     name = rendered.application.name
-    if rendered.settings.tracking is Tracking.ANNOTATION or UNKNOWN in name:
+    if rendered.environment.tracking is Tracking.ANNOTATION or UNKNOWN in name:
         return
     for source in rendered.sources:
         changed = [item for item in source.objects if item.string_at(*_PATH) not in ("", name)]

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import lines_beside, object_name
 from preflight.analysis.helm_source import HelmSource, leaves, moved_to_source
+from preflight.analysis.subject import Subject
 from preflight.analysis.values_file import named
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Scalar
 from preflight.model.findings import Finding, Severity
 from preflight.rules.values.duplicate_key import loses_something, repeated_keys
-from preflight.snapshot.applications import RenderedApplication, SourceType
+from preflight.snapshot.applications import SourceType
 
 _MOST_IN_AN_OBJECT = 20
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     application = rendered.application
     if not application.parent and not application.generated_by:
         yield from _in_object(application.node, None)

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import object_name
 from preflight.analysis.helm_source import HelmSource, key_location
+from preflight.analysis.subject import Subject
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.repo_server.tracking import group_version_kind
 from preflight.documents.nodes import Mapping
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedSource
 
 _RELATED = 3
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     destination = rendered.application.node.string_at("spec", "destination", "namespace")
     copies: dict[tuple[str, ...], list[tuple[RenderedSource, Mapping]]] = {}
     for source in rendered.sources:

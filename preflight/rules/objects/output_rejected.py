@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from preflight.analysis.diagnosis import Diagnosis, diagnose, failed
-from preflight.analysis.failures import Fault, failing_sources
 from preflight.analysis.helm_source import HelmSource, source_location
 from preflight.analysis.metadata_values import (
     cause_in_values,
@@ -17,19 +16,14 @@ from preflight.analysis.metadata_values import (
     string_maps,
 )
 from preflight.analysis.parameter_causes import misnamed_parameter, mistyped_parameters
+from preflight.analysis.subject import Subject
 from preflight.analysis.trials import proved
+from preflight.argocd.failures import Failure, Stage
 from preflight.documents.nodes import Scalar, is_null
 from preflight.helm.templates import value_paths
 from preflight.model.findings import Finding
-from preflight.snapshot.applications import Failure, RenderedApplication, RenderedSource, Stage
+from preflight.snapshot.applications import RenderedSource
 
-_DIAGNOSES = {
-    "accessor error": Diagnosis("metadata, labels and annotations must be maps"),
-    "'Kind' is missing": Diagnosis(
-        "The output has a document with no kind", "remove the stray text, or add apiVersion and kind"
-    ),
-    "items member": Diagnosis("Argo CD takes an object with items for a list, and this item is no object"),
-}
 _MOST_CAUSES = 100
 
 
@@ -40,16 +34,15 @@ class _Rejection(NamedTuple):
     """Of the label or annotation that is not a string."""
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
-    own = {id(source): failure for source, failure in failing_sources(rendered, Fault.OUTPUT)}
+def check(rendered: Subject) -> Iterator[Finding]:
+    own = {id(source): failure for source, failure in rendered.failing_at(Stage.OUTPUT)}
     for source in rendered.sources:
-        errors = rejected_metadata(rendered, source)
-        failures = [Failure(Stage.OUTPUT, str(error), error.node.location(), error.node) for error in errors]
+        failures = rejected_metadata(source)
         if not failures and id(source) not in own:
             continue
         rejections = _distinct(source, failures or [own[id(source)]])
-        if source.helm:
-            yield from _in_chart(HelmSource(rendered, source, source.helm), rejections)
+        if helm := rendered.helm_of(source):
+            yield from _in_chart(helm, rejections)
             continue
         quotes = [quoting(one.failure.node) if one.key else [] for one in rejections]
         are_proved = proved(rendered, (edit for edits in quotes for edit in edits))
@@ -76,7 +69,7 @@ def _distinct(source: RenderedSource, failures: list[Failure]) -> list[_Rejectio
             diagnosis = Diagnosis(f"The {noun} {key} {verb} be a string", string_advice(failure.node))
             diagnosis = diagnosis._replace(subject=f"{noun} {key}")
         else:
-            diagnosis = diagnose(failure, _DIAGNOSES) or Diagnosis("Argo CD cannot decode what the tool printed")
+            diagnosis = diagnose(failure)
         found.setdefault((failure.location.path, failure.location.line, key), _Rejection(failure, diagnosis, key))
     return list(found.values())[:_MOST_CAUSES]
 
@@ -118,5 +111,5 @@ def _in_template(helm: HelmSource, rejection: _Rejection, may_bisect: bool) -> D
         return diagnosis._replace(at=given[0].location()) if len(paths) == len(given) == 1 else diagnosis
     from preflight.bisect.render import culprit_values
 
-    first, *others = culprit_values(helm.rendered) or [failure.location]
+    first, *others = culprit_values(helm.rendered, helm.rendered.prober) or [failure.location]
     return diagnosis._replace(at=first, related=tuple(others))

@@ -7,33 +7,34 @@ from collections.abc import Iterator
 from preflight.analysis.diagnosis import object_name
 from preflight.analysis.helm_source import HelmSource, key_location, source_location
 from preflight.analysis.metadata_values import cause_in_values, rejected_metadata, string_advice, string_maps
+from preflight.analysis.subject import Subject
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.controller import hooks
 from preflight.argocd.releases import Tracking
 from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar, dotted, is_null
 from preflight.model.findings import Finding, Severity
-from preflight.snapshot.applications import RenderedApplication, RenderedSource, SourceType
+from preflight.snapshot.applications import RenderedSource, SourceType
 
 _LONGEST_LABEL = 63
 
 
-def check(rendered: RenderedApplication) -> Iterator[Finding]:
+def check(rendered: Subject) -> Iterator[Finding]:
     for source in rendered.sources:
-        helm = HelmSource(rendered, source, source.helm) if source.helm else None
+        helm = rendered.helm_of(source)
         findings = _in_source(rendered, source, helm)
         yield from map(helm.placed, findings) if helm else findings
     name = rendered.application.name
-    is_labelled = rendered.settings.tracking is Tracking.LABEL
+    is_labelled = rendered.environment.tracking is Tracking.LABEL
     if is_labelled and len(name) > _LONGEST_LABEL and UNKNOWN not in name and rendered.objects:
         at = key_location(rendered.application.node, ("metadata", "name"))
         message = f"The sync fails: this name goes into a label of every object, and passes {_LONGEST_LABEL} characters"
         yield Finding(Severity.ERROR, at, message, fix="shorten it, or track by annotation", subject="name")
 
 
-def _in_source(rendered: RenderedApplication, source: RenderedSource, helm: HelmSource | None) -> Iterator[Finding]:
+def _in_source(rendered: Subject, source: RenderedSource, helm: HelmSource | None) -> Iterator[Finding]:
     """What the repo-server rejects is the matter of output-rejected, wherever else the same entry is printed."""
-    rejected = {id(error.node) for error in rejected_metadata(rendered, source)}
-    applied = [item for item in source.objects if hooks.is_applied(item, rendered.settings.release)]
+    rejected = {id(error.node) for error in rejected_metadata(source)}
+    applied = [item for item in source.objects if hooks.is_applied(item, rendered.environment.release)]
     faults = [(item, path, value) for item in applied for path, value in _not_strings(item)]
     explained = {(path[-1], repr(value.plain())) for _, path, value in faults if id(value) in rejected}
     for item in applied:

@@ -6,44 +6,56 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 
+from preflight.argocd.api import schema
 from preflight.argocd.application import UNKNOWN, Application
-from preflight.argocd.controller.spec import field
+from preflight.argocd.controller.spec import field, refusal_of
 from preflight.model.findings import Finding, Severity
-from preflight.render.estate import Estate
+from preflight.snapshot.applications import Request
+from preflight.snapshot.snapshot import Snapshot
 
 _IN_CLUSTER = ("in-cluster", "https://kubernetes.default.svc")
 _PLACE = re.compile(r"(?<![a-z])(?:dev|test|qa|uat|sta?g|stage|staging|prd|prod|production|local|example)(?![a-z])")
 
 
-def check(estate: Estate) -> Iterator[Finding]:
-    for first, *others in _namesakes(estate):
-        yield from (_finding(first, other) for other in others if not _has_own_rule(first, other))
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    for first, *others in _namesakes(snapshot):
+        yield from (_finding(first, one) for one in others if not _has_own_rule(first.application, one.application))
 
 
-def _namesakes(estate: Estate) -> Iterator[list[Application]]:
+def _namesakes(snapshot: Snapshot) -> Iterator[list[Request]]:
     """A change that touches one of them may have left the others unrendered."""
-    groups: defaultdict[Hashable, list[Application]] = defaultdict(list)
-    for application in estate.found:
-        if application.name and UNKNOWN not in application.name + _namespace(application):
-            groups[_home(application), _namespace(application), application.name].append(application)
-    rendered = {one.application: one for one in estate.applications}
-    for group in (group for group in groups.values() if len(group) > 1):
-        if touched := next(filter(None, map(rendered.get, group)), None):
-            results = (rendered.get(application) or touched.render_again(application, {}) for application in group)
-            if accepted := [result.application for result in results if not result.refusal]:
-                yield accepted
+    by_name: defaultdict[Hashable, list[Request]] = defaultdict(list)
+    for key, request in snapshot.declared.items():
+        if key.name and UNKNOWN not in key.name + (namespace := _namespace(request.application)):
+            by_name[key.environment, namespace, key.name].append(request)
+    groups: defaultdict[Hashable, list[Request]] = defaultdict(list)
+    for name, requests in by_name.items():
+        for request in requests if len(requests) > 1 else ():
+            groups[name, _home(request.application)].append(request)
+    for group in groups.values():
+        if len(group) > 1 and any(request.key in snapshot.applications for request in group):
+            yield from filter(None, [[request for request in group if _is_accepted(request, snapshot)]])
 
 
-def _finding(first: Application, application: Application) -> Finding:
-    at, other = (field(one.node, "metadata", "name").location() for one in (application, first))
+def _is_accepted(request: Request, snapshot: Snapshot) -> bool:
+    if rendered := snapshot.applications.get(request.key):
+        return not rendered.refusal
+    node, release = request.application.node, request.environment.release
+    return not refusal_of(replace(request.application, node=schema.stored(node, release)), schema.admit(node, release))
+
+
+def _finding(first: Request, request: Request) -> Finding:
+    application = request.application
+    at, other = (field(one.application.node, "metadata", "name").location() for one in (request, first))
     are_alternatives = not application.parent and _are_alternatives(at.path, other.path)
     return Finding(
         Severity.NOTE if are_alternatives else Severity.WARNING,
         at,
         f"Another Application is named {application.name} too; in one cluster, each replaces the other",
         related=(other._replace(label="the same name and namespace, and another spec"),),
-        application=application.name,
+        app=request.key,
         fix="rename one, unless they go to different clusters",
         subject=application.name,
     )

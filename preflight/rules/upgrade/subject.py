@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from preflight.model.findings import Finding
 from preflight.snapshot.applications import RenderedApplication
+from preflight.snapshot.snapshot import Prober
 
 
 class Upgrade(NamedTuple):
@@ -13,3 +14,5 @@ class Upgrade(NamedTuple):
     """Each Application before and after."""
     now_read: list[Finding]
     """The findings on documents that Helm 3 ignores, and that the upgrade brings into effect."""
+    prober: Prober | None
+    """For the earlier release. None if there are no pairs."""

@@ -24,27 +24,21 @@ def check(upgrade: Upgrade) -> Iterator[Finding]:
         )
     for old, new in upgrade.pairs:
         differences = _differences(old, new) if old.status is new.status is Status.OK else {}
-        if differences:
-            random = _differences(old, _rendered_afresh(old))
+        if differences and upgrade.prober:
+            again = upgrade.prober.render(old, fresh=True)
+            random = _differences(old, again) if again.status is Status.OK else {}
             differences = {name: change for name, change in differences.items() if name not in random}
         if differences:
             changes = [f"{name} {what}" for name, (what, _) in differences.items()]
             yield Finding(
                 Severity.WARNING,
                 next(iter(differences.values()))[1].location(),
-                f"Argo CD {new.settings.release} renders this Application differently: {listed(changes)}",
+                f"Argo CD {new.environment.release} renders this Application differently: {listed(changes)}",
                 related=(new.application.node.location(f'Application "{new.application.name}"'),),
-                application=new.application.name,
+                app=new.key,
                 fix="compare `preflight render` on the two releases",
                 subject="output",
             )
-
-
-def _rendered_afresh(rendered: RenderedApplication) -> RenderedApplication:
-    """A comment in each Chart.yaml gets past the cache, and so shows which values are random."""
-    files = [source.helm.chart.read("Chart.yaml") for source in rendered.sources if source.helm]
-    again = rendered.render_again(rendered.application, {file.path: file.data + b"\n#\n" for file in files})
-    return again if again.status is Status.OK else rendered
 
 
 def _differences(old: RenderedApplication, new: RenderedApplication) -> Differences:

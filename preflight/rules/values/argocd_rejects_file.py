@@ -32,7 +32,7 @@ def check(values: ValuesFile) -> Iterator[Finding]:
     elif decoding.by_markers and lacks_kind:
         # The rules on Applications report every other failure of a source.
         for reach in values.use.readers:
-            yield finding._replace(related=(source_location(reach),), application=reach.rendered.application.name)
+            yield finding._replace(related=(source_location(reach),), app=reach.rendered.key)
 
 
 def _about_kind(finding: Finding, values: ValuesFile) -> Finding:

@@ -45,7 +45,7 @@ def check(values: ValuesFile) -> Iterator[Finding]:
         subject=re.sub(r"line \d+: ", "", str(error)),
     )
     for rendered in use.given_to_helm:
-        yield finding._replace(application=rendered.application.name)
+        yield finding._replace(app=rendered.key)
     if is_template and not use.given_to_helm:
         yield finding._replace(severity=Severity.NOTE, notes=("it seems to be a template for another tool",))
     elif not use.given_to_helm:

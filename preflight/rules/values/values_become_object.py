@@ -29,7 +29,7 @@ def check(values: ValuesFile) -> Iterator[Finding]:
             severity=Severity.ERROR,
             message="Argo CD takes this values file for an object with no name, which cannot be applied",
             related=(source_location(reach),),
-            application=reach.rendered.application.name,
+            app=reach.rendered.key,
             fix=advice,
             edits=edits,
             notes=unused_note(values, reach),

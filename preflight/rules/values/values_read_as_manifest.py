@@ -41,7 +41,7 @@ def check(values: ValuesFile) -> Iterator[Finding]:
         advice, edits = exclusion(reach)
         yield finding._replace(
             related=(source_location(reach),),
-            application=reach.rendered.application.name,
+            app=reach.rendered.key,
             fix=f"{advice},\nor {respelling.advice}" if respelling else advice,
             edits=edits or finding.edits,
             notes=unused_note(values, reach),

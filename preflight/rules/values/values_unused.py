@@ -21,7 +21,7 @@ def check(values: ValuesFile) -> Iterator[Finding]:
         content.location(),
         "No Helm source uses this values file, so its values reach no chart",
         related=(source_location(reach, "reads {} as plain manifests, and runs no Helm"),),
-        application=reach.rendered.application.name,
+        app=reach.rendered.key,
         fix=wiring(reach),
         subject="unused",
     )

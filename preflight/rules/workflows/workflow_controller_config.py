@@ -21,7 +21,7 @@ def check(inventory: Inventory) -> Iterator[Finding]:
     durations = {use.value for use in inventory.durations}
     for controller in inventory.controllers:
         for finding in _findings(controller, durations):
-            yield finding._replace(application=controller.application)
+            yield finding._replace(app=controller.application)
 
 
 def _findings(controller: Controller, durations: set[Node]) -> Iterator[Finding]:

@@ -24,7 +24,7 @@ def check(inventory: Inventory) -> Iterator[Finding]:
                 Severity.WARNING,
                 key.location(),
                 f"The chart leaves {short(path)} out of the controller's config" + " when it is 0" * is_zero,
-                application=controller.application,
+                app=controller.application,
                 fix='write "0" in quotes' if is_zero else "set it in controller.workflowDefaults.spec.podSpecPatch",
                 subject=path,
             )
@@ -61,7 +61,7 @@ def _lost_in_merge(merge: Merge) -> Iterator[Finding]:
         (place or container.written_at).location(f"its own {field} replaces the defaults"),
         f"Template {short(container.title)} silently loses {names} of mainContainer.{field}",
         related=(losses[way][0].location("discarded"), *version_place(merge.controller)),
-        application=container.spec.application,
+        app=container.spec.application,
         fix=f"{_UPGRADE}, or {repeat}" if field == "env" else repeat,
         notes=(*notes, *(version_doubt(merge.controller.versions) if by_position and not is_certain else ())),
         subject=f"{container.spec.title}/{container.title} {field}",

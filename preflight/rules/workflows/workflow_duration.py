@@ -40,7 +40,7 @@ def check(inventory: Inventory) -> Iterator[Finding]:
             use.key.location(f"wants {field.grammar.value}"),
             f"{field.path} cannot be {_described(use.value)}: {effect}",
             other_lines=_inner_lines(use),
-            application=use.application,
+            app=use.application,
             fix=f"write  {text_of(use.key)}: {spelling}" if spelling else f"write {field.grammar.value}",
             edits=_edits(use, spelling) if spelling else (),
             notes=tuple(notes),

@@ -45,7 +45,7 @@ def _finding(merge: Merge, way: EnvMerge, index: int, slot: Slot, is_certain: bo
         slot.default.location(f"merged with {whose} {own}"),
         f"mainContainer.{field} makes the Pod of template {short(container.title)} invalid",
         related=(*places, *version_place(merge.controller)),
-        application=merge.controller.application,
+        app=merge.controller.application,
         tool="Kubernetes",
         tool_error=refusal(field, index, slot) if way is EnvMerge.BY_POSITION else refusal(field, "*", slot),
         fix=fix,

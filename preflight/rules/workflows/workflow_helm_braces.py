@@ -33,7 +33,7 @@ def _bare_tags(controller: Controller) -> Iterator[Finding]:
                     Severity.ERROR,
                     locate(scalar, action.start(), action.end() + 2, "Helm does not know this"),
                     f"The chart runs this value through Helm's tpl, so Argo's tag {tag} stops the render",
-                    application=controller.application,
+                    app=controller.application,
                     fix="write  {{`" + tag + "`}}",
                     subject=f"{dotted(path)} {tag}",
                 )
@@ -46,7 +46,7 @@ def _stray_escapes(controller: Controller) -> Iterator[Finding]:
                 Severity.ERROR,
                 locate(scalar, escape.start(), escape.end(), "reaches Argo as it stands"),
                 f"Helm does not template {short(dotted(path))}, so this escape ends up in the controller's config",
-                application=controller.application,
+                app=controller.application,
                 fix="remove the escape, and write Argo's tag bare, as in {{workflow.name}}",
                 subject=dotted(path),
             )

@@ -23,7 +23,7 @@ def check(inventory: Inventory) -> Iterator[Finding]:
                 Severity.ERROR,
                 fault.location._replace(label=f"read as {name.replace('-', ' - ')}"),
                 f"The expression reads the hyphen in {name} as a subtraction, and fails",
-                application=fault.expression.scope.spec.application,
+                app=fault.expression.scope.spec.application,
                 fix=f"write  {fault.rewritten}",
                 edits=fault.edits,
                 notes=(_effect(fault), *missing),

@@ -32,7 +32,7 @@ def check(inventory: Inventory) -> Iterator[Finding]:
             related=(at.location(f"the controller's is {wanted}" if has_id else "the controller has none"),)
             if at
             else (),
-            application=spec.application,
+            app=spec.application,
             fix=f"label it  {INSTANCE_LABEL}: {wanted}" if has_id else "remove the label",
             subject=spec.title,
         )

@@ -24,7 +24,7 @@ def check(inventory: Inventory) -> Iterator[Finding]:
                 fault.location._replace(label="not a list"),
                 f"The output of the loop {short(name)} is {found}, not the list that {use.user} needs",
                 related=(scope.steps[name].location("the loop"),),
-                application=scope.spec.application,
+                app=scope.spec.application,
                 fix=fix,
                 edits=fault.edits,
                 notes=("len counts its characters",) if use.may_be_meant and not use.is_all_parameters else (),

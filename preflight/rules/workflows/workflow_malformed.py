@@ -41,7 +41,7 @@ def check(inventory: Inventory) -> Iterator[Finding]:
 
 def _malformed(spec: Spec, at: Node, problem: str) -> Finding:
     message = f"{short(spec.title)} is malformed: {problem}"
-    return Finding(Severity.ERROR, at.location(), message, application=spec.application, subject=message)
+    return Finding(Severity.ERROR, at.location(), message, app=spec.application, subject=message)
 
 
 def _parts(spec: Spec) -> Iterator[Visit]:

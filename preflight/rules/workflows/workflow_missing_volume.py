@@ -71,7 +71,7 @@ def _finding(caller: Spec, home: Spec, template: Template, mount: Node) -> Findi
         mount.location("no such volume"),
         f"Template {short(template.name)} mounts {short(name)}, a volume that {short(caller.title)} does not have",
         related=() if home is caller else (runs,),
-        application=caller.application,
+        app=caller.application,
         fix=f"add it to the template's own volumes, or to those of {short(caller.title)}",
         notes=tuple(notes),
         subject=f"{caller.title} {home.title}/{template.name} {name}",

@@ -39,7 +39,7 @@ def check(inventory: Inventory) -> Iterator[Finding]:
                     if holder is spec.node and spec in inventory.libraries:
                         finding = finding._replace(severity=Severity.WARNING, notes=(_LIBRARY,))
                     subject = f"{spec.title}/{owner} {finding.subject}"
-                    yield finding._replace(application=spec.application, subject=subject)
+                    yield finding._replace(app=spec.application, subject=subject)
 
 
 def _findings(patch: Scalar, spec: Spec, holder: Node, inventory: Inventory) -> Iterator[Finding]:

@@ -33,7 +33,7 @@ def check(inventory: Inventory) -> Iterator[Finding]:
                     Severity.ERROR,
                     locate(when, word.start, word.end, "read as a subtraction"),
                     f"The unquoted {text} in this condition subtracts strings, so it ends in an error",
-                    application=spec.application,
+                    app=spec.application,
                     fix=f"quote both sides, as in  '{{{{...}}}}' == '{text}'",
                     edits=edits if word.changes else (),
                     subject=f"{spec.title}/{owner} {text}",

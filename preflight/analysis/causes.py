@@ -1,0 +1,133 @@
+"""What to say of each cause of a failure, where no rule knows anything more exact."""
+
+from __future__ import annotations
+
+from preflight.argocd.failures import Cause
+
+_FROM_THE_TOP = "write it from the top of the repository"
+_AS_THE_ERROR_SAYS = "correct what the error names"
+_VALUES_SYNTAX = ("Helm cannot parse these values", "correct the YAML")
+_TEMPLATE_FAILS = ("Helm cannot render this chart", "correct the template, or the values that it uses here")
+
+ADVICE: dict[Cause, tuple[str, str]] = {
+    Cause.NOT_YAML: ("This Application is not valid YAML, so it cannot be applied", "correct the YAML"),
+    Cause.FIELD_REFUSED: ("The API server refuses this Application", _AS_THE_ERROR_SAYS),
+    Cause.DESTINATION_TWICE: ("The destination has both a name and a server", "keep one of the two"),
+    Cause.DESTINATION_MISSING: ("The destination names no cluster", "add  name: in-cluster  or a server"),
+    Cause.SOURCE_INCOMPLETE: (
+        "This source does not say what to render",
+        "give it a repoURL, and a path (. for the top) or a chart",
+    ),
+    Cause.CHART_VERSION_MISSING: ("This chart has no version", "add  targetRevision  with the chart's version"),
+    Cause.REF_NAME: ("This ref is not a valid name", "use only letters, digits, _ and -, with no $"),
+    Cause.REF_REPEATED: ("Two sources have the same ref", "rename one"),
+    Cause.GENERATOR: ("The ApplicationSet controller generates nothing from this set", _AS_THE_ERROR_SAYS),
+    Cause.REVISION_MISSING: ("Argo CD cannot find this revision", "correct the name or the version, or publish it"),
+    Cause.OCI_URL: ("Argo CD cannot read this source", "write repoURL without oci://, and name the chart in chart"),
+    Cause.LINK_OUTSIDE: (
+        "This link is absolute or leaves the repository, which fails every Application of the repository",
+        "delete the link, or point it at a file of the repository by a relative path",
+    ),
+    Cause.PATH_ABSOLUTE: ("The path starts with a slash", f"{_FROM_THE_TOP}, with none"),
+    Cause.PATH_OUTSIDE: ("The path leaves the repository", _FROM_THE_TOP),
+    Cause.PATH_IS_FILE: (
+        "The path names a file, and must name a folder",
+        "name the folder, and the file in directory.include",
+    ),
+    Cause.PATH_MISSING: ("The repository has no such folder", "correct the path, or add the folder"),
+    Cause.TWO_TOOLS: (
+        "This source has options for two tools",
+        "keep one of the helm, kustomize, directory and plugin blocks",
+    ),
+    Cause.OVERRIDE_FILE: (
+        "Argo CD cannot apply this override file",
+        "make it a map of a source's fields, each of its type",
+    ),
+    Cause.REF_REVISIONS: (
+        "Sources that share a repository through $ref must use one revision of it",
+        "give them the same targetRevision",
+    ),
+    Cause.REF_TO_CHART: ("A chart cannot be the target of a $ref", "put ref on a git source"),
+    Cause.GLOB_CRASH: ("This pattern crashes the repo-server", "remove the empty {}"),
+    Cause.TOO_LARGE: (
+        "The files of this directory source pass Argo CD's limit of 10 MB",
+        "exclude the large ones, or split the source",
+    ),
+    Cause.JSONNET_LIBRARY: ("This Jsonnet library is outside the repository", _FROM_THE_TOP),
+    Cause.CHART_YAML_MISSING: (
+        "The helm block makes this a Helm source, and the folder has no Chart.yaml",
+        "point path at the chart, or remove the helm block",
+    ),
+    Cause.HELM_VERSION: ("helm.version names Helm's major version", "remove it, or write v3"),
+    Cause.KUBE_VERSION: ("This is no Kubernetes version", "write it like 1.30.0"),
+    Cause.LOCK_STALE: (
+        "The chart's lock file does not match its dependencies",
+        "run  helm dependency update  and commit the lock file",
+    ),
+    Cause.DEPENDENCY: ("Helm cannot get this dependency of the chart", "correct its repository or version"),
+    Cause.REPLICA_COUNT: ("This count of replicas is no whole number", "write a whole number"),
+    Cause.PATCHES_NEED_KUSTOMIZATION: (
+        "This Argo CD applies kustomize.patches only to a file named kustomization.yaml",
+        "rename the kustomization to kustomization.yaml",
+    ),
+    Cause.RESOURCE_OUTSIDE: ("This path leaves the repository", "copy the files in, or name them by a git URL"),
+    Cause.REMOTE_MISSING: ("Kustomize cannot fetch this", "correct the URL or the version"),
+    Cause.REF_UNKNOWN: ("No source has this ref", "add a source with the ref, or correct the name"),
+    Cause.VALUE_FILE_MISSING: ("Argo CD finds no such file", "correct the path, or add the file"),
+    Cause.VALUE_FILE_OUTSIDE: (
+        "This path leaves the repository or the chart",
+        "bring a file of another repository in with a $ref source",
+    ),
+    Cause.VALUE_FILE_SCHEME: (
+        "Argo CD takes only http and https URLs here",
+        "allow the scheme in helm.valuesFileSchemes of argocd-cm",
+    ),
+    Cause.VALUE_FILE_IS_FOLDER: ("This is a folder, and Helm needs a file", "list each file"),
+    Cause.VALUE_FILE_QUOTE: ("Helm cannot take a path with this quote or line break in it", "remove it"),
+    Cause.VALUE_FILE_GLOB: ("This glob is not valid", "close each [ and {"),
+    Cause.MANIFEST: ("Argo CD cannot decode this file", "correct the YAML, or leave it out with directory.exclude"),
+    Cause.RELEASE_NAME: (
+        "Helm refuses the release name, which is the Application's name unless releaseName is set",
+        "set helm.releaseName to at most 53 lower-case letters, digits and dashes",
+    ),
+    Cause.PARAMETER_SYNTAX: ("Helm cannot parse this parameter", "move the value to helm.values"),
+    Cause.VALUES_SYNTAX: _VALUES_SYNTAX,
+    Cause.OWN_VALUE_FILE_SYNTAX: _VALUES_SYNTAX,
+    Cause.VALUES_SCHEMA: ("The values do not fit the chart's values.schema.json", "set what the error names"),
+    Cause.CHART_METADATA: ("Helm refuses the chart's Chart.yaml", _AS_THE_ERROR_SAYS),
+    Cause.CHART_KUBE_VERSION: (
+        "The chart does not accept the Kubernetes version",
+        "if the cluster has another, give it with --kube-version",
+    ),
+    Cause.CHART_LINK: ("This link in the chart leads nowhere", "delete the link, or point it at a file"),
+    Cause.LIBRARY_CHART: ("A library chart cannot be deployed", "point path at a chart that uses it"),
+    Cause.CHART_REFUSES: ("The chart refuses these values", "set what its message asks for"),
+    Cause.TEMPLATE_SYNTAX: ("This template does not parse", _AS_THE_ERROR_SAYS),
+    Cause.TEMPLATE_UNDEFINED: ("This includes a template that is not defined", "correct its name, or define it"),
+    Cause.ARGUMENT_COUNT: ("This call has the wrong number of arguments", "give it as many as the error wants"),
+    Cause.VALUE_UNSET: ("The template uses a value that is not set", "set it, or give it a default"),
+    Cause.VALUE_NOT_A_STRING: ("The template needs a string, and gets another type", "quote the value"),
+    Cause.TEMPLATE_FAILS: _TEMPLATE_FAILS,
+    Cause.PRINTS_INVALID_YAML: (
+        "With these values, the template prints invalid YAML",
+        "see the output with  helm template --debug",
+    ),
+    Cause.HELM_FAILS: ("Helm cannot render this chart", _AS_THE_ERROR_SAYS),
+    Cause.HELM_NOT_ENABLED: (
+        "Kustomize loads a chart only with --enable-helm",
+        "set kustomize.buildOptions in argocd-cm, and the same option in .preflight.toml",
+    ),
+    Cause.LOAD_RESTRICTED: ("Kustomize reads no file outside the kustomization's folder", "refer to a folder instead"),
+    Cause.RESOURCE_MISSING: ("The kustomization names a file that does not exist", "correct the path, or add the file"),
+    Cause.RESOURCE_TWICE: ("The kustomization gets one object twice", "list it once, or make one a patch"),
+    Cause.KUSTOMIZE_FAILS: ("Kustomize cannot build this source", _AS_THE_ERROR_SAYS),
+    Cause.JSONNET_FAILS: ("Jsonnet cannot evaluate this file", _AS_THE_ERROR_SAYS),
+    Cause.METADATA_TYPE: ("metadata, labels and annotations must be maps", "write a map here, or leave the key out"),
+    Cause.KIND_MISSING: ("The output has a document with no kind", "remove the stray text, or add apiVersion and kind"),
+    Cause.LIST_ITEM: (
+        "Argo CD takes an object with items for a list, and this item is no object",
+        "make each item an object, or rename the key",
+    ),
+    Cause.UNDECODABLE: ("Argo CD cannot decode what the tool printed", "make each document an object with a kind"),
+}
+"""The message and the fix."""

@@ -1,0 +1,127 @@
+"""Renders both sides of a change, and of each only the Applications that can differ."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+
+from preflight.compare.applications import AppChange, compare, pair_keys
+from preflight.fetch.network import Network
+from preflight.files.touched import Touched
+from preflight.jobs.change.base_revision import BaseRevision
+from preflight.jobs.rendering import OnRendered, Rendering
+from preflight.model.errors import PreflightError
+from preflight.model.keys import AppKey
+from preflight.render.walk.selection import ALL, Selection
+from preflight.settings.config import Config
+from preflight.settings.options import Options
+from preflight.settings.resolved import Settings, load_config, settings_for
+from preflight.settings.target import Target
+from preflight.snapshot.applications import Request
+
+_SEPARATOR = re.compile(r"\n---")
+
+
+def settings_of_both(revision: BaseRevision, head: Settings, options: Options) -> tuple[Settings, Settings, list[str]]:
+    """The base's settings, the head's, and notices. Which environments there are is for the head to say."""
+    notices, wanted = [], head.config.config.environments or {}
+    try:
+        file = load_config(revision.target, options)
+        if wanted.keys() != (known := file.config.environments or {}).keys():
+            environments = {name: known.get(name, keys) for name, keys in wanted.items()}
+            roots = {} if wanted else {"roots": head.config.config.roots, "root": head.config.config.root}
+            file = file._replace(config=file.config._replace(environments=environments, **roots))  # type: ignore[arg-type]
+        base = settings_for(revision.target, options, file)
+    except PreflightError:
+        notices.append("the base's config cannot be read, so the base was checked without it")
+        options = options._replace(cluster_secrets=None, environments=())
+        base = settings_for(revision.target, options, head.config._replace(config=Config()))
+    network, hosts = head.runtime.network, base.runtime.network.allowed_hosts
+    if network.allowed_hosts != hosts:
+        notices.append("allowed-hosts is taken from the base's config, so this change to it counts once it is merged")
+    runtime = head.runtime._replace(network=Network(network.offline, hosts, network.progress))
+    return base._replace(runtime=runtime, levels=head.levels), head._replace(runtime=runtime), notices
+
+
+class Sides:
+    """`before` and `after` hold the same Applications, apart from those that the change adds or removes."""
+
+    def __init__(
+        self,
+        revision: BaseRevision,
+        target: Target,
+        base: Settings,
+        head: Settings,
+        on_rendered: OnRendered | None = None,
+    ) -> None:
+        self.revision, self.touched = revision, revision.touched()
+        self.head = Rendering(target, head, on_rendered)
+        self.base = Rendering(revision.target, base, on_rendered, beside=self.head)
+        self.alters_all = (base.exclude, base.identity) != (head.exclude, head.identity)
+        self._take(ALL if self.alters_all else Selection(self.touched))
+        self._level(self._declared_otherwise())
+        self.affected = frozenset(self.after.applications)
+        """Those that the change reaches, or that had to be rendered to find out. Rendering more does not add to it."""
+
+    @property
+    def changes(self) -> list[AppChange]:
+        return compare(self.before, self.after, self.revision.new_names)
+
+    def render_all(self) -> bool:
+        return self._widen(ALL)
+
+    def render_also(self, wanted: Callable[[Request], bool], touched: Touched | None = None) -> bool:
+        """Whether that was more than before."""
+        return self._widen(Selection(touched or self.touched, wanted))
+
+    def _widen(self, selection: Selection) -> bool:
+        count = len(self.before.applications) + len(self.after.applications)
+        self._take(selection)
+        self._level(())
+        return len(self.before.applications) + len(self.after.applications) > count
+
+    def _take(self, selection: Selection) -> None:
+        self.after, self.before = self.head.snapshot(selection), self.base.snapshot(selection)
+        self.later_keys = pair_keys(self.before, self.after, self.revision.new_names)
+        """The key in `after` of each Application and ApplicationSet of `before` that is still there."""
+
+    def _level(self, differing: Collection[AppKey]) -> None:
+        """Renders the `differing` ones, those that only one side has, and on each side what the other has rendered."""
+        while True:
+            earlier = {new: old for old, new in self.later_keys.items()}
+            new = {
+                key for key in self.after.left_out if key in differing or earlier.get(key) not in self.before.left_out
+            }
+            staying = self.after.left_out.keys() - new
+            old = {key for key in self.before.left_out if self.later_keys.get(key) not in staying}
+            count = len(self.before.applications) + len(self.after.applications)
+            if new or old:
+                wanted = {self.after.declared[key] for key in new} | {self.before.declared[key] for key in old}
+                self._take(Selection(self.touched, wanted.__contains__))
+            if len(self.before.applications) + len(self.after.applications) == count:
+                return
+
+    def _declared_otherwise(self) -> set[AppKey]:
+        pairs = ((self.before.left_out.get(old), self.after.left_out.get(new)) for old, new in self.later_keys.items())
+        return {new.key for old, new in pairs if old and new and not _is_same(old, new)}
+
+
+def _is_same(old: Request, new: Request) -> bool:
+    if (
+        old.environment.facts != new.environment.facts
+        or old.application.missing_parameters != new.application.missing_parameters
+    ):
+        return False
+    before, after = old.application.node, new.application.node
+    if before.file is after.file and before.start == after.start and not new.application.generated_by:
+        return True
+    return old.application.json == new.application.json and _as_typed(old) == _as_typed(new)
+
+
+def _as_typed(request: Request) -> str:
+    """The document that holds an Application, since rules also judge how its values are spelt."""
+    node = request.application.node
+    if request.application.generated_by:
+        return ""
+    start, end = node.file.text.rfind("\n---", 0, node.start), _SEPARATOR.search(node.file.text, node.start)
+    return node.file.text[max(start, 0) : end.start() if end else None].removeprefix("\n---").strip()

@@ -1,0 +1,47 @@
+"""What a repository holds that a snapshot does not cover, so that it does not pass in silence."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from preflight.discover import search
+from preflight.files.paths import folders_above
+from preflight.model.errors import Unread
+from preflight.model.words import counted, listed
+from preflight.settings.resolved import Settings
+from preflight.snapshot.snapshot import Snapshot
+
+
+class Uncovered(NamedTuple):
+    notices: list[str]
+    unread: list[Unread]
+    none_checked: bool
+
+
+def uncovered(snapshot: Snapshot, settings: Settings) -> Uncovered:
+    tree, copy, notices = snapshot.tree, settings.identity.working_copy, []
+    has_roots = all(environment.roots for environment in snapshot.environments)
+    reached = {path for rendered in snapshot.applications.values() for path in rendered.inputs}
+    charts = [] if has_roots else search.likely_root_charts(tree, settings.is_excluded)
+    if charts := [chart for chart in charts if chart not in reached]:
+        notices.append(
+            f"no Application in sight renders {listed([tree.shown(chart) for chart in charts])}, whose templates make "
+            "Applications; name it as `root` in .preflight.toml, or pass the root Application with --app"
+        )
+    if has_roots and not settings.is_partial and any(environment.name for environment in snapshot.environments):
+        reached.update(filter(None, (tree.path_of(root) for one in snapshot.environments for root in one.roots)))
+        files = search.application_files(tree, settings.is_excluded)
+        if stray := [tree.shown(path) for path in files if reached.isdisjoint((path, *folders_above(path)))]:
+            notices.append(f"no environment reaches the Applications in {listed(stray)}, so they are not checked")
+    absent = [
+        path
+        for path in (copy.sparse if copy else ())
+        if path.endswith((".yaml", ".yml", ".json")) and not tree.kind(path)
+    ]
+    if absent:
+        notices.append(
+            f"this sparse checkout leaves out {counted(len(absent), 'manifest')}, which may hold Applications"
+        )
+    folders = tree.unlistable if tree.files and not settings.is_partial else {}
+    unread = [Unread(path, error) for path, error in folders.items() if not settings.is_excluded(path)]
+    return Uncovered(notices, unread, bool(charts) and not snapshot.declared)

@@ -1,0 +1,1 @@
+"""From the roots to every Application below them, or to those that a change or a folder concerns."""
