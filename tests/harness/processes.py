@@ -72,3 +72,15 @@ def wait_for(condition, what):
             raise TimeoutError(f"waited {_WAIT_SECONDS} seconds for {what}")
         time.sleep(0.05)
     return result
+
+
+def is_alive(pid):
+    try:
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
+
+
+def number_in(log):
+    """The process id that a program writes once it has started."""
+    return int(wait_for(lambda: log.exists() and log.read_text(), "the program"))

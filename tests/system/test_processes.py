@@ -9,21 +9,10 @@ import pytest
 
 from preflight.model.errors import GapReason, PreflightError, Unchecked
 from preflight.system import processes
-from tests.harness.processes import wait_for
+from tests.harness.processes import is_alive, number_in, wait_for
 
 # The shell's own child stands for what a program starts in its turn.
 SERVER = ["sh", "-c", "sleep 300 & echo $!; wait"]
-
-
-def is_alive(pid):
-    try:
-        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return False
-
-
-def number_in(log):
-    return int(wait_for(lambda: log.exists() and log.read_text(), "the server"))
 
 
 def test_a_server_and_its_children_end_with_the_block(tmp_path):
