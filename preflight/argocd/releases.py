@@ -116,6 +116,7 @@ class Feature(Enum):
     PROJECT_LISTS_NAMES = auto()
     APPLICATION_KEEPS_OBJECTS = auto()
     SERVER_SIDE_DIFF = auto()
+    AUTOMATED_KEEPS_FALSE = auto()
 
 
 _SINCE: dict[Feature, Version] = {
@@ -176,6 +177,7 @@ _SINCE: dict[Feature, Version] = {
     Feature.PROJECT_LISTS_NAMES: (3, 3),
     Feature.APPLICATION_KEEPS_OBJECTS: (3, 4),
     Feature.SERVER_SIDE_DIFF: (2, 10),
+    Feature.AUTOMATED_KEEPS_FALSE: (3, 4),
 }
 _BACKPORTED: dict[Feature, Version] = {
     Feature.CLEARS_INSTALLATION_ID: (2, 11, 12),

@@ -86,6 +86,11 @@ def likely_root_charts(tree: Tree, excluded: Excluded = lambda path: False) -> l
     return list(dict.fromkeys(found))
 
 
+def files_where(tree: Tree, judge: Callable[[bytes], bool], excluded: Excluded) -> list[str]:
+    """In the whole tree, outside charts' templates."""
+    return [path for path in _sort(tree)[0] if tree.glance(path, judge) and not excluded(path)]
+
+
 def manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str, SourceFile]]:
     for path in _below(_sort(tree)[0], folder):
         if not excluded(path) and (file := tree.read_if_possible(path)):

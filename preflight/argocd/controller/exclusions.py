@@ -54,9 +54,9 @@ def stock_exclusions(release: Release) -> tuple[KindFilter, ...]:
     return _STOCK if release.has(Feature.STOCK_EXCLUSIONS) else ()
 
 
-def kind_filters(setting: Node) -> tuple[KindFilter, ...]:
-    """Reads `resource.exclusions` or `resource.inclusions`."""
+def kind_filters(items: list[Node]) -> tuple[KindFilter, ...]:
+    """Reads the items of `resource.exclusions` or `resource.inclusions`."""
     return tuple(
         KindFilter(*(tuple(one.string_at() for one in item.items_at(f)) for f in ("apiGroups", "kinds", "clusters")))
-        for item in setting.items_at()
+        for item in items
     )

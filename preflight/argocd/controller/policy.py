@@ -8,6 +8,7 @@ from typing import NamedTuple
 from preflight.argocd.controller.bodies import Annotations, words
 from preflight.argocd.releases import Feature, Release
 from preflight.documents.nodes import Mapping, Node, Scalar
+from preflight.model.lookalikes import Lookalikes
 
 SYNC_OPTIONS = "argocd.argoproj.io/sync-options"
 COMPARE_OPTIONS = "argocd.argoproj.io/compare-options"
@@ -45,8 +46,30 @@ _ON_OBJECT: _Known = {
     "Delete=false": None,
     "Delete=confirm": Feature.CONFIRMS_DELETION,
 }
-EVERY_OPTION = frozenset({*_ON_APPLICATION, *_ON_OBJECT})
-"""Each has an effect in some place, in some release."""
+_EVERY_OPTION = frozenset({*_ON_APPLICATION, *_ON_OBJECT})
+_OPPOSITES = {"true": "false", "false": "true"}
+_DEFAULTS = (
+    frozenset(
+        f"{name}={_OPPOSITES[value]}"
+        for name, _, value in (option.partition("=") for option in _EVERY_OPTION)
+        if value in _OPPOSITES
+    )
+    - _EVERY_OPTION
+)
+_SIMILAR = Lookalikes(_EVERY_OPTION)
+
+
+def is_harmless_option(option: str) -> bool:
+    """Whether it asks for what Argo CD does anyway, as `Validate=true` does."""
+    return option == "ServerSideApply=false" or option.lower() in map(str.lower, _DEFAULTS)
+
+
+def meant_option(option: str) -> str | None:
+    """The option, of any place or release, that this is or resembles."""
+    if option in _EVERY_OPTION:
+        return option
+    option = option.replace(":", "=") if "=" in option or ":" in option else f"{option}=true"
+    return option if option in _EVERY_OPTION else _SIMILAR.of(option)
 
 
 def application_options(release: Release) -> frozenset[str]:

@@ -11,7 +11,7 @@ from preflight.argocd.failures import Cause, Failed, Failure
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, is_null
 
 # These do not keep a `kustomize` block from counting as empty.
-_MODIFIERS = (
+KUSTOMIZE_MODIFIERS = (
     "forceCommonLabels",
     "forceCommonAnnotations",
     "commonAnnotationsEnvsubst",
@@ -102,4 +102,4 @@ def _sets_nothing(node: Node) -> bool:
         return not node.items
     if not is_null(node.get("valuesObject")) or node.entries_at("commonLabels") or node.entries_at("commonAnnotations"):
         return False
-    return all(name in _MODIFIERS or _sets_nothing(value) for name, value in node.children())
+    return all(name in KUSTOMIZE_MODIFIERS or _sets_nothing(value) for name, value in node.children())

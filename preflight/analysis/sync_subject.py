@@ -1,0 +1,82 @@
+"""What the rules on a sync are given: one Application, its cluster and its Argo CD."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from preflight.analysis.tracing.tracer import Tracer
+from preflight.documents.nodes import KeyPath, Node
+from preflight.model.errors import GapReason
+from preflight.model.files import Location
+from preflight.model.findings import Finding, Severity
+from preflight.sync.clusters import Cluster
+from preflight.sync.instances import Instance
+from preflight.sync.plans import Plan, Target
+
+
+@dataclass(frozen=True, eq=False)
+class SyncSubject:
+    plan: Plan
+    cluster: Cluster
+    instance: Instance
+    tracer: Tracer
+
+    @property
+    def node(self) -> Node:
+        """The Application."""
+        return self.plan.application.node
+
+    @property
+    def has_final_spec(self) -> bool:
+        """Whether the controller gets the spec as it stands here, whatever becomes of its sources."""
+        rendered = self.plan.rendered
+        is_unfinished = rendered.gap is not None and rendered.gap.reason is GapReason.PLACEHOLDER
+        return not (rendered.refusal or is_unfinished or self.plan.is_made_up)
+
+    def finding(
+        self,
+        severity: Severity,
+        message: str,
+        *,
+        fix: str,
+        about: str,
+        error: str | None = None,
+        stops_sync: bool = False,
+        related: tuple[Location, ...] = (),
+    ) -> Finding:
+        """On the Application, until it is placed. `error` is in Argo CD's words. A note never stops the sync."""
+        return Finding(
+            severity,
+            self.node.location(),
+            message,
+            related=related,
+            app=self.plan.key,
+            tool_error=error,
+            tool=f"Argo CD {self.instance.release}" if error else "",
+            fix=fix,
+            subject=about,
+            stops_sync=stops_sync and severity is not Severity.NOTE,
+        )
+
+    def at_field(self, finding: Finding, target: Target, path: KeyPath, *, key: bool = False) -> Finding:
+        trace = self._tracer_for(finding).field(self.plan.rendered, target.resource, path, key=key)
+        return trace.place(finding._replace(app=self.plan.key))
+
+    def at_declared(self, finding: Finding, path: KeyPath, *, key: bool = False) -> Finding:
+        trace = self._tracer_for(finding).declared(self.plan.rendered, path, key=key)
+        return trace.place(finding._replace(app=self.plan.key))
+
+    def _tracer_for(self, finding: Finding) -> Tracer:
+        """A note is not worth a trial render."""
+        return Tracer(None) if finding.severity is Severity.NOTE else self.tracer
+
+
+def written_at(plan: Plan, target: Target, path: KeyPath, label: str) -> Location:
+    """Where a field of an object is printed, or else the object."""
+    node = plan.rendered.node_of(target.resource)
+    return (node.key_at(*path) or node).location(label)
+
+
+def by_evidence(is_shown: bool) -> Severity:
+    """For a fault that depends on the live cluster: whether the repository shows that the cluster lacks the thing."""
+    return Severity.WARNING if is_shown else Severity.NOTE

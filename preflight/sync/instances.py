@@ -1,0 +1,198 @@
+"""The Argo CD of each environment, as far as the repository shows it."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+
+from preflight.argocd.application import Application
+from preflight.argocd.applicationsets.errors import GenerationError
+from preflight.argocd.applicationsets.selectors import requirements
+from preflight.argocd.controller.bodies import text_at, value_at
+from preflight.argocd.controller.hooks import listed
+from preflight.argocd.controller.policy import COMPARE_OPTIONS
+from preflight.argocd.controller.projects import Destination, Permissions
+from preflight.argocd.releases import Feature
+from preflight.discover.search import Excluded
+from preflight.documents.nodes import Node
+from preflight.model.keys import AppKey
+from preflight.model.lookalikes import Lookalikes
+from preflight.model.results import Status
+from preflight.snapshot.applications import RenderedApplication
+from preflight.snapshot.environment import Environment
+from preflight.snapshot.snapshot import Snapshot
+from preflight.sync.clusters import BUILT_IN_NAMESPACES, LOCAL, Cluster, Registry, is_known
+from preflight.sync.plans import Definition, Plan, definition_in, plan_for
+from preflight.sync.settings import ArgoSettings
+from preflight.sync.setup import PARAMETERS, SETTINGS, Piece, committed_pieces, piece_of, rendered_pieces
+
+
+class Instance:
+    def __init__(self, snapshot: Snapshot, environment: Environment, committed: Sequence[Piece]) -> None:
+        self.snapshot, self.environment, self.release = snapshot, environment, environment.release
+        applications = [one for key, one in snapshot.applications.items() if key.environment == environment.name]
+        rendered = [piece for one in applications for piece in rendered_pieces(one)]
+        self._pieces = [*rendered, *committed, *map(piece_of, environment.cluster_secrets)]
+        self.registry = Registry(piece for piece in self._pieces if piece.secret_type == "cluster")
+        config_maps = (piece for piece in self._pieces if piece.kind == "ConfigMap")
+        self.settings = ArgoSettings(
+            self.release, _deployed_first(piece for piece in config_maps if piece.name in (SETTINGS, PARAMETERS))
+        )
+        self.clusters = list(self._clusters(applications))
+        self._cluster_of = {plan.key: cluster for cluster in self.clusters for plan in cluster.plans}
+        self.plans = {plan.key: plan for cluster in self.clusters for plan in cluster.plans}
+
+    def cluster_of(self, key: AppKey) -> Cluster:
+        return self._cluster_of[key]
+
+    def uses_server_side_diff(self, plan: Plan) -> bool:
+        options = listed(plan.rendered.application.node, COMPARE_OPTIONS)
+        is_asked = self.settings.diffs_on_server or "ServerSideDiff=true" in options
+        return is_asked and "ServerSideDiff=false" not in options and self.release.has(Feature.SERVER_SIDE_DIFF)
+
+    def home(self, application: Application) -> Destination:
+        """The cluster that holds the Application object itself, and so the Argo CD that runs it."""
+        return self.destination(application.parent) if application.parent else self.registry.local
+
+    def destination(self, application: Application) -> Destination:
+        """To an Application that was put into another cluster, in-cluster means that one."""
+        found = self.registry.resolve(application.node)
+        return self.home(application) if found.server == LOCAL.server else found
+
+    def is_at_home(self, application: Application) -> bool:
+        return self.home(application).server == LOCAL.server
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return all(cluster.is_whole for cluster in self.clusters)
+
+    @cached_property
+    def has_namesakes(self) -> bool:
+        """A sign that the repository serves several Argo CDs, which no config tells apart."""
+        keys = [*self.plans, *(key for key in self.snapshot.left_out if key.environment == self.environment.name)]
+        return any(count > 1 for count in Counter((key.namespace, key.name) for key in keys).values())
+
+    @cached_property
+    def own_namespaces(self) -> set[str]:
+        """Where Argo CD is installed. If its settings do not say, where its projects and its roots are."""
+        projects = (piece.namespace for pieces in self.projects.values() for piece in pieces)
+        roots = (plan.key.namespace for plan in self.plans.values() if not (plan.application.parent or plan.is_made_up))
+        return self.settings.namespaces or {*projects, *roots} - {""}
+
+    def has_namespace(self, cluster: Cluster, name: str) -> bool:
+        """Whether the repository shows that the namespace is there."""
+        return name in cluster.namespaces or self.has_namespace_anyway(cluster, name)
+
+    def has_namespace_anyway(self, cluster: Cluster, name: str) -> bool:
+        """Whether it is there even if no Application creates it."""
+        is_argos = name in self.own_namespaces and cluster.destination.server == LOCAL.server
+        return is_argos or name in self._other_namespaces
+
+    @cached_property
+    def _other_namespaces(self) -> set[str]:
+        return {*BUILT_IN_NAMESPACES, *(piece.name for piece in self._pieces if piece.kind == "Namespace")}
+
+    @cached_property
+    def projects(self) -> dict[str, list[Piece]]:
+        """Each version of each project."""
+        found = defaultdict(list)
+        projects = (piece for piece in self._pieces if piece.kind == "AppProject" and piece.name)
+        for piece in _deployed_first(projects):
+            found[piece.name].append(piece)
+        return dict(found)
+
+    @cached_property
+    def similar_projects(self) -> Lookalikes:
+        return Lookalikes([*self.projects, "default"])
+
+    @cached_property
+    def project_users(self) -> dict[str, Plan]:
+        """The first Application that names each project."""
+        return {plan.project: plan for plan in reversed(self.plans.values())}
+
+    def permissions(self, project: Piece) -> Permissions | None:
+        """With all that Argo CD adds to the project. None if some of that is not in sight."""
+        spec = project.body.get("spec")
+        permissions = Permissions(spec if isinstance(spec, dict) else {}, self.release)
+        for secret in self._scoped_secrets.get(project.name, ()):
+            place = {"server": secret.secret_field("server") or "*", "namespace": "*"}
+            is_cluster = secret.secret_type == "cluster"
+            more = {"destinations": [place]} if is_cluster else {"sourceRepos": [secret.secret_field("url") or "*"]}
+            permissions = permissions.joined(more)
+        for entry in self.settings.global_projects:
+            name = entry.string_at("projectName")
+            if name != project.name and _selects(entry.get("labelSelector"), project):
+                if name not in self.projects:
+                    return None
+                permissions = permissions.joined(value_at(self.projects[name][0].body, "spec"))
+        return permissions
+
+    @cached_property
+    def _scoped_secrets(self) -> dict[str, list[Piece]]:
+        found = defaultdict(list)
+        for piece in self._pieces:
+            if piece.secret_type in ("cluster", "repository"):
+                found[piece.secret_field("project")].append(piece)
+        return found
+
+    def _clusters(self, applications: Iterable[RenderedApplication]) -> Iterator[Cluster]:
+        groups: defaultdict[tuple[Destination, Hashable], list[RenderedApplication]] = defaultdict(list)
+        for rendered in applications:
+            destination = self.destination(rendered.application)
+            groups[destination, None if is_known(destination) else rendered.key.parent].append(rendered)
+        name = self.environment.name
+        unseen = {
+            self.destination(one.application) for key, one in self.snapshot.left_out.items() if key.environment == name
+        }
+        sets = (one for key, one in self.snapshot.sets.items() if key.environment == name)
+        has_holes = any(one.failure or one.gap for one in sets) or not all(is_known(one) for one, _ in groups)
+        definitions: dict[str, Definition] = {}
+        for (destination, _), members in groups.items():
+            is_whole = not has_holes and destination not in unseen and all(one.status is Status.OK for one in members)
+            yield Cluster(destination, self._plans(destination, members, definitions), is_whole)
+
+    def _plans(
+        self, destination: Destination, members: list[RenderedApplication], definitions: dict[str, Definition]
+    ) -> list[Plan]:
+        @cache
+        def is_excluded(group: str, kind: str) -> bool:
+            return all(one.excludes(group, kind, destination.server or "") for one in self.settings.exclusions)
+
+        scopes = dict(filter(None, (definition_in(item, definitions) for one in members for item in one.resources)))
+        return [plan_for(one, scopes, definitions, is_excluded, self.settings.ignore_rules) for one in members]
+
+
+def instances(snapshot: Snapshot, excluded: Excluded = lambda path: False) -> dict[str | None, Instance]:
+    committed = list(committed_pieces(snapshot.tree, excluded)) if snapshot.applications else []
+    readers: defaultdict[str, set[str | None]] = defaultdict(set)
+    for key, rendered in snapshot.applications.items():
+        for path in rendered.inputs:
+            readers[path].add(key.environment)
+    pieces = [(piece, _read_by(path, readers)) for path, piece in committed]
+    # A file that only other environments read is theirs.
+    return {
+        one.name: Instance(snapshot, one, [piece for piece, names in pieces if not names or one.name in names])
+        for one in snapshot.environments
+    }
+
+
+def _read_by(path: str, readers: dict[str, set[str | None]]) -> set[str | None]:
+    return readers.get(path) or (_read_by(posixpath.dirname(path), readers) if "/" in path else set())
+
+
+def _deployed_first(pieces: Iterable[Piece]) -> list[Piece]:
+    """What an Application renders is the finished object. Its namesakes in git are only its makings."""
+    found = list(pieces)
+    deployed = {piece.name for piece in found if piece.deployer}
+    return [piece for piece in found if piece.deployer or piece.name not in deployed]
+
+
+def _selects(selector: Node | None, project: Piece) -> bool:
+    labels = value_at(project.body, "metadata", "labels")
+    texts = {name: text_at(labels, name) for name in labels} if isinstance(labels, dict) else {}
+    with suppress(GenerationError):
+        return all(requirement.holds(texts) for requirement in requirements(selector, on_labels=True))
+    return False
