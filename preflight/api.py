@@ -11,7 +11,7 @@ from preflight.model.errors import PreflightError
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import ApplicationResult, CheckResult, FileResult, Status, Verdict
 from preflight.report import formats
-from preflight.settings.options import Options
+from preflight.settings.options import STAGES, SYNC, Options
 
 __all__ = [
     "ApplicationResult",
@@ -43,6 +43,7 @@ def check(
     cluster_secrets: _Path | None = None,
     config: _Path | None = None,
     baseline: _Path | None = None,
+    stage: str = SYNC,
     since: str | None = None,
     upgrade_to: str | None = None,
     argo_workflows: str | None = None,
@@ -55,6 +56,7 @@ def check(
     """
     if since and upgrade_to:
         raise PreflightError("since and upgrade_to cannot be used together")
+    _require("stage", stage, STAGES)
     if tracking:
         _require("tracking", tracking, tuple(Tracking))
     options = Options(
@@ -69,6 +71,7 @@ def check(
         cluster_secrets=os.fspath(cluster_secrets) if cluster_secrets else None,
         config=os.fspath(config) if config else None,
         baseline=os.fspath(baseline) if baseline else None,
+        stage=stage,
         since=since,
         upgrade_to=upgrade_to,
         argo_workflows=argo_workflows,

@@ -12,6 +12,7 @@ from preflight.jobs.check.run import check, edits_of, exit_code
 from preflight.model.files import Edit
 from preflight.model.results import CheckResult
 from preflight.report.formats import FORMATS, render
+from preflight.settings.options import STAGES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     targets = "a file, - for standard input, a folder, a .tgz, a git URL[@REF] or a published chart (default: .)"
     flag("targets", nargs="*", metavar="TARGET", help=targets)
     flag("--format", choices=FORMATS, default="text")
+    flag("--stage", choices=STAGES, help="how far to go (default: sync); render starts no API server")
     flag("--notes", action="store_true", help="show notes too")
     flag("--fail-on", choices=("error", "warning", "never"), default="error", help="default: error")
     flag("--strict", action="store_true", help="fail if anything is unchecked")

@@ -46,6 +46,14 @@ class ApplicationResult(NamedTuple):
     gap: GapReason | None = None
     """Why it is unchecked, for programs. `reason` says it in words."""
     key: AppKey | None = None
+    kubernetes: str | None = None
+    """The version of the API server that was asked."""
+    not_validated: int = 0
+    """How many of its objects have no CRD in sight."""
+
+    @property
+    def is_unchecked(self) -> bool:
+        return Status.UNCHECKED in (self.status, self.sync)
 
     @property
     def title(self) -> str:
@@ -78,6 +86,4 @@ class CheckResult(NamedTuple):
     @property
     def unchecked(self) -> int:
         files = sum(file.helm.ok is None or file.argocd.ok is None for file in self.files)
-        return (
-            self.none_checked + files + sum(application.status is Status.UNCHECKED for application in self.applications)
-        )
+        return self.none_checked + files + sum(application.is_unchecked for application in self.applications)

@@ -63,7 +63,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
 
 def _application(application: ApplicationResult) -> dict[str, Any]:
     names = ("name", "namespace", "path", "status", "objects", "reason", "kind", "environment", "sync", "gap")
-    return {name: getattr(application, name) for name in names}
+    return {name: getattr(application, name) for name in (*names, "kubernetes", "not_validated")}
 
 
 def _place(location: Location) -> dict[str, Any]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from preflight.model.files import Location, SourceFile
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult, Status
-from preflight.model.words import counted
+from preflight.model.words import counted, listed
 
 
 def worst_first(result: CheckResult) -> list[Finding]:
@@ -59,8 +60,9 @@ def unchecked(result: CheckResult) -> Iterator[tuple[str, str]]:
         if reasons := [verdict.error or "" for verdict in (file.helm, file.argocd) if verdict.ok is None]:
             yield file.path, reasons[0]
     for application in result.applications:
-        if application.status is Status.UNCHECKED:
-            yield f"Application {application.title}", application.reason or ""
+        if application.is_unchecked:
+            part = "" if application.status is Status.UNCHECKED else "the sync of "
+            yield f"{part}Application {application.title}", application.reason or ""
 
 
 def headline(result: CheckResult) -> str:
@@ -71,3 +73,19 @@ def headline(result: CheckResult) -> str:
     if result.unchecked:
         parts.append(f"{result.unchecked} unchecked")
     return f"preflight: {', '.join(parts)} (Argo CD {result.argocd})"
+
+
+def sync_summary(result: CheckResult) -> str:
+    """Of the Applications that render. Empty if that stage did not run."""
+    judged = [one for one in result.applications if one.sync and one.status is Status.OK]
+    if not judged:
+        return ""
+    counts = Counter(one.sync for one in judged)
+    parts = [f"{counts[Status.OK]} of {counted(len(judged), 'rendered Application')} will sync"]
+    parts += [f"{counts[Status.FAILS]} will not"] * bool(counts[Status.FAILS])
+    parts += [f"{counts[Status.UNCHECKED]} unchecked"] * bool(counts[Status.UNCHECKED])
+    servers = sorted({one.kubernetes for one in judged if one.kubernetes})
+    summary = (f"On Kubernetes {listed(servers)}, " if servers else "") + ", ".join(parts) + "."
+    if unseen := sum(one.not_validated for one in judged):
+        summary += f" {counted(unseen, 'custom resource')} not validated, for want of a CRD."
+    return summary

@@ -95,6 +95,7 @@ def _summary(result: CheckResult, shown: list[Finding], style: Style) -> Iterato
     counts += [f"{result.unchecked} unchecked"] * bool(result.unchecked)
     counts += [f"{result.suppressed} old or ignored"] * bool(result.suppressed)
     yield f"Checked {' and '.join(subjects)} for {release or f'Argo CD {result.argocd}'}: {', '.join(counts)}."
+    yield from filter(None, [review.sync_summary(result)])
 
     hidden, fixable = len(result.findings) - len(shown), [finding.edits[0] for finding in shown if finding.edits]
     local = sum(edit.file.local is not None for edit in fixable)

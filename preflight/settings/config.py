@@ -54,6 +54,7 @@ class Config(NamedTuple):
     repo_urls: tuple[str, ...] = ()
     allowed_hosts: tuple[str, ...] = ()
     cluster_secrets: str | None = None
+    crds: str | None = None
     generator_samples: dict[str, list[dict[str, Any]]] | None = None
     new_git_file_globbing: bool = False
     argo_workflows: str | None = None
@@ -199,6 +200,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "repo-urls": _strings,
     "allowed-hosts": _strings,
     "cluster-secrets": _string,
+    "crds": _string,
     "generator-samples": _samples,
     "new-git-file-globbing": _boolean,
     "argo-workflows": _string,

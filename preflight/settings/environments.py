@@ -89,7 +89,17 @@ class _Resolver(NamedTuple):
         given = Path(options.cluster_secrets) if options.cluster_secrets else None
         given = given or (beside(config.cluster_secrets) if config.cluster_secrets else None)
         secrets = [secret for file in self._read(filter(None, [given])) for secret in _secrets_in(file)]
-        return self.facts(name, config)._replace(roots=tuple(roots), cluster_secrets=tuple(secrets))
+        crds = None if config.crds is None else self._crd_folder(config.crds)
+        return self.facts(name, config)._replace(roots=tuple(roots), cluster_secrets=tuple(secrets), crds=crds)
+
+    def _crd_folder(self, written: str) -> str | None:
+        """None at the base of a change that adds it."""
+        path = self.target.path_inside(self.config_file.beside(written))
+        if path is not None and self.target.files.is_folder(path):
+            return path
+        if self.target.old_names is None:
+            raise PreflightError(f"{self.config_file.file.path}: crds: {written} is not a folder of the repository")
+        return None
 
     def _read(self, paths: Iterable[Path]) -> list[SourceFile]:
         target = self.target

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from preflight.model.progress import SILENT, Progress
 
+STAGES = RENDER, SYNC = "render", "sync"
+
 
 class Options(NamedTuple):
     argocd: str | None = None
@@ -25,6 +27,7 @@ class Options(NamedTuple):
     offline: bool = False
     allowed_hosts: tuple[str, ...] = ()
     argo_workflows: str | None = None
+    stage: str = SYNC
     since: str | None = None
     upgrade_to: str | None = None
     baseline: str | None = None

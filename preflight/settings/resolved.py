@@ -17,7 +17,7 @@ from preflight.model.files import SourceFile
 from preflight.render.runtime import Identity, Runtime
 from preflight.settings.config import NAME, OFF, Config, parse_config
 from preflight.settings.environments import ConfigFile, resolve_environments
-from preflight.settings.options import Options
+from preflight.settings.options import SYNC, Options
 from preflight.settings.target import Target
 from preflight.snapshot.environment import Environment
 
@@ -37,6 +37,8 @@ class Settings(NamedTuple):
     """A severity or `off`, by rule."""
     baseline: Path | None
     config: ConfigFile
+    syncs: bool
+    """Whether the check goes on to the sync."""
 
     @property
     def release(self) -> Release:
@@ -93,6 +95,7 @@ def settings_for(target: Target, options: Options, config_file: ConfigFile | Non
         config.severity or {},
         Path(options.baseline) if options.baseline else baseline,
         config_file,
+        options.stage == SYNC,
     )
 
 

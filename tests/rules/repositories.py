@@ -19,7 +19,7 @@ def run(folder, *flags, release=DEFAULT, network=("--offline",)):
     path = [str(program("helm", helm).parent), str(program("kustomize").parent), os.environ["PATH"]]
     arguments = [str(folder), "--argocd", release, "--repo-url", REPO_URL, *network, "--format", "json", *flags]
     with patch.dict(os.environ, PATH=os.pathsep.join(path)), redirect_stdout(TextIOWrapper(BytesIO())) as output:
-        code = main(["check", *arguments])
+        code = main(["check", "--stage", "render", *arguments])
     assert code in (0, 1)
     return json.loads(output.buffer.getvalue())
 
