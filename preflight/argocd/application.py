@@ -21,6 +21,8 @@ class Application:
     `UNKNOWN`."""
     parameters_from: Node | None = None
     """The list element, file or Secret whose parameters made it."""
+    parameter_maps: tuple[Node, ...] = ()
+    """All the maps that its parameters were read from, the one that wins first."""
 
     @cached_property
     def json(self) -> str:

@@ -1,25 +1,26 @@
 """Renders a small repository and traces its fields. In its files, ` #<` marks the line that is expected."""
 
 from preflight.analysis.tracing.tracer import Tracer
-from tests.render.estates import rendered
+from tests.render.estates import walk
 from tests.rules.repositories import write
 
 
 class Repository:
     def __init__(self, folder, files):
         self.marked = write(folder, files)
-        self.applications = rendered(folder, {})
+        self._walk = walk(folder)
+        self.applications = {key.name: result for key, result in self._walk.run().applications.items()}
         self.trials = 0
-        self.tracer = Tracer(self._render)
+        self.tracer = Tracer(self)
 
-    def _render(self, of, application, edits):
+    def render(self, *arguments, **options):
         self.trials += 1
-        return of.render_again(application, edits)
+        return self._walk.prober.render(*arguments, **options)
 
     def find(self, kind, application="demo"):
         result = self.applications[application]
         assert not result.failure, result.failure
-        return result, next(item for item in result.objects if item.string_at("kind") == kind)
+        return result, next(item for item in result.resources if item.key.kind == kind)
 
     def trace(self, path, kind="ConfigMap", application="demo", key=False):
         return self.tracer.field(*self.find(kind, application), steps(path), key=key)

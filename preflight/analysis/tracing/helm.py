@@ -12,7 +12,7 @@ from typing import Any
 from preflight.analysis.helm_source import HelmSource
 from preflight.analysis.tracing.clues import Clue, Written, changed, clues_to, likeness, with_changes, written_in
 from preflight.analysis.tracing.field import ABSENT, Body, Effect, Field, value_at
-from preflight.analysis.tracing.sources import Lead, Prober, SourceTracer, Touched
+from preflight.analysis.tracing.sources import Lead, SourceTracer, Touched
 from preflight.analysis.tracing.template_lines import conditions_around, included_by, lines_with_key
 from preflight.argocd.repo_server.helm_command import as_yaml
 from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar, dotted, is_null
@@ -25,8 +25,8 @@ _MOST_GUESSES = 16
 
 
 class HelmTracer(SourceTracer):
-    def __init__(self, helm: HelmSource, prober: Prober | None) -> None:
-        super().__init__(helm.rendered, helm.source, prober)
+    def __init__(self, helm: HelmSource) -> None:
+        super().__init__(helm.rendered, helm.source)
         self.helm = helm
 
     def leads(self, field: Field) -> list[Lead]:
@@ -95,10 +95,11 @@ class HelmTracer(SourceTracer):
         if not isinstance(key, str):
             return near, False
         found = {(at.path, at.line): at for at in lines_with_key(self.helm.chart, near.file, key)}
-        if same := found.get((near.path, near.line)):
-            return same, True
-        marked = self._marked(field, list(found.values())) if found else None
-        return (marked, True) if marked else (near, False)
+        same = found.get((near.path, near.line))
+        # The branches of an `if` look alike.
+        is_clear = same and sum(at.file is same.file and at.column == same.column for at in found.values()) == 1
+        line = (self._marked(field, list(found.values())) if found and not is_clear else None) or same
+        return line or near, line is not None
 
     def _marked(self, field: Field, lines: list[Location]) -> Location | None:
         """Each line's key gets a number, and one render shows which of them is beside the field."""
@@ -116,12 +117,15 @@ class HelmTracer(SourceTracer):
         direct = f"{line.text}\n{conditions_around(line)}"
         reached = "\n".join([line.text, *(template.text for template in included_by(self.helm.chart, line))])
         near, far = (set(re.findall(r"[\w-]+", text)) for text in (direct, reached))
+        homes = self._homes(value_at(field.body, ("metadata", "name")))
 
         def fit(clue: Clue) -> int:
             keys = [step for step in clue.written.path if isinstance(step, str)]
             if clue.written.root is not self.helm.final:
                 return 2 * bool({"Release", "Chart"} & far)
-            return likeness(clue.written.path, field.path) + sum(2 * (key in near) + (key in far) for key in keys)
+            named = sum(2 * (key in near) + (key in far) for key in keys)
+            is_at_home = any(clue.written.path[: len(home)] == home for home in homes)
+            return likeness(clue.written.path, field.path) + named + 4 * is_at_home
 
         clues = sorted(clues_to(field, self._written), key=lambda clue: (not fit(clue), not clue.is_whole, -fit(clue)))
         found = self.feeding(field, clues, lambda clue: clue.is_whole and fit(clue) > 1)
@@ -131,6 +135,11 @@ class HelmTracer(SourceTracer):
             named = [changed(one) for one in self._named_in(reached) if one not in tried and one.node.plain() != ""]
             found += self.feeding(field, named[:_MOST_GUESSES], lambda clue: False)
         return sorted(found, key=lambda clue: (not clue.is_whole, not self._is_given(clue)))
+
+    def _homes(self, name: object) -> list[KeyPath]:
+        """The maps that are called like the object. A chart that loops over many has the same keys in each."""
+        maps = (written for written in self._written if isinstance(written.node, Mapping))
+        return [path for _, path, node in maps if name in (path[-1], node.string_at("name"))]
 
     def _named_in(self, text: str) -> Iterator[Written]:
         """The scalars at or below the chains that follow `.Values`, in any chart."""

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from preflight.analysis.kustomizations import Kustomization, documents_of, kustomization_in
+from preflight.analysis.kustomize.kustomizations import Kustomization, kustomization_in
 from preflight.analysis.tracing.clues import Clue, Written, changed, clues_to, likeness, with_changes, written_in
 from preflight.analysis.tracing.field import Body, Effect, Field, value_at
-from preflight.analysis.tracing.sources import Lead, SourceTracer, Touched
+from preflight.analysis.tracing.sources import Lead, SourceTracer, Touched, nearest_key
 from preflight.argocd.repo_server.helm_command import as_yaml
 from preflight.argocd.repo_server.kustomize_references import Role, is_remote, patch_files
 from preflight.documents.nodes import Mapping, Node, Scalar
@@ -62,7 +62,8 @@ class KustomizeTracer(SourceTracer):
             if isinstance(root, Scalar):
                 edits[root.file.path] = root.file.with_text(with_changes(root.value, own)).data
             else:
-                documents = (with_changes(one.plain(), by_root.get(one, ())) for one in documents_of(root.file))
+                roots = dict.fromkeys(sheet.root for sheet in self._sheets if sheet.root.file is root.file)
+                documents = (with_changes(one.plain(), by_root.get(one, ())) for one in roots)
                 edits[root.file.path] = b"\n---\n".join(map(as_yaml, documents)).join([b"---\n", b"\n"])
         return self.render(spec, edits)
 
@@ -90,12 +91,9 @@ class KustomizeTracer(SourceTracer):
     def _homes(self, body: Body) -> list[Node]:
         """The manifests that may be this object, the likeliest first. Its name may have gained a prefix or a suffix."""
         name, namespace = (value_at(body, ("metadata", key)) for key in ("name", "namespace"))
-        found = [
-            item
-            for member in self._family
-            for item in member.resources
-            if item.string_at("kind") == body.get("kind") and item.string_at("metadata", "name") in str(name)
-        ]
+        items = (item for sheet in self._sheets if sheet.role == "resource" for item in unwrapped(sheet.root))
+        of_kind = (item for item in items if item.string_at("kind") == body.get("kind"))
+        found = [item for item in of_kind if item.string_at("metadata", "name") in str(name)]
 
         def unlikeness(item: Node) -> tuple[int, bool]:
             return -len(item.string_at("metadata", "name")), item.string_at("metadata", "namespace") != namespace
@@ -151,7 +149,7 @@ def _settings(sheet: _Sheet) -> Iterator[Written]:
 
 def _in_manifest(field: Field, home: Node, clues: list[Clue]) -> Lead:
     path = field.path or ("kind",)
-    key = next(filter(None, (home.key_at(*path[:length]) for length in range(len(path), 0, -1))), home)
+    key = nearest_key(home, path)
     is_replaced = clues and home.get(*path) and not isinstance(home.get(*path), Mapping) and clues[0].is_whole
     return Lead(key.location("overrides this" if is_replaced else "the object is written here"), feeds=not clues)
 

@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from preflight.analysis.subject import Subject
 from preflight.analysis.tracing.clues import Clue
 from preflight.analysis.tracing.field import Body, Effect, Field
-from preflight.argocd.application import Application
 from preflight.documents import nodes
-from preflight.documents.nodes import KeyPath, Node, node_from
+from preflight.documents.embedded import embedded_file
+from preflight.documents.nodes import KeyPath, Node, Scalar, node_from
+from preflight.documents.stream import readable_documents
 from preflight.model.files import Location
-from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedSource
 
-Prober = Callable[[RenderedApplication, Application, dict[str, bytes]], RenderedApplication]
 Touched = Callable[[Location], bool]
 
 _MOST_CLUES = 32
@@ -34,20 +35,28 @@ class Lead(NamedTuple):
     """False for a line that only explains, such as a default that is overridden."""
 
 
+def nearest_key(root: Node, path: KeyPath) -> Node:
+    """The last key or item on the path that is there. The path may go on inside a string that holds YAML."""
+    node = key = root
+    for step in path:
+        if isinstance(node, Scalar):
+            node = next(iter(readable_documents(embedded_file(node))), node)
+        if not (child := node.get(step)):
+            break
+        node, key = child, node.key_at(step) or child
+    return key
+
+
 class SourceTracer:
     """As it stands, the tracer of plain manifests. The first of the leads is the best, and is the user's own."""
 
-    def __init__(self, rendered: RenderedApplication, source: RenderedSource, prober: Prober | None) -> None:
-        self.rendered, self.source, self.prober = rendered, source, prober
+    def __init__(self, rendered: Subject, source: RenderedSource) -> None:
+        self.rendered, self.source = rendered, source
         self._trial = lru_cache(_REMEMBERED_TRIALS)(self.render_with)
 
     @cached_property
-    def objects(self) -> Sequence[nodes.Mapping]:
-        return self.source.objects
-
-    @cached_property
     def bodies(self) -> list[Body]:
-        return [item.plain() for item in self.objects]
+        return [resource.body for resource in self.source.resources]
 
     def leads(self, field: Field) -> list[Lead]:
         written = Lead(self.printed(field).location("written here"))
@@ -62,9 +71,7 @@ class SourceTracer:
 
     def printed(self, field: Field) -> Node:
         """The key, or the item, in the tool's output."""
-        item, path = self.objects[field.position], field.path or ("kind",)
-        keys = (item.key_at(*path[:length]) for length in range(len(path), 0, -1))
-        return next(filter(None, keys), item)
+        return nearest_key(self.rendered.node_of(self.source.resources[field.position]), field.path or ("kind",))
 
     @cached_property
     def source_path(self) -> KeyPath:
@@ -88,8 +95,6 @@ class SourceTracer:
 
     def render(self, spec: Body, edits: Mapping[str, bytes], fields: Body | None = None) -> list[Body] | None:
         """The source's objects if it were `spec`. `fields` replaces the rest of the Application."""
-        if not self.prober:
-            return None
         application = self.rendered.application
         fields = fields or application.node.plain()
         holder: Any = fields
@@ -100,11 +105,11 @@ class SourceTracer:
         assert isinstance(node, nodes.Mapping)
         # `spec` has what the overrides say already.
         emptied = {override.file.path: b"{}" for override in self.source.overrides}
-        trial = self.prober(self.rendered, dataclasses.replace(application, node=node), {**edits, **emptied})
+        trial = self.rendered.trial(dataclasses.replace(application, node=node), {**edits, **emptied})
         source = trial.sources[self._position] if trial.sources else None
         if not source or source.failure or source.gap:
             return None
-        return [item.plain() for item in source.objects]
+        return [resource.body for resource in source.resources]
 
     def effect(self, field: Field, clues: Iterable[Clue]) -> Effect:
         # A render with no change shows a field that is random, or that the form of the trials alters.

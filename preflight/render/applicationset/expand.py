@@ -50,7 +50,8 @@ def expand(blank: Expansion, context: GeneratorContext) -> Expansion:
     except RecursionError:
         return replace(blank, gap=Gap(GapReason.LIMIT, "it is nested too deeply"))
     applications = tuple(
-        Application(made, blank.parent, blank.node, given.missing, given.origin) for made, given in generated
+        Application(made, blank.parent, blank.node, given.missing, given.origin, (*given.inputs, given.origin))
+        for made, given in generated
     )
     missing = next((given.missing for _, given in generated if given.missing), None)
     gap = Gap(GapReason.PARAMETERS, missing) if missing else None

@@ -10,11 +10,15 @@ from functools import cache
 
 from preflight.files.tree import Tree
 from preflight.helm.chart import load_chart
+from preflight.helm.templates import actions
 from preflight.model.files import Location, SourceFile
 
 _SOURCE = re.compile(r"^---\n# Source: (.*)$", re.MULTILINE)
 _KEY = re.compile(r"\s*(?:- )?[\w./\"'-]+:")
 _PRINTING_ACTION = re.compile(r"\{\{-?\s*(?!\s|-|(?:if|else|end|with|range|define)\b|/\*|\$\w+\s*:?=)")
+_OPENING = re.compile(r"-?\s*(if|with|range|define|block)\b")
+_END = re.compile(r"-?\s*end\b")
+_INDENT = re.compile(r"\bn?indent +(\d+)")
 _LONGEST_ALIGNED = 2000
 
 
@@ -33,7 +37,7 @@ def helm_output(data: bytes, chart: Tree) -> SourceFile:
         if not (found := loaded.find(source) or loaded.find(f"/{source}")):
             return lambda line: chart.read("Chart.yaml").at(1)
         template = found[1]
-        lines = _aligned([plain.line_text(line) for line in range(first, last + 1)], template)
+        lines = aligned([plain.line_text(line) for line in range(first, last + 1)], template)
         return lambda line: template.at(lines[min(max(line - first, 0), len(lines) - 1)])
 
     def origin(line: int) -> Location:
@@ -43,19 +47,48 @@ def helm_output(data: bytes, chart: Tree) -> SourceFile:
     return SourceFile(plain.path, data, origin=origin)
 
 
-def _aligned(printed: Sequence[str], template: SourceFile) -> list[int]:
+def aligned(printed: Sequence[str], template: SourceFile) -> list[int]:
     """For each printed line, the template's line with the same key, or else the action that must have printed it."""
     written = [template.line_text(line) for line in range(1, template.line_count + 1)]
     is_long = max(len(printed), len(written)) > _LONGEST_ALIGNED
     matcher = SequenceMatcher(None, [*map(_shape, printed)], [*map(_shape, written)], autojunk=is_long)
+    looped = _in_loops(template)
     lines: list[int] = []
     for operation, start, end, first, last in matcher.get_opcodes():
         if operation == "equal":
             lines += range(first + 1, last + 1)
-        else:
-            actions = (index + 1 for index in range(first, last) if _PRINTING_ACTION.search(written[index]))
-            lines += [next(actions, max(first, 1))] * (end - start)
+            continue
+        printers = [index + 1 for index in range(first, last) if _PRINTING_ACTION.search(written[index])]
+        for text in printed[start:end]:
+            before = lines[-1] if lines else 0
+            # Only one round of a loop is matched above.
+            again = looped.get(_shape(text), [])
+            following = [before, before + 1] if looped and not printers else []
+            choices = [number for number in printers or following if _may_print(template.line_text(number), text)]
+            alike = [number for number in again if number > before] or again
+            lines.append(next(iter(alike or choices or printers), before or 1))
     return lines or [1]
+
+
+def _in_loops(template: SourceFile) -> dict[str, list[int]]:
+    """The lines inside a `range` that start with a key, by that key."""
+    found: dict[str, list[int]] = {}
+    blocks: list[int] = []
+    for action in actions(template.text):
+        if opening := _OPENING.match(action.code):
+            blocks.append(template.line_of(action.start) if opening[1] == "range" else 0)
+        elif blocks and _END.match(action.code) and (first := blocks.pop()) and not any(blocks):
+            for line in range(first, template.line_of(action.start) + 1):
+                if key := _KEY.match(template.line_text(line)):
+                    found.setdefault(key[0], []).append(line)
+    return found
+
+
+def _may_print(line: str, printed: str) -> bool:
+    width, depth = _INDENT.search(line), len(printed) - len(printed.lstrip())
+    if width:
+        return depth >= int(width[1])
+    return line.lstrip(" -").startswith("{{") and _PRINTING_ACTION.search(line) is not None
 
 
 def _shape(line: str) -> str:

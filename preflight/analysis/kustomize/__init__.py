@@ -1,0 +1,1 @@
+"""What the kustomizations of a source say, and why Kustomize refuses them."""
