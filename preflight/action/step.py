@@ -10,13 +10,11 @@ from preflight.action import git_settings, outputs, program_cache
 from preflight.action.base import History
 from preflight.action.comment import Comments
 from preflight.action.context import Event, Inputs
-from preflight.action.helm import HelmInstaller
 from preflight.argocd.releases import DEFAULT
 from preflight.cli.console import TerminalProgress, write
 from preflight.cli.flags import options_from
 from preflight.cli.main import CANNOT_RUN, build_parser
 from preflight.fetch.git.working_copy import WorkingCopy
-from preflight.fetch.network import Network
 from preflight.jobs.check.run import check, exit_code
 from preflight.model.errors import PreflightError
 from preflight.model.results import CheckResult
@@ -70,13 +68,11 @@ def _check(inputs: Inputs, event: Event, arguments: argparse.Namespace) -> Check
     login = git_settings.sources_login(server, repository, inputs.github_token, inputs.token)
     os.environ.update(git_settings.variables(login))
     with TerminalProgress() as progress:
-        installer = HelmInstaller(inputs.helm_mirror, Network(arguments.offline, progress=progress))
         options = options_from(arguments, progress)
-        options = options._replace(since=base, helm_installer=installer, branches=(*options.branches, *event.branches))
+        branches = (*options.branches, *event.branches)
+        options = options._replace(since=base, helm_mirror=inputs.helm_mirror or None, branches=branches)
         result = check(arguments.targets, options)
-    return result._replace(
-        notices=(*notices, *installer.notices, *result.notices), errors=(*installer.errors, *result.errors)
-    )
+    return result._replace(notices=(*notices, *result.notices))
 
 
 def _checkout(paths: list[str]) -> WorkingCopy:

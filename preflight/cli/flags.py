@@ -29,6 +29,9 @@ def add_render_flags(parser: argparse.ArgumentParser, app_help: str) -> None:
 
     flag = parser.add_argument_group("programs and the network").add_argument
     flag("--helm", metavar="PATH", dest="helm_binaries", action="append", help="a Helm to use; one a major version")
+    flag("--kustomize", metavar="PATH", dest="kustomize_binary", help="the Kustomize to use")
+    flag("--kube-apiserver", metavar="PATH", dest="api_server_binary", help="the kube-apiserver to use")
+    flag("--etcd", metavar="PATH", dest="etcd_binary", help="the etcd to use")
     seconds = f"how long one run of a program may take (default: {limits.PROCESS_SECONDS:g})"
     flag("--timeout", metavar="SECONDS", type=positive_seconds, help=seconds)
     flag("--offline", action="store_true", help="fetch nothing; what is not in the cache is unchecked")

@@ -22,6 +22,7 @@ COMMANDS = {
     "bisect": "find the lines of a file that cause a failure",
     "render": "print the manifests that Argo CD would get for an Application",
     "scan": "check a list of published charts, and write a site of the results",
+    "tools": "show which Helm, Kustomize, kube-apiserver and etcd would be used, or fetch them",
     "cache": "show the size of the cache, or drop what is no longer used",
     "explain": "show a rule's page, or list the rules",
     "completion": "print a script for shell completion",

@@ -14,24 +14,8 @@ from preflight.fetch.network import Network
 from preflight.model.errors import GapReason, PreflightError, Unchecked
 from preflight.programs import installed, needs
 from preflight.programs.downloads import Build, Channel, install_helm_release
-from preflight.programs.needs import API_SERVER, ETCD, HELM, KUSTOMIZE, Need, Program, Tool
+from preflight.programs.needs import API_SERVER, ETCD, HELM, Given, Need, Program, Tool
 from preflight.system.once import Once
-
-
-class Given(NamedTuple):
-    """What the user named. None of it may come from a repository."""
-
-    helm: tuple[str, ...] = ()
-    """One for each major version."""
-    kustomize: str | None = None
-    api_server: str | None = None
-    etcd: str | None = None
-    helm_mirror: str | None = None
-    """A server of Helm's release archives, which is asked for the very Helm that Argo CD bundles."""
-
-    def paths(self, tool: Tool) -> tuple[str, ...]:
-        single = {KUSTOMIZE: self.kustomize, API_SERVER: self.api_server, ETCD: self.etcd}.get(tool)
-        return self.helm if tool is HELM else (single,) if single else ()
 
 
 class Plan(NamedTuple):
@@ -106,13 +90,18 @@ class Programs:
             return Plan(at_hand, obstacle=nearest)
         return Plan(at_hand, build, nearest)
 
-    def _choose(self, need: Need) -> Program:
+    def install(self, need: Need) -> Plan:
+        """What is at hand once the plan has been carried out."""
         program, build, obstacle = self.plan(need)
         if build:
             try:
                 program = self._once(build, lambda: self._channel.install(need.tool, build))
             except Unchecked as error:
                 obstacle = f"{need.tool.title} {build.version} was not installed: {error}"
+        return Plan(program, obstacle=obstacle)
+
+    def _choose(self, need: Need) -> Program:
+        program, _, obstacle = self.install(need)
         if not program:
             name = need.tool.name
             advice = f"{obstacle}; put it on PATH, name it with --{name}, or run `preflight tools --install` online"

@@ -31,6 +31,10 @@ class Build(NamedTuple):
     sha256: str
     size: int
 
+    @property
+    def megabytes(self) -> int:
+        return max(1, round(self.size / 1e6))
+
 
 class Channel:
     """Packages are only unpacked. The programs need no library, so nothing is solved, linked or run to install one."""
@@ -49,7 +53,7 @@ class Channel:
         def fetch(work: Path) -> Path:
             from rattler.package_streaming import extract
 
-            what = f"{tool.title} {build.version} ({max(1, round(build.size / 1e6))} MB) from {self.name}"
+            what = f"{tool.title} {build.version} ({build.megabytes} MB) from {self.name}"
             self._network.announce(what)
             archive = _download(build.url, work, self._network, self._address)
             if digest_of(archive) != f"sha256:{build.sha256}":
@@ -103,13 +107,18 @@ class Channel:
         ]
 
 
+def helm_checksums() -> dict[str, dict[str, str]]:
+    """By version and platform."""
+    import tomllib
+
+    return tomllib.loads(Path(__file__).with_name("helm_checksums.toml").read_text(encoding="utf-8"))
+
+
 def install_helm_release(version: str, mirror: str, network: Network) -> Program:
     """Helm's own archive. One with another checksum than Argo CD's build asks for is an error, not merely a gap."""
     import tarfile
-    import tomllib
 
-    checksums = tomllib.loads(Path(__file__).with_name("helm_checksums.toml").read_text(encoding="utf-8"))
-    if not (checksum := checksums[version].get(installed.PLATFORM)):
+    if not (checksum := helm_checksums()[version].get(installed.PLATFORM)):
         raise Unchecked(f"no checksum is known for {installed.PLATFORM}")
 
     def fetch(work: Path) -> Path:

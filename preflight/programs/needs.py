@@ -1,4 +1,4 @@
-"""The four programs, which version of each is wanted, and how near another comes."""
+"""The four programs, those that the user named, which version is wanted, and how near another comes."""
 
 from __future__ import annotations
 
@@ -22,6 +22,22 @@ KUSTOMIZE = Tool("kustomize", "Kustomize", "kustomize", "version")
 API_SERVER = Tool("kube-apiserver", "kube-apiserver", "kubernetes-server", "--version")
 ETCD = Tool("etcd", "etcd", "etcd", "--version")
 TOOLS = (HELM, KUSTOMIZE, API_SERVER, ETCD)
+
+
+class Given(NamedTuple):
+    """What the user named. None of it may come from a repository."""
+
+    helm: tuple[str, ...] = ()
+    """One for each major version."""
+    kustomize: str | None = None
+    api_server: str | None = None
+    etcd: str | None = None
+    helm_mirror: str | None = None
+    """A server of Helm's release archives, which is asked for the very Helm that Argo CD bundles."""
+
+    def paths(self, tool: Tool) -> tuple[str, ...]:
+        single = {KUSTOMIZE: self.kustomize, API_SERVER: self.api_server, ETCD: self.etcd}.get(tool)
+        return self.helm if tool is HELM else (single,) if single else ()
 
 
 class Program(NamedTuple):

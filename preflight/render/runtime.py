@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.fetch.network import Network
 from preflight.model import limits
+from preflight.programs.needs import Given
 
 if TYPE_CHECKING:
     from preflight.fetch.git.working_copy import WorkingCopy
@@ -16,10 +16,7 @@ class Runtime(NamedTuple):
     """How this run gets its work done. None of it is in a cache key."""
 
     network: Network
-    helm_binaries: tuple[str, ...] = ()
-    """Helm programs to choose from by major version, before the one on PATH."""
-    helm_installer: Callable[[str], str | None] | None = None
-    """Given a Helm version, the path of that Helm, or None to choose as usual. Called only when Helm is needed."""
+    programs: Given = Given()
     process_seconds: float = limits.PROCESS_SECONDS
 
 

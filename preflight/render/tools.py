@@ -1,4 +1,4 @@
-"""Finds Helm and Kustomize, runs them apart from the user's settings, and remembers what they printed."""
+"""Runs Helm and Kustomize apart from the user's settings, and remembers what they printed."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from preflight.argocd.releases import Release
 from preflight.model.errors import GapReason, Unchecked
+from preflight.programs.choice import Programs
+from preflight.programs.needs import Program
 from preflight.render.runtime import Runtime
 from preflight.system import cache, processes
 from preflight.system.once import Once
@@ -30,21 +31,6 @@ _MACHINE_FAULT = re.compile(
     rb"|resource temporarily unavailable|read-only file system|permission denied|operation not permitted"
     rb"|file too large|text file busy|stale (?:NFS )?file handle|interrupted system call|signal: \w+)"
 )
-_INSTALL = {
-    "helm": "https://helm.sh/docs/intro/install/",
-    "kustomize": "https://kubectl.docs.kubernetes.io/installation/kustomize/",
-}
-# Anything smaller is a version manager's shim, which may start another version tomorrow.
-_REAL_BINARY_BYTES = 8_000_000
-
-
-class Program(NamedTuple):
-    path: str
-    version: str
-
-    @property
-    def major(self) -> int:
-        return int(self.version.partition(".")[0])
 
 
 class Tools:
@@ -52,6 +38,7 @@ class Tools:
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
+        self.programs = Programs(runtime.programs, runtime.network)
         self.notices: dict[str, None] = {}
         # One more than the cores, so that none idles while Python reads a result.
         self._slots = threading.Semaphore(CORES + 1)
@@ -60,10 +47,10 @@ class Tools:
         self.close = weakref.finalize(self, self._cleanup.close)
 
     def helm(self, release: Release) -> Program:
-        return self._once(("helm", release), lambda: self._choose_helm(release))
+        return self.programs.helm(release)
 
     def kustomize(self, release: Release) -> Program:
-        return self._once(("kustomize", release), lambda: self._program(self._on_path("kustomize")))
+        return self.programs.kustomize(release)
 
     def new_folder(self) -> Path:
         """An empty folder beside all other such folders. It lasts as long as this object, at most."""
@@ -115,40 +102,6 @@ class Tools:
             "GOMAXPROCS": "1",
             "TMPDIR": str(self._workspace()),
         }
-
-    def _choose_helm(self, release: Release) -> Program:
-        installer = self.runtime.helm_installer
-        if installer and (installed := installer(release.helm)):
-            return self._program(installed)
-        paths = [*self.runtime.helm_binaries, *filter(None, [shutil.which("helm")])] or [self._on_path("helm")]
-        fitting = (helm for helm in map(self._program, paths) if helm.major == release.helm_major)
-        if helm := next(fitting, None):
-            return helm
-        helm = self._program(paths[0])
-        message = f"Argo CD {release} bundles Helm {release.helm}, but charts were rendered with Helm {helm.version}"
-        self.notices[f"{message}, so verdicts may differ; put Helm {release.helm_major} on PATH"] = None
-        return helm
-
-    def _on_path(self, name: str) -> str:
-        if path := shutil.which(name):
-            return path
-        self.notices[f"{name} is not on PATH, so what needs it is unchecked; get it from {_INSTALL[name]}"] = None
-        raise Unchecked(f"{name} is not on PATH; get it from {_INSTALL[name]}", GapReason.PROGRAM_MISSING)
-
-    def _program(self, given: str) -> Program:
-        if not (found := shutil.which(given)):
-            raise Unchecked(f"cannot run {given}: no such program", GapReason.PROGRAM_MISSING)
-        path = Path(found).absolute()
-        status = path.stat()
-
-        def ask() -> Finished:
-            return self.run([str(path), "version"])
-
-        is_binary = status.st_size > _REAL_BINARY_BYTES
-        done = self.remembered([str(path), str(status.st_size), str(status.st_ctime_ns)], ask) if is_binary else ask()
-        if not (version := re.search(rb"v(\d+\.\d+(?:\.\d+)?)", done.stdout)):
-            raise Unchecked(f"`{path.name} version` prints no version", GapReason.MACHINE)
-        return Program(str(path), version[1].decode())
 
 
 def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from preflight.model.progress import SILENT, Progress
@@ -22,7 +21,10 @@ class Options(NamedTuple):
     branches: tuple[str, ...] = ()
     cluster_secrets: str | None = None
     helm_binaries: tuple[str, ...] = ()
-    helm_installer: Callable[[str], str | None] | None = None
+    helm_mirror: str | None = None
+    kustomize_binary: str | None = None
+    api_server_binary: str | None = None
+    etcd_binary: str | None = None
     timeout: float | None = None
     offline: bool = False
     allowed_hosts: tuple[str, ...] = ()

@@ -14,6 +14,7 @@ from preflight.files.tree import read_file
 from preflight.model import limits
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
+from preflight.programs.needs import TOOLS, Given
 from preflight.render.runtime import Identity, Runtime
 from preflight.settings.config import NAME, OFF, Config, parse_config
 from preflight.settings.environments import ConfigFile, resolve_environments
@@ -67,8 +68,6 @@ def settings_for(target: Target, options: Options, config_file: ConfigFile | Non
     """A flag wins over an environment's key, and that over the key at the top. Only `repo-urls` are added together."""
     config_file = config_file or load_config(target, options)
     config = config_file.config
-    for helm in options.helm_binaries:
-        _require_program(helm)
     identity = Identity(
         target.working_copy,
         (*options.repo_urls, *filter(None, [target.url]), *config.repo_urls),
@@ -78,8 +77,7 @@ def settings_for(target: Target, options: Options, config_file: ConfigFile | Non
     hosts = options.allowed_hosts or (config.allowed_hosts if options.config or not target.is_fetched else ())
     runtime = Runtime(
         Network(options.offline, hosts, options.progress),
-        options.helm_binaries,
-        options.helm_installer,
+        _given_programs(options),
         options.timeout or limits.PROCESS_SECONDS,
     )
     default, environments = resolve_environments(target, options, config_file, identity)
@@ -118,8 +116,13 @@ def load_config(target: Target, options: Options) -> ConfigFile:
     return ConfigFile(parse_config(file), placed, beside)
 
 
-def _require_program(name: str) -> None:
-    import shutil
+def _given_programs(options: Options) -> Given:
+    singles = (options.kustomize_binary, options.api_server_binary, options.etcd_binary)
+    given = Given(options.helm_binaries, *singles, options.helm_mirror)
+    for tool in TOOLS:
+        for path in given.paths(tool):
+            import shutil
 
-    if not shutil.which(name):
-        raise PreflightError(f"--helm {name}: no such program")
+            if not shutil.which(path):
+                raise PreflightError(f"--{tool.name} {path}: no such program")
+    return given

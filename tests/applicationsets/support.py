@@ -44,7 +44,7 @@ def write_files(folder, files):
 
 
 def expanded(document, folder=None, helm=None, version=DEFAULT, secrets=(), **settings):
-    walker = walk(folder or Path("/nonexistent"), version, helm_installer=lambda _: str(helm or "no-helm"), **settings)
+    walker = walk(folder or Path("/nonexistent"), version, helm_binaries=(str(helm or "no-helm"),), **settings)
     context = GeneratorContext(walker.prober.planner.tools, list(map(node_of, secrets)), lambda *_: Tree(folder))
     node = node_of(document)
     key = AppKey(None, "argocd", node.string_at("metadata", "name"), "set.yaml", kind="ApplicationSet")

@@ -12,9 +12,9 @@ from preflight.fetch.network import Network
 from preflight.model.errors import GapReason, Unchecked
 from preflight.model.progress import Progress
 from preflight.programs import downloads
-from preflight.programs.choice import Given, Programs
+from preflight.programs.choice import Programs
 from preflight.programs.downloads import CHANNEL_VARIABLE
-from preflight.programs.needs import API_SERVER, ETCD, HELM, KUSTOMIZE
+from preflight.programs.needs import API_SERVER, ETCD, HELM, KUSTOMIZE, Given
 from tests.action.manual import ROOT
 from tests.harness.processes import no_network
 from tests.programs.channel import Channel, script, write_program
@@ -262,13 +262,16 @@ def test_the_proxy_is_used(channel, web, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_private_authority_is_trusted_only_if_the_system_does(tmp_path, monkeypatch):
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "SSL_CERT_DIR"])
+def test_a_private_authority_is_trusted_only_if_the_system_does(tmp_path, monkeypatch, variable):
+    # OpenSSL's usual config marks the certificate as an authority's, which rattler refuses from a server.
+    monkeypatch.setenv("OPENSSL_CONF", os.devnull)
     with WebServer(tmp_path / "web", tls=True) as web:
         Channel(web.folder).publish(HELM, "3.19.0")
         monkeypatch.setenv("PATH", os.devnull)
         monkeypatch.setenv(CHANNEL_VARIABLE, web.url)
         assert "cannot read" in another_run()
-        monkeypatch.setenv("SSL_CERT_FILE", str(web.certificate))
+        monkeypatch.setenv(variable, str(web.certificate.parent if variable.endswith("DIR") else web.certificate))
         assert another_run() == "3.19.0 True"
 
 

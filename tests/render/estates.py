@@ -11,6 +11,7 @@ from preflight.fetch.network import Network
 from preflight.files.touched import Touched
 from preflight.files.tree import Tree
 from preflight.model.keys import AppKey
+from preflight.programs.needs import Given
 from preflight.render.runtime import Identity, Runtime
 from preflight.render.walk.selection import Selection
 from preflight.render.walk.walk import Walk
@@ -73,6 +74,7 @@ class walk:
     def __init__(self, folder: Path, release=DEFAULT, repo_urls=(REPO_URL,), branches=(), **settings):
         found, settings = find_release(release), {"network": Network(offline=True)} | settings
         copy = WorkingCopy(folder) if (folder / ".git").exists() else None
+        settings.setdefault("programs", Given(settings.pop("helm_binaries", ())))
         runtime = Runtime(**{name: settings.pop(name) for name in Runtime._fields if name in settings})
         self.tree = Tree(folder, writable=True, hidden=copy.ignored if copy else ())
         self.environment = Environment(found, found.default_tracking, **settings)

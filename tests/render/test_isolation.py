@@ -103,7 +103,7 @@ def test_with_no_helm_the_rest_is_checked(tmp_path, monkeypatch):
     missing = {"missing.yaml": application("missing", path="chart", helm={"valueFiles": ["no.yaml"]})}
     estate = walk(write(tmp_path, FILES | missing)).run()
     assert [item.status for item in estate.applications.values()] == ["fails", "ok", "unchecked", "unchecked"]
-    assert "https://helm.sh" in estate.notices[0]
+    assert "helm is not on PATH" in estate.notices[0]
 
 
 def test_helm_is_chosen_by_major_version(tmp_path, helm_on_path):

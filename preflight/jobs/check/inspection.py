@@ -84,6 +84,8 @@ def inspect(
     if rendered:
         found = _with_applications(found, rendered, settings)
     found.findings.extend(checked.findings)
+    for environment in (settings.default, *settings.environments):
+        found.notices.extend(environment.release.notices)
     if with_workflows:
         _add_workflows(found, target, settings)
     if rendered:

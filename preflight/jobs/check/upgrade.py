@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
+
+from preflight.argocd.repo_server.source_types import SourceType
 from preflight.compare.applications import compare, pair_keys
 from preflight.compare.findings import compare_findings
 from preflight.jobs.check.inspection import Rendered, inspect, render_and_judge
 from preflight.model.errors import GapReason, Unchecked
 from preflight.model.results import ApplicationResult, CheckResult, Status
+from preflight.programs.needs import kustomize_of
 from preflight.rules.registry import run_rules
 from preflight.rules.upgrade.subject import Upgrade
 from preflight.settings.resolved import Settings
@@ -25,6 +30,7 @@ def check_upgrade(target: Target, earlier: Settings, later: Settings) -> CheckRe
     if old and new:
         keys = pair_keys(old.snapshot, new.snapshot, {})
         pairs = [(one.before, one.after) for one in compare(old.snapshot, new.snapshot) if one.before and one.after]
+        after.notices.extend(_kustomize_not_compared(new, pairs))
         blind = {pair[1].key for pair in pairs if _lacks_a_helm(new, *pair)}
         pairs = [pair for pair in pairs if pair[1].key not in blind]
         after = after._replace(
@@ -45,6 +51,21 @@ def check_upgrade(target: Target, earlier: Settings, later: Settings) -> CheckRe
             suppressed=len(changes.old) + len(found[1].ignored) + len(own.ignored) + accepted,
         )
     )
+
+
+def _kustomize_not_compared(
+    rendered: Rendered, pairs: list[tuple[RenderedApplication, RenderedApplication]]
+) -> Iterator[str]:
+    workspace = rendered.rendering.workspace
+    built = [pair for pair in pairs if any(source.type is SourceType.KUSTOMIZE for source in pair[1].sources)]
+    for old, new in dict.fromkeys((one.environment.release, other.environment.release) for one, other in built):
+        if workspace and not kustomize_of(new).fits(old.kustomize):
+            with contextlib.suppress(Unchecked):
+                if (used := workspace.tools.kustomize(old)) == workspace.tools.kustomize(new):
+                    yield (
+                        f"the upgrade goes from Kustomize {old.kustomize} to {new.kustomize}, and that was not "
+                        f"compared: both sides were built with Kustomize {used.version}"
+                    )
 
 
 def _lacks_a_helm(rendered: Rendered, *both: RenderedApplication) -> bool:

@@ -6,6 +6,7 @@ import json
 import posixpath
 import re
 import sys
+from importlib.util import find_spec
 from typing import Any
 
 from preflight.argocd.failures import Cause, Failed
@@ -25,6 +26,9 @@ _PLACE = re.compile(r"(?:^|\s)([^\s:]+):\(?(\d+):\d+")
 
 
 def evaluate_file(job: Job, path: str, file: SourceFile) -> list[Mapping]:
+    if not find_spec("_jsonnet"):
+        advice = "install the extra `gitops-preflight[jsonnet]`, which may take a C++ compiler"
+        raise Unchecked(f"{file.path} needs Jsonnet, which is not installed; {advice}", GapReason.PROGRAM_MISSING)
     name = go_quoted(posixpath.basename(path))
     request = {
         "root": str(job.tree.root),

@@ -103,7 +103,7 @@ class Walk:
     def _frozen(self) -> Snapshot:
         repositories, rendered = self._repositories, self._rendered
         sources = (source for request in self._declared.values() for source in request.application.sources)
-        notices = [*repositories.notices, *self._planner.tools.notices]
+        notices = [*repositories.notices, *self._planner.tools.notices, *self._planner.tools.programs.notices]
         notices += [notice for starts in self._starts.values() for notice in starts.roots.notices]
         return Snapshot(
             self._tree,

@@ -13,10 +13,12 @@ def check(expansion: Expansion) -> Iterator[Finding]:
     name, observations = expansion.name, expansion.observations
     dropped = [(problem, "kubectl refuses it, and a sync drops it") for problem in expansion.problems]
     unread = [(problem, "the controller passes over it") for problem in observations.unknown_fields.values()]
+    may_be_new = expansion.environment.release.is_newer_than_known
+    severity = Severity.NOTE if may_be_new else Severity.WARNING
     for problem, effect in dropped + unread:
         if not problem.refused:
-            message = f"{problem.not_a_field}: {effect}"
+            message = problem.not_a_field + (", unless this release has added it" if may_be_new else f": {effect}")
             subject = f"{name} {dotted(problem.path)}"
-            yield Finding(Severity.WARNING, problem.location, message, fix=problem.suggestion, subject=subject)
+            yield Finding(severity, problem.location, message, fix=problem.suggestion, subject=subject)
     for location, field, reason in observations.ignored.values():
         yield Finding(Severity.WARNING, location, f"`{field}` has no effect: {reason}", subject=f"{name} {field}")
