@@ -12,6 +12,7 @@ from preflight.model.findings import Finding, Severity
 from preflight.model.results import ApplicationResult, CheckResult, FileResult, Status, Verdict
 from preflight.report import formats
 from preflight.settings.options import STAGES, SYNC, Options
+from preflight.system import processes
 
 __all__ = [
     "ApplicationResult",
@@ -78,7 +79,8 @@ def check(
         offline=offline,
         allowed_hosts=_strings(allowed_hosts),
     )
-    return _engine.check(_strings(targets) or ["."], options)
+    with processes.separate_run():
+        return _engine.check(_strings(targets) or ["."], options)
 
 
 def passes(result: CheckResult, *, fail_on: str = "error", strict: bool = False) -> bool:

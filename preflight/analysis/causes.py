@@ -19,6 +19,7 @@ ADVICE: dict[Cause, tuple[str, str]] = {
         "give it a repoURL, and a path (. for the top) or a chart",
     ),
     Cause.CHART_VERSION_MISSING: ("This chart has no version", "add  targetRevision  with the chart's version"),
+    Cause.BRANCH_MISSING: ("The hydrator has no branch to write to", "name a branch in targetBranch"),
     Cause.REF_NAME: ("This ref is not a valid name", "use only letters, digits, _ and -, with no $"),
     Cause.REF_REPEATED: ("Two sources have the same ref", "rename one"),
     Cause.GENERATOR: ("The ApplicationSet controller generates nothing from this set", _AS_THE_ERROR_SAYS),

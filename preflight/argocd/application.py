@@ -36,6 +36,18 @@ class Application:
     def namespace(self) -> str | None:
         return self.node.string_at("metadata", "namespace") or None
 
+    def instance_name(self, argocd_namespace: str | None) -> str:
+        """What the repo-server calls it. Unless it is given, Argo CD's own namespace is that of a committed root."""
+        root = self
+        while root.parent:
+            root = root.parent
+        home = argocd_namespace or (None if root.node.file.origin else root.namespace)
+        return f"{self.namespace}_{self.name}" if home and self.namespace not in (None, home) else self.name
+
+    @property
+    def is_hydrated(self) -> bool:
+        return bool(self.node.entries_at("spec", "sourceHydrator"))
+
     @property
     def sources(self) -> list[Node]:
         """With a source hydrator, the dry source: what is synced is generated from it."""
@@ -47,7 +59,7 @@ class Application:
     @property
     def has_multiple_sources(self) -> bool:
         """True for a `sources` list of one, too."""
-        return bool(self.node.items_at("spec", "sources")) and not self.node.entries_at("spec", "sourceHydrator")
+        return bool(self.node.items_at("spec", "sources")) and not self.is_hydrated
 
 
 def is_argocd_kind(node: Node, kind: str) -> bool:

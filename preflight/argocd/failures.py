@@ -39,6 +39,7 @@ class Cause(Enum):
     DESTINATION_MISSING = _at(Stage.SPEC)
     SOURCE_INCOMPLETE = _at(Stage.SPEC)
     CHART_VERSION_MISSING = _at(Stage.SPEC)
+    BRANCH_MISSING = _at(Stage.SPEC)
     REF_NAME = _at(Stage.SPEC)
     REF_REPEATED = _at(Stage.SPEC)
     GENERATOR = _at(Stage.SPEC)

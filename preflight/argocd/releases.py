@@ -63,6 +63,14 @@ class Feature(Enum):
     TRACKS_BY_ANNOTATION = auto()
     REPORTS_DECODING_ERROR = auto()
     SKIP_MARKER = auto()
+    GIT_RANGES = auto()
+    GIT_VERSION_IS_EXACT = auto()
+    RANGE_KEEPS_SPELLING = auto()
+    ONE_TERM_ADMITS_PRERELEASES = auto()
+    SOLE_SOURCE_HAS_REF = auto()
+    HYDRATOR_SENDS_NAMESPACE = auto()
+    KEEPS_COMMAS_OF_LISTS = auto()
+    LIST_NEEDS_NO_ELEMENTS = auto()
     JSON_MAY_BE_OCI_MANIFEST = auto()
     JSON_FALLS_BACK_TO_YAML = auto()
     TEMPLATE_HAS_SLUGIFY = auto()
@@ -124,6 +132,14 @@ _SINCE: dict[Feature, Version] = {
     Feature.TRACKS_BY_ANNOTATION: (3, 0),
     Feature.REPORTS_DECODING_ERROR: (3, 1),
     Feature.SKIP_MARKER: (3, 1),
+    Feature.GIT_RANGES: (2, 12),
+    Feature.GIT_VERSION_IS_EXACT: (2, 12, 5),
+    Feature.RANGE_KEEPS_SPELLING: (3, 0, 6),
+    Feature.ONE_TERM_ADMITS_PRERELEASES: (3, 2),
+    Feature.SOLE_SOURCE_HAS_REF: (3, 5),
+    Feature.HYDRATOR_SENDS_NAMESPACE: (3, 3),
+    Feature.KEEPS_COMMAS_OF_LISTS: (2, 8, 5),
+    Feature.LIST_NEEDS_NO_ELEMENTS: (2, 10, 5),
     Feature.JSON_MAY_BE_OCI_MANIFEST: (3, 1),
     Feature.JSON_FALLS_BACK_TO_YAML: (3, 1),
     Feature.TEMPLATE_HAS_SLUGIFY: (2, 10),
@@ -179,9 +195,10 @@ _SINCE: dict[Feature, Version] = {
     Feature.SERVER_SIDE_DIFF: (2, 10),
     Feature.AUTOMATED_KEEPS_FALSE: (3, 4),
 }
-_BACKPORTED: dict[Feature, Version] = {
-    Feature.CLEARS_INSTALLATION_ID: (2, 11, 12),
-    Feature.PATCHES_FIND_ANY_KUSTOMIZATION: (2, 13, 6),
+_BACKPORTED: dict[Feature, list[Version]] = {
+    Feature.CLEARS_INSTALLATION_ID: [(2, 11, 12)],
+    Feature.PATCHES_FIND_ANY_KUSTOMIZATION: [(2, 13, 6)],
+    Feature.LIST_NEEDS_NO_ELEMENTS: [(2, 8, 14), (2, 9, 15)],
 }
 
 
@@ -192,8 +209,8 @@ class Release(NamedTuple):
         return ".".join(map(str, self.version))
 
     def has(self, feature: Feature) -> bool:
-        backport = _BACKPORTED.get(feature, ())
-        return self.version >= (backport if backport[:2] == self.version[:2] else _SINCE[feature])
+        backports = (first for first in _BACKPORTED.get(feature, ()) if first[:2] == self.version[:2])
+        return self.version >= next(backports, _SINCE[feature])
 
     @property
     def helm(self) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count
 
@@ -21,7 +20,7 @@ from preflight.model.progress import SILENT
 from preflight.model.results import Status
 from preflight.snapshot.applications import RenderedApplication, RenderedSource
 from preflight.snapshot.snapshot import Prober
-from preflight.system.processes import CORES
+from preflight.system.processes import CORES, Threads
 
 # A check bisects unasked, so it must not spend long on one Application.
 _MOST_RENDERS = 120
@@ -39,7 +38,7 @@ def file_judge(rendered: RenderedApplication, prober: Prober) -> Judge:
 def culprit_values(rendered: RenderedApplication, prober: Prober) -> list[Location]:
     """The lines of the user's values without which the Application would not fail as it does, if there are any."""
     source = next((source for source in rendered.sources if source.failure), None)
-    with ThreadPoolExecutor(CORES) as pool, contextlib.suppress(_TooCostly):
+    with Threads(CORES) as pool, contextlib.suppress(_TooCostly):
         for file, judge in _values_of(rendered, source, prober) if source else ():
             oracle = Oracle(file, _limited(judge), SILENT, pool)
             try:

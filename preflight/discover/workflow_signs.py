@@ -21,7 +21,7 @@ _CONTROLLER_KEYS = (
     *(b"initialDelay", b"connMaxLifetime", b"nodeStatusOffLoad", b"workflowRestrictions", b"workflowNamespaces"),
 )
 _NAMES_CONTROLLER = re.compile("workflow-controller|workflowDefaults")
-_DEFINITION = re.compile(rb"(?:#.*\n|---\r?\n)*+apiVersion: \S+\r?\nkind: CustomResourceDefinition\r?\n")
+_DEFINITION = re.compile(rb"(?>(?:#.*\n|---\r?\n)*)apiVersion: \S+\r?\nkind: CustomResourceDefinition\r?\n")
 
 
 def is_relevant(data: bytes) -> bool:

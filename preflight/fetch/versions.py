@@ -84,6 +84,11 @@ def is_range(text: str) -> bool:
     return parse_version(text) is None and _parse_range(text) is not None
 
 
+def is_partial(text: str) -> bool:
+    """A version of fewer than three numbers."""
+    return parse_version(text) is not None and not complete([text])
+
+
 def is_strict(text: str) -> bool:
     """Three numbers with no `v` and no leading zero: the only tags that Helm lists."""
     return bool(_STRICT.fullmatch(text)) and parse_version(text) is not None

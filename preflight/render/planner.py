@@ -50,7 +50,7 @@ class Planner(NamedTuple):
         application, release = request.application, request.environment.release
         admission, inputs = tuple(schema.admit(application.node, release)), Inputs()
         stored = dataclasses.replace(application, node=schema.stored(application.node, release))
-        if refusal := refusal_of(stored, admission):
+        if refusal := refusal_of(stored, admission, release):
             return Planned(request, admission, refusal, [], inputs)
         inputs.paths.update(named_paths(self.repositories, stored))
         sources = []
@@ -80,12 +80,14 @@ class Planner(NamedTuple):
             source.type = SourceType.PLUGIN
             raise Unchecked(_PLUGIN, GapReason.PLUGIN)
         source.type = SourceType.REF if is_ref else None
-        revision = open_git(repositories, spec) if is_ref else open_source(repositories, spec, release, inputs.paths)
+        revision = (
+            open_git(repositories, spec, release) if is_ref else open_source(repositories, spec, release, inputs.paths)
+        )
         source.tree, source.is_local = revision.tree, revision.tree is repositories.tree
         if not is_ref and not spec.string_at("chart"):
             source.folder = source_folder(revision.tree, spec)
         refs = {} if is_ref else open_refs(repositories, application, spec, revision, release, inputs.paths)
-        variables = build_variables(application, spec, revision.name, release)
+        variables = build_variables(application, spec, revision.name, release, environment.argocd_namespace)
         shared = (environment, self.tools, repositories, self.once)
         return Job(*shared, application, source, revision.tree, refs, variables, {}, inputs)
 
@@ -118,7 +120,7 @@ def _plan(job: Job) -> Plan:
 
 def _apply_overrides(job: Job) -> None:
     source = job.source
-    for name in override_names(job.application.name):
+    for name in override_names(job.application.instance_name(job.environment.argocd_namespace)):
         if not job.tree.is_file(path := joined(source.folder, name)):
             continue
         file, prefix = job.read(job.tree, path), f"error while parsing source parameters: {path}"

@@ -8,10 +8,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.argocd.application import UNKNOWN, Application
+from preflight.argocd.releases import Release
 from preflight.argocd.repo_server.source_types import joined, out_of_bounds_link
 from preflight.argocd.repo_server.value_files import glob_folder
 from preflight.documents.nodes import Node
 from preflight.fetch import urls
+from preflight.fetch.charts.askers import Asker
 from preflight.fetch.network import Network
 from preflight.files.tree import Tree
 from preflight.model.errors import Unchecked
@@ -22,6 +24,7 @@ from preflight.system.once import Once
 
 if TYPE_CHECKING:
     from preflight.fetch.charts.chart import FetchedChart
+    from preflight.fetch.versions import Dialect
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,40}")
 _PINNED = re.compile(rf"{_COMMIT.pattern}|refs/tags/.*|v?\d+\..*")
@@ -31,7 +34,7 @@ _NO_COMMIT = "0" * 40
 class Revision(NamedTuple):
     tree: Tree
     name: str
-    """The commit, or the chart's version."""
+    """The commit, the chart's version, or the artifact's digest."""
 
 
 class Repositories:
@@ -88,12 +91,19 @@ class Repositories:
         url, revision = source.string_at("repoURL"), source.string_at("targetRevision")
         return not source.string_at("chart") and self.is_checked_tree(url, revision)
 
-    def git(self, url: str, revision: str) -> Revision:
-        """Raises Refused if there is no such revision, and Unchecked if the repository cannot be asked."""
+    def git(self, url: str, revision: str, release: Release | None, tag_prefix: str = "") -> Revision:
+        """Raises Refused if there is no such revision, and Unchecked if the repository cannot be asked.
+
+        Without a `release` it is Kustomize that asks, to which a revision is only a name.
+        """
         if self.is_checked_tree(url, revision):
             return Revision(self.tree, (self.working_copy and self.working_copy.head) or _NO_COMMIT)
+        from preflight.argocd.repo_server.revisions import argocd_dialect
+        from preflight.fetch.versions import Dialect
+
+        dialect = argocd_dialect(release, tag_prefix) if release else Dialect(git_has_ranges=False)
         try:
-            return self.network.once(("revision", url, revision), lambda: self._fetch(url, revision))
+            return self.network.once(("revision", url, revision, dialect), lambda: self._fetch(url, revision, dialect))
         except Unchecked as reason:
             raise type(reason)(f"{reason}{self._flag_advice(url, revision)}", reason.reason) from None
 
@@ -106,10 +116,12 @@ class Repositories:
         flags += [] if branch in self._branches else [f"--branch {branch}"]
         return f"; if this folder stands for {'that branch' if is_own else 'that repository'}, pass {' '.join(flags)}"
 
-    def fetched_chart(self, url: str, name: str, version: str) -> FetchedChart:
+    def fetched_chart(self, url: str, name: str, version: str, asker: Asker, release: Release) -> FetchedChart:
+        from preflight.argocd.repo_server.revisions import argocd_dialect, helm_dialect
         from preflight.fetch.charts.chart import fetch_chart
 
-        return fetch_chart(url, name, version, self.network, found_in_repository=True)
+        dialect = (argocd_dialect if asker in (Asker.SOURCE, Asker.ARTIFACT) else helm_dialect)(release)
+        return fetch_chart(url, name, version, self.network, found_in_repository=True, asker=asker, dialect=dialect)
 
     def fetched_file(self, url: str) -> SourceFile:
         """Raises Refused if the server has no such file."""
@@ -117,11 +129,11 @@ class Repositories:
 
         return self.network.once(("file", url), lambda: download(url, self.network))
 
-    def chart(self, url: str, name: str, version: str) -> Revision:
-        chart = self.fetched_chart(url, name, version)
+    def chart(self, url: str, name: str, version: str, asker: Asker, release: Release) -> Revision:
+        chart = self.fetched_chart(url, name, version, asker, release)
         address = urls.redact(url if "://" in url else f"oci://{url}").rstrip("/")
         shown = f"{address}/{name}@{chart.version}"
-        return Revision(self.network.once(("chart", shown), lambda: Tree(chart.folder, shown_as=shown)), chart.version)
+        return Revision(self.network.once(("chart", shown), lambda: Tree(chart.folder, shown_as=shown)), chart.revision)
 
     def out_of_bounds_link(self, tree: Tree) -> str | None:
         return self._once(tree, lambda: out_of_bounds_link(tree))
@@ -137,17 +149,21 @@ class Repositories:
         default = [copy.default_branch] if copy and copy.default_branch else ["main", "master"]
         return {"", "HEAD", *default, *self.identity.branches, copy.branch if copy else None}
 
-    def _fetch(self, url: str, revision: str) -> Revision:
+    def _fetch(self, url: str, revision: str, dialect: Dialect) -> Revision:
+        from preflight.fetch import versions
         from preflight.fetch.git.checkout import checkout
 
         network, fetched = self.network, None
-        if commit := self._local_commit(url, revision):
+        may_move = dialect.git_version_is_range and versions.is_partial(revision)
+        if not may_move and (commit := self._local_commit(url, versions.git_name(revision, list, dialect))):
             try:
                 fetched = checkout(self.tree.root, commit, network, found_in_repository=False, submodules=True)
             except Unchecked:
                 # A partial clone knows commits whose files it lacks.
                 fetched = None
-        fetched = fetched or checkout(url, revision, network, found_in_repository=True, submodules=True)
+        fetched = fetched or checkout(
+            url, revision, network, found_in_repository=True, submodules=True, dialect=dialect
+        )
         shown = f"{urls.redact(url)}@{revision or 'HEAD'}"
         return Revision(Tree(fetched.path, shown_as=shown), fetched.commit)
 

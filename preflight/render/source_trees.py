@@ -15,6 +15,7 @@ from preflight.argocd.repo_server.value_files import glob_folder, ref_name
 from preflight.documents.nodes import Node
 from preflight.documents.scalars import go_quoted
 from preflight.fetch import urls
+from preflight.fetch.charts.askers import Asker
 from preflight.files.tree import Tree
 from preflight.model.errors import Refused, Unchecked
 from preflight.render.helm.chart_files import link_file
@@ -40,12 +41,17 @@ def named_paths(repositories: Repositories, application: Application) -> Iterato
         yield from (glob_folder(joined("", re.sub(rf"{UNKNOWN}|\$", "*", path))) for path in paths)
 
 
-def open_source(repositories: Repositories, source: Node, release: Release, inputs: set[str]) -> Revision:
+def open_source(
+    repositories: Repositories, source: Node, release: Release, inputs: set[str], *, as_ref: bool = False
+) -> Revision:
     url, chart, wanted = (source.string_at(name) for name in ("repoURL", "chart", "targetRevision"))
     if url.startswith("oci://"):
         return _open_artifact(repositories, source, release)
     with _blaming_the_revision(source):
-        revision = repositories.chart(url, chart, wanted) if chart else repositories.git(url, wanted)
+        if chart:
+            revision = repositories.chart(url, chart, wanted, Asker.SOURCE, release)
+        else:
+            revision = repositories.git(url, wanted, release, "" if as_ref else source.string_at("tagPrefix"))
     if link := repositories.out_of_bounds_link(revision.tree):
         inputs.update([link] if revision.tree is repositories.tree else ())
         error = f"repository contains out-of-bounds symlinks. file: {link}"
@@ -53,9 +59,9 @@ def open_source(repositories: Repositories, source: Node, release: Release, inpu
     return revision
 
 
-def open_git(repositories: Repositories, source: Node) -> Revision:
+def open_git(repositories: Repositories, source: Node, release: Release) -> Revision:
     with _blaming_the_revision(source):
-        return repositories.git(source.string_at("repoURL"), source.string_at("targetRevision"))
+        return repositories.git(source.string_at("repoURL"), source.string_at("targetRevision"), release)
 
 
 @contextlib.contextmanager
@@ -78,7 +84,7 @@ def _open_artifact(repositories: Repositories, source: Node, release: Release) -
     registry, _, name = url.rstrip("/").rpartition("/")
     advice = f" (with oci://, `chart` is ignored: write repoURL as {shown[6:]})" if chart not in ("", name) else ""
     try:
-        return repositories.chart(registry, name, source.string_at("targetRevision"))
+        return repositories.chart(registry, name, source.string_at("targetRevision"), Asker.ARTIFACT, release)
     except NoSuchTag as refusal:
         cause, node = (Cause.OCI_URL, at) if advice else (Cause.REVISION_MISSING, field(source, "targetRevision"))
         raise Failed(cause, f"{refusal}{advice}", node) from None
@@ -99,7 +105,7 @@ def open_refs(
     entries = source.items_at("helm", "valueFiles")
     if release.has(Feature.FILE_PARAMETERS_TAKE_REFS):
         entries = [*entries, *(field(item, "path") for item in source.items_at("helm", "fileParameters"))]
-    available, trees = ref_sources(application), dict[str, Tree]()
+    available, trees = ref_sources(application, release), dict[str, Tree]()
     first_use: dict[str, tuple[str, str]] = {}
     for entry in entries if application.has_multiple_sources else ():
         if not (name := ref_name(entry.string_at())):
@@ -113,7 +119,7 @@ def open_refs(
             both = f"{name} references {go_quoted(wanted)} while {first} references {go_quoted(first_wanted)}"
             error = f"cannot reference multiple revisions for the same repository ({both})"
             raise Failed(Cause.REF_REVISIONS, error, field(target, "targetRevision"))
-        revision = open_source(repositories, target, release, inputs)
+        revision = open_source(repositories, target, release, inputs, as_ref=True)
         if _as_argocd_compares(url) == _as_argocd_compares(source.string_at("repoURL")) and revision.name != own.name:
             both = f"{name} {_resolution(target, revision)} while the application {_resolution(source, own)}"
             error = f"cannot reference a different revision of the same repository ({both})"

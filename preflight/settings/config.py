@@ -45,6 +45,7 @@ class Config(NamedTuple):
 
     version: int = FORMAT_VERSION
     argocd: str | None = None
+    argocd_namespace: str | None = None
     tracking: str | None = None
     kube_version: str | None = None
     api_versions: tuple[str, ...] = ()
@@ -191,6 +192,7 @@ def _environments(value: object) -> dict[str, dict[str, Any]]:
 _READERS: dict[str, Callable[[object], Any]] = {
     "version": _version,
     "argocd": lambda value: str(find_release(_string(value))),
+    "argocd-namespace": _string,
     "tracking": lambda value: _require_known(value, list(Tracking), "tracking method"),
     "kube-version": valid_kube_version,
     "api-versions": _strings,

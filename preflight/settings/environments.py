@@ -71,6 +71,7 @@ class _Resolver(NamedTuple):
             generator_samples=config.generator_samples or {},
             new_git_file_globbing=config.new_git_file_globbing,
             argo_workflows=workflows,
+            argocd_namespace=config.argocd_namespace,
         )
         version = valid_kube_version(options.kube_version) if options.kube_version else config.kube_version
         return environment._replace(kube_version=version, is_kube_version_stated=True) if version else environment

@@ -31,6 +31,8 @@ class Environment(NamedTuple):
     new_git_file_globbing: bool = False
     """The ApplicationSet controller's --enable-new-git-file-globbing."""
     argo_workflows: str | None = None
+    argocd_namespace: str | None = None
+    """Where Argo CD itself runs, if the config says."""
     crds: str | None = None
     """A folder of the tree with CRDs that the cluster has from elsewhere."""
 

@@ -1,4 +1,7 @@
-"""Before Python 3.11.5, `(?:...)*+` may stay where its last, failed round had got to (python/cpython#106052)."""
+"""Before Python 3.11.5, `(?:...)*+` may stay where its last, failed round had got to (python/cpython#106052).
+
+Write `(?>(?:...)*)`, or end the group with `|(?!)`, a branch that fails at once and so puts the position back.
+"""
 
 import pkgutil
 import random

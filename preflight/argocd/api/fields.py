@@ -10,7 +10,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from preflight.argocd.releases import Release, Version
+from preflight.argocd.releases import Feature, Release, Version
 
 _TOOLS = "helm:helm{0} kustomize:kustomize{0} directory:directory{0} plugin:plugin{0}"
 _GENERATORS = """list:list clusters:clusters git:git scmProvider:scmProvider clusterDecisionResource:decisions
@@ -143,7 +143,10 @@ def all_fields(record: str) -> dict[str, Field]:
 
 @cache
 def fields(record: str, release: Release) -> dict[str, Field]:
-    return {name: field for name, field in all_fields(record).items() if release.version >= field.since}
+    known = {name: field for name, field in all_fields(record).items() if release.version >= field.since}
+    if record == "list" and not release.has(Feature.LIST_NEEDS_NO_ELEMENTS):
+        known["elements"] = known["elements"]._replace(required=True)
+    return known
 
 
 def pattern_of(type_name: str, release: Release) -> str | None:

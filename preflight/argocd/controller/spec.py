@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from preflight.argocd.api.schema import SchemaProblem
 from preflight.argocd.application import UNKNOWN, Application
 from preflight.argocd.failures import Cause, Failed, Failure
+from preflight.argocd.releases import Feature, Release
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence, is_null
 
 # These do not keep a `kustomize` block from counting as empty.
@@ -27,13 +28,13 @@ def field(node: Node, *path: str) -> Node:
     return node.get(*path) or node
 
 
-def refusal_of(stored: Application, admission: Iterable[SchemaProblem]) -> Failure | None:
+def refusal_of(stored: Application, admission: Iterable[SchemaProblem], release: Release) -> Failure | None:
     """Why the API server or the controller takes no such Application."""
     if problem := next((problem for problem in admission if problem.refused), None):
         return Failure(Cause.FIELD_REFUSED, problem.error, problem.location, problem.node)
     try:
         _validate(stored)
-        ref_sources(stored)
+        ref_sources(stored, release)
     except Failed as failed:
         # A generator's parameters may supply what is missing.
         has_patch = stored.generated_by and stored.generated_by.get("spec", "templatePatch")
@@ -44,6 +45,8 @@ def refusal_of(stored: Application, admission: Iterable[SchemaProblem]) -> Failu
 def _validate(application: Application) -> None:
     """The InvalidSpecError conditions that depend on no project and no cluster."""
     spec = field(application.node, "spec")
+    if application.is_hydrated:
+        _validate_branches(field(spec, "sourceHydrator"))
     for source in application.sources or [spec]:
         _validate_source(source, application.has_multiple_sources)
     name, server = spec.string_at("destination", "name"), spec.string_at("destination", "server")
@@ -54,6 +57,13 @@ def _validate(application: Application) -> None:
         raise Failed(
             Cause.DESTINATION_MISSING, "Destination server missing from app spec", spec.key_at("destination") or spec
         )
+
+
+def _validate_branches(hydrator: Node) -> None:
+    for name, condition in (("syncSource", ""), ("hydrateTo", "when spec.sourceHydrator.hydrateTo is set, ")):
+        if hydrator.entries_at(name) and not hydrator.string_at(name, "targetBranch"):
+            message = f"{condition}spec.sourceHydrator.{name}.targetBranch is required"
+            raise Failed(Cause.BRANCH_MISSING, message, field(hydrator, name, "targetBranch"))
 
 
 def _validate_source(source: Node, is_one_of_many: bool) -> None:
@@ -69,10 +79,11 @@ def _validate_source(source: Node, is_one_of_many: bool) -> None:
         raise Failed(Cause.CHART_VERSION_MISSING, message, field(source, "chart"))
 
 
-def ref_sources(application: Application) -> dict[str, Node]:
-    """The sources by `$ref`. A list of one source has none."""
+def ref_sources(application: Application, release: Release) -> dict[str, Node]:
+    """The sources by `$ref`. Before 3.5, a list of one source has none."""
     refs: dict[str, Node] = {}
-    for source in application.sources if len(application.sources) > 1 else ():
+    has_refs = len(application.sources) > 1 or release.has(Feature.SOLE_SOURCE_HAS_REF)
+    for source in application.sources if has_refs else ():
         if not (ref := source.string_at("ref")):
             continue
         if not re.fullmatch(r"[a-zA-Z0-9_-]+", ref.replace(UNKNOWN, "_")):

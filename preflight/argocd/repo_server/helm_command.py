@@ -37,9 +37,14 @@ class Capabilities(NamedTuple):
     api_versions: tuple[str, ...]
 
 
-def capabilities(source: Node, tool: str, cluster: Capabilities, release: Release) -> Capabilities:
-    """What the source's `helm` or `kustomize` block says of the cluster, or else the cluster itself."""
-    version, apis = cluster
+def capabilities(
+    application: Application, source: Node, tool: str, cluster: Capabilities, release: Release
+) -> Capabilities:
+    """What the source's `helm` or `kustomize` block says of the cluster, or else the cluster itself.
+
+    The hydrator says nothing of the cluster.
+    """
+    version, apis = ("", ()) if application.is_hydrated else cluster
     if not release.has(Feature.KUBE_VERSION_HAS_PATCH):
         # These controllers send no patch number, which their Helm reads as 0.
         version = re.sub(r"^(v?\d+\.\d+)\..*", r"\1.0", version)
@@ -60,6 +65,8 @@ def release_name(application: Application, source: Node) -> str:
 
 def release_namespace(application: Application, source: Node, release: Release) -> str:
     own = source.string_at("helm", "namespace") if release.has(Feature.SOURCE_SETS_CAPABILITIES) else ""
+    if application.is_hydrated and not release.has(Feature.HYDRATOR_SENDS_NAMESPACE):
+        return own
     return own or application.node.string_at("spec", "destination", "namespace")
 
 
@@ -81,7 +88,7 @@ def set_parameters(source: Node, variables: Variables, release: Release) -> list
 
 
 def escape_commas(value: str, release: Release) -> str:
-    if value.startswith("{") and value.endswith("}"):
+    if value.startswith("{") and value.endswith("}") and release.has(Feature.KEEPS_COMMAS_OF_LISTS):
         return value
     if release.has(Feature.ESCAPES_EVERY_COMMA):
         return re.sub(r"(?<!\\),", r"\\,", value)

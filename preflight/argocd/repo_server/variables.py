@@ -25,11 +25,14 @@ def substitute(text: str, variables: Variables) -> str:
     return REFERENCE.sub(value, text)
 
 
-def build_variables(application: Application, source: Node, revision: str, release: Release) -> Variables:
-    """`revision` is the commit, or the chart's version."""
+def build_variables(
+    application: Application, source: Node, revision: str, release: Release, argocd_namespace: str | None = None
+) -> Variables:
+    """`revision` is the commit, the chart's version, or the artifact's digest."""
+    has_namespace = not application.is_hydrated or release.has(Feature.HYDRATOR_SENDS_NAMESPACE)
     variables = {
-        "ARGOCD_APP_NAME": application.name,
-        "ARGOCD_APP_NAMESPACE": application.node.string_at("spec", "destination", "namespace"),
+        "ARGOCD_APP_NAME": application.instance_name(argocd_namespace),
+        "ARGOCD_APP_NAMESPACE": application.node.string_at("spec", "destination", "namespace") if has_namespace else "",
         "ARGOCD_APP_REVISION": revision,
         "ARGOCD_APP_SOURCE_REPO_URL": source.string_at("repoURL"),
         "ARGOCD_APP_SOURCE_PATH": source.string_at("path"),

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
 from preflight.fetch import urls, versions
-from preflight.fetch.charts.registry import Registry, split_reference
+from preflight.fetch.charts.askers import Asker
+from preflight.fetch.charts.registry import NoSuchTag, Registry, split_reference
 from preflight.fetch.charts.repository import ChartRepository
 from preflight.fetch.network import Network
 from preflight.fetch.versions import NEWEST, Dialect
@@ -15,20 +15,6 @@ from preflight.files import archives
 from preflight.model.errors import GapReason, Refused, Unchecked
 
 Publisher = ChartRepository | Registry
-
-
-class Asker(Enum):
-    """Who names the version. For a registry, each of them has rules of its own."""
-
-    USER = auto()
-    """The command line, which takes whatever any of the others would."""
-    SOURCE = auto()
-    """An Application's `chart`: Argo CD resolves a range, and `helm pull` does the rest."""
-    ARTIFACT = auto()
-    """An Application's oci:// URL, which Argo CD fetches without Helm."""
-    DEPENDENCY = auto()
-    KUSTOMIZE = auto()
-    """An entry of `helmCharts`, which goes to `helm pull` as it is."""
 
 
 class FetchedChart(NamedTuple):
@@ -96,7 +82,7 @@ class _Choice(NamedTuple):
     def entry(self, wanted: str) -> str:
         """To a chart repository, 1.2 is that very version if there is one, and otherwise a range."""
         published, wanted = self.publisher.versions(self.name), wanted or "*"
-        is_open = wanted not in published and (versions.is_range(wanted) or _is_partial(wanted))
+        is_open = wanted not in published and (versions.is_range(wanted) or versions.is_partial(wanted))
         chosen = self._highest(wanted, published) if is_open else wanted
         if self.dialect.repeats_oci_tag and self.asker in (Asker.SOURCE, Asker.KUSTOMIZE):
             url = self.publisher.archive_url(self.name, chosen)
@@ -112,7 +98,7 @@ class _Choice(NamedTuple):
         if self.asker is Asker.ARTIFACT:
             return self._artifact_tag(wanted)
         if self.asker is Asker.USER:
-            if wanted and not versions.is_range(wanted) and not _is_partial(wanted):
+            if wanted and not versions.is_range(wanted) and not versions.is_partial(wanted):
                 return wanted
             published = self.publisher.versions(self.name)
             return wanted if wanted in published else self._highest(wanted or "*", versions.complete(published))
@@ -135,13 +121,13 @@ class _Choice(NamedTuple):
 
     def _artifact_tag(self, wanted: str) -> str:
         if not wanted:
-            raise Refused("invalid reference: an oci:// source needs a targetRevision")
+            raise NoSuchTag("invalid reference: an oci:// source needs a targetRevision")
         if "@" in wanted:
             return wanted.rpartition("@")[2]
         if versions.is_range(wanted) and wanted not in (published := self.publisher.versions(self.name)):
             wanted = self._highest(wanted, published)
         if "+" in wanted:
-            raise Refused(f'invalid reference: invalid tag "{wanted}" (write {wanted.replace("+", "_")})')
+            raise NoSuchTag(f'invalid reference: invalid tag "{wanted}" (write {wanted.replace("+", "_")})')
         return wanted
 
     def _highest(self, wanted: str, published: list[str]) -> str:
@@ -150,11 +136,7 @@ class _Choice(NamedTuple):
         message = f"no version of {self.name} in {self.publisher.shown} matches {wanted!r}"
         if self.offline:
             raise Unchecked(f"{message} in the cache; run without --offline", GapReason.OFFLINE)
-        raise Refused(message)
-
-
-def _is_partial(text: str) -> bool:
-    return text.partition("-")[0].count(".") < 2 and versions.parse_version(text) is not None
+        raise NoSuchTag(message) if isinstance(self.publisher, Registry) else Refused(message)
 
 
 def _spelt_out(tag: str) -> str:

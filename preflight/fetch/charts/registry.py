@@ -67,7 +67,7 @@ class Registry:
     def _digests(self, name: str, version: str) -> list[str]:
         reference = version.replace("+", "_")
         if not _TAG.fullmatch(reference) and not _DIGEST.fullmatch(reference):
-            raise Refused(f"{version!r} is not a valid tag for {self.shown}/{name}")
+            raise NoSuchTag(f"{version!r} is not a valid tag for {self.shown}/{name}")
 
         def fetch() -> list[str]:
             return self._ask(name, lambda client, base: self._read_manifest(client, base, reference), f":{version}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from preflight.analysis.subject import Subject
@@ -20,7 +19,7 @@ from preflight.rules.registry import run_rules
 from preflight.settings.options import Options
 from preflight.settings.resolved import settings_for
 from preflight.snapshot.applications import RenderedApplication, SourceType
-from preflight.system.processes import CORES
+from preflight.system.processes import CORES, Threads
 
 
 def bisect_through_application(name: str, options: Options) -> BisectResult:
@@ -33,7 +32,7 @@ def bisect_through_application(name: str, options: Options) -> BisectResult:
     if snapshot.errors:
         raise snapshot.errors[0].error
     rendered = Subject.of(_reader_of(file, list(snapshot.applications.values())), rendering.prober)
-    with ThreadPoolExecutor(CORES) as pool:
+    with Threads(CORES) as pool:
         found = bisect(Oracle(file, file_judge(rendered, rendered.prober), options.progress, pool))
     if rendered.failure and not found.causes:
         raise PreflightError(

@@ -8,6 +8,7 @@ from preflight.documents.nodes import Node
 from preflight.documents.scalars import go_quoted
 from preflight.documents.stream import readable_documents
 from preflight.fetch import urls
+from preflight.fetch.charts.askers import Asker
 from preflight.files.tree import Tree
 from preflight.helm.chart import Chart, load_chart
 from preflight.helm.locks import is_in_sync, text_at
@@ -104,7 +105,7 @@ def _dependency(job: Job, parent: ChartFiles, entry: Node, inputs: set[str]) -> 
         error = f"Error: no repository definition for {urls.redact(repository)}. Please add them via 'helm repo add'"
         raise Failed(Cause.DEPENDENCY, error, entry.get("repository") or entry)
     try:
-        fetched = job.repositories.fetched_chart(repository, name, version)
+        fetched = job.repositories.fetched_chart(repository, name, version, Asker.DEPENDENCY, job.environment.release)
     except Refused as refusal:
         raise Failed(Cause.DEPENDENCY, str(refusal), entry.get("version") or entry) from None
     path = f"{_place(name, fetched.version)}.tgz"

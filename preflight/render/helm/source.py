@@ -132,7 +132,8 @@ def _objects(
     done = job.tools.remembered(key, template)
     if not done.code:
         return job.decode(helm_output(done.stdout, chart))
-    if not job.environment.api_versions and (apis := _apis_asked_for(chart, error_text(done.stderr))):
+    may_have_more = not job.environment.api_versions and not job.application.is_hydrated
+    if may_have_more and (apis := _apis_asked_for(chart, error_text(done.stderr))):
         # No real cluster has only the built-in APIs.
         extra = [word for api in apis for word in ("--api-versions", api)]
         if not job.tools.remembered([*key, *extra], lambda: template(extra)).code:
@@ -164,7 +165,7 @@ def _arguments(job: Job, name: str, parameters: Sequence[Parameter], value_files
         spec,
         name.replace(UNKNOWN, _STAND_IN),
         helm_command.release_namespace(job.application, spec, environment.release).replace(UNKNOWN, _STAND_IN),
-        helm_command.capabilities(spec, "helm", cluster, environment.release),
+        helm_command.capabilities(job.application, spec, "helm", cluster, environment.release),
         parameters,
         value_files,
         environment.release,

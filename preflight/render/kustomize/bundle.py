@@ -146,7 +146,7 @@ class Bundle:
             return None
         if role is not Role.FILE and (base := kustomize.remote_base(target)):
             try:
-                tree = self.job.repositories.git(base.url, base.revision).tree
+                tree = self.job.repositories.git(base.url, base.revision, None).tree
             except Refused as refusal:
                 raise Failed(Cause.REMOTE_MISSING, f"{urls.redact(target)}: {refusal}", node) from None
             place = self.locate(Place(tree, ""), base.folder, node)

@@ -8,6 +8,7 @@ from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.kustomize_references import is_remote, text_of, values_of
 from preflight.argocd.repo_server.source_types import joined
 from preflight.documents.nodes import Node
+from preflight.fetch.charts.askers import Asker
 from preflight.model.errors import Refused, Unchecked
 from preflight.render.helm.chart_files import read_chart
 from preflight.render.helm.schemas import Schemas
@@ -76,7 +77,9 @@ def _add_chart(bundle: Bundle, folder: Place, home: str, entry: Node) -> None:
         chart = read_chart(place.tree, place.path).edited(job.edits)
     elif repository and name:
         try:
-            chart = read_chart(job.repositories.chart(repository, name, version).tree, "")
+            chart = read_chart(
+                job.repositories.chart(repository, name, version, Asker.KUSTOMIZE, job.environment.release).tree, ""
+            )
         except Refused as refusal:
             raise Failed(Cause.REMOTE_MISSING, str(refusal), entry.get("version") or entry) from None
     else:

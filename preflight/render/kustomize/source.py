@@ -67,7 +67,7 @@ def plan_kustomize(job: Job) -> Plan:
         for place, node in with_charts:
             add_charts(bundle, place, node)
         given = Capabilities(environment.kube_version, environment.api_versions)
-        cluster = capabilities(spec, "kustomize", given, environment.release)
+        cluster = capabilities(job.application, spec, "kustomize", given, environment.release)
         arguments += [f"--helm-kube-version={cluster.kube_version}"] if cluster.kube_version else []
         arguments += [f"--helm-api-versions={version}" for version in cluster.api_versions]
     bundle.refuse_unread()

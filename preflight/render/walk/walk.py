@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -213,7 +214,7 @@ class Walk:
         def one(blank: Expansion) -> Expansion:
             planner = self._offline if scope and not scope.holds(blank.node, blank.parent) else self._planner
             secrets = self._starts[blank.environment.name].secrets.seen_by(pending.families[blank.key], with_sets)
-            git = planner.repositories.git
+            git = partial(planner.repositories.git, release=blank.environment.release)
             return expand(blank, GeneratorContext(planner.tools, secrets, lambda *place: git(*place).tree))
 
         for expansion, (_, origin) in zip(pool.map(one, [blank for blank, _ in sets]), sets, strict=True):

@@ -62,7 +62,7 @@ def _ignored_fields(override: Mapping) -> Iterator[Finding]:
 def _misnamed(rendered: Subject, source: RenderedSource) -> Iterator[Finding]:
     if not (source.is_local and source.tree and source.type):
         return
-    for name in override_names(rendered.application.name):
+    for name in override_names(rendered.application.instance_name(rendered.environment.argocd_namespace)):
         wrong = name.removesuffix(".yaml") + ".yml"
         if source.tree.is_file(joined(source.folder, wrong)) and name not in file_names(source.tree, source.folder):
             at = source.tree.read(joined(source.folder, wrong)).at(1)

@@ -28,11 +28,13 @@ def check(rendered: Subject) -> Iterator[Finding]:
         yield from _notes(helm, live_mentions(helm, _HISTORY), message, "drive the behaviour from a value", "history")
         if not release_namespace(rendered.application, helm.source.spec, release):
             message = "The Application has no destination namespace, so this is whatever Helm falls back to"
-            yield from _notes(
-                helm, live_mentions(helm, _NAMESPACE)[:1], message, "set destination.namespace", "namespace"
-            )
+            fix = "set destination.namespace"
+            if rendered.application.is_hydrated and not release.has(Feature.HYDRATOR_SENDS_NAMESPACE):
+                message = "Before Argo CD 3.3 the hydrator gives Helm no namespace, so this is what Helm falls back to"
+                fix = "take the namespace from a value"
+            yield from _notes(helm, live_mentions(helm, _NAMESPACE)[:1], message, fix, "namespace")
         is_given = release.has(Feature.SOURCE_SETS_CAPABILITIES) and helm.source.spec.string_at("helm", "kubeVersion")
-        if not release.has(Feature.KUBE_VERSION_HAS_PATCH) and not is_given:
+        if not release.has(Feature.KUBE_VERSION_HAS_PATCH) and not is_given and not rendered.application.is_hydrated:
             uses = [use for use in live_mentions(helm, _KUBE_VERSION) if not _IGNORES_PATCH.search(use.location().text)]
             message = f"{argocd(rendered)} drops the patch number of the cluster's version: v1.34.3 arrives as v1.34.0"
             yield from _notes(helm, uses, message, "take the full version from a value", "version")

@@ -9,8 +9,8 @@ from preflight.analysis.values_file import ValuesFile
 from preflight.helm.values import read_values
 from preflight.model.findings import Finding, Severity
 
-SEPARATOR = re.compile(r"(?:\s|#[^\r\n]*+|\.\.\.(?=\s))*+(?=---(?:\s|$))")
-_CONTENT = re.compile(r"(?:\s|#[^\r\n]*+|(?:---|\.\.\.)(?=\s|$))*+(?=\S)")
+SEPARATOR = re.compile(r"(?:\s|#[^\r\n]*+|\.\.\.(?=\s)|(?!))*+(?=---(?:\s|$))")
+_CONTENT = re.compile(r"(?:\s|#[^\r\n]*+|(?:---|\.\.\.)(?=\s|$)|(?!))*+(?=\S)")
 
 
 def check(values: ValuesFile) -> Iterator[Finding]:

@@ -14,7 +14,9 @@ from preflight.workflows.placing import locate
 from preflight.workflows.written import ARGO_TAG_START
 
 # One action of a Go template. Its strings and comments may hold braces.
-_ACTION = re.compile(r"""\{\{(?:-\s)?\s*((?:/\*.*?(?:\*/|\Z)|`[^`]*`?|"(?:[^"\\]|\\.)*+"?|(?!\}\}).)*+)""", re.DOTALL)
+_ACTION = re.compile(
+    r"""\{\{(?:-\s)?\s*((?:/\*.*?(?:\*/|\Z)|`[^`]*`?|"(?:[^"\\]|\\.)*+"?|(?!\}\}).|(?!))*+)""", re.DOTALL
+)
 _ESCAPE = re.compile(r"""\{\{(?:-\s)?\s*(?:printf\s+(?:"%s"\s+)?)?\\?[`"']""")
 
 
