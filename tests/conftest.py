@@ -60,6 +60,31 @@ def programs_at_hand(helm_on_path, kubebuilder_assets, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def api_client(tmp_path_factory):
+    """Of an API server that all tests share."""
+    from preflight.kubernetes.server import running
+
+    with ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PREFLIGHT_CACHE_DIR", str(tmp_path_factory.mktemp("server")))
+            client = stack.enter_context(running(str(program("kube-apiserver")), str(program("etcd"))))
+        yield client
+
+
+@pytest.fixture(scope="session")
+def api_judge(api_client):
+    from preflight.kubernetes.judge import Judge
+
+    return Judge(api_client)
+
+
+@pytest.fixture
+def one_api_server(programs_at_hand, api_judge, monkeypatch):
+    """Like `programs_at_hand`, but a check in this process asks the shared server, and saves the start of its own."""
+    monkeypatch.setattr("preflight.sync.servers.Servers._judge", lambda self, program: api_judge)
+
+
+@pytest.fixture(scope="session")
 def shared():
     """The folder of outside material beside the checkout."""
     folder = Path(__file__).resolve().parents[2] / "shared"

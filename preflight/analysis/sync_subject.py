@@ -12,6 +12,7 @@ from preflight.model.findings import Finding, Severity
 from preflight.sync.clusters import Cluster
 from preflight.sync.instances import Instance
 from preflight.sync.plans import Plan, Target
+from preflight.sync.verdicts import NO_VERDICT, Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,8 @@ class SyncSubject:
     cluster: Cluster
     instance: Instance
     tracer: Tracer
+    verdict: Verdict = NO_VERDICT
+    """What the API server says of its objects."""
 
     @property
     def node(self) -> Node:

@@ -10,7 +10,7 @@ from preflight.model.errors import PreflightError
 from preflight.render.walk.selection import ALL, Selection
 from preflight.settings.resolved import Settings
 from preflight.settings.target import Target
-from preflight.snapshot.applications import RenderedApplication
+from preflight.snapshot.applications import RenderedApplication, Request
 from preflight.snapshot.snapshot import Prober, Snapshot
 
 if TYPE_CHECKING:
@@ -42,6 +42,11 @@ class Rendering:
     def snapshot(self, selection: Selection = ALL) -> Snapshot:
         """Holds what `selection` takes, and all that earlier calls rendered."""
         return self._walk.snapshot(selection) if self._walk else Snapshot(self.tree, self.settings.environments)
+
+    def is_local(self, request: Request) -> bool:
+        """Whether every source of an Application is in the checked tree."""
+        assert self._walk
+        return all(map(self._walk.prober.planner.repositories.is_local, request.application.sources))
 
     def _start(self, on_rendered: OnRendered | None) -> Walk:
         from preflight.render.walk.walk import Walk

@@ -44,7 +44,7 @@ class Sender(NamedTuple):
     """Whether the kind is compiled into kubectl and Argo CD."""
 
     def create(self, body: Body, *, for_real: bool = False) -> Sent:
-        name = text(body, "metadata", "name")
+        body, name = self._placed(body), text(body, "metadata", "name")
         query, user = (_MANAGER, SETUP_USER) if for_real else (f"{_MANAGER}&dryRun=All", ARGO_CD_USER)
         if not self.manifest.replace and is_path_segment(name):
             if self.manifest.server_side:
@@ -54,7 +54,7 @@ class Sender(NamedTuple):
         return self._leniently("POST", self._path(), query, body, "application/json", user)
 
     def update(self, body: Body, live: Body) -> Sent:
-        query, path = f"{_MANAGER}&dryRun=All", self._path(body)
+        body, query, path = self._placed(body), f"{_MANAGER}&dryRun=All", self._path(body)
         if self.manifest.replace:
             body = with_value(body, ("metadata", "resourceVersion"), live["metadata"]["resourceVersion"])
             return self._leniently("PUT", path, query, body, "application/json", ARGO_CD_USER)
@@ -84,6 +84,11 @@ class Sender(NamedTuple):
         # The live object is what is read back, which is not always what the reply showed.
         yield self.client.send("GET", path).body
         remove(self.client, path)
+
+    def _placed(self, body: Body) -> Body:
+        if not (self.endpoint.is_namespaced and mapping(body, "metadata")):
+            return body
+        return dict(with_value(body, ("metadata", "namespace"), self.manifest.namespace))
 
     def _path(self, body: Body | None = None) -> str:
         return self.endpoint.path(self.manifest.namespace, text(body, "metadata", "name"))

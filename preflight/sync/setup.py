@@ -73,7 +73,7 @@ def piece_of(node: Node, may_be_partial: bool = False) -> Piece:
 
 
 def rendered_pieces(rendered: RenderedApplication) -> Iterator[Piece]:
-    for resource in filter(_sets_up_argocd, rendered.resources):
+    for resource in filter(sets_up_argocd, rendered.resources):
         yield Piece(resource.body, resource.key.namespace, partial(rendered.node_of, resource), rendered)
     if rendered.gap:
         for source in rendered.application.sources:
@@ -97,7 +97,7 @@ def may_set_up_argocd(data: bytes) -> bool:
     return b"configs:" in data and _CHART_VALUES.search(data) is not None
 
 
-def _sets_up_argocd(resource: Resource) -> bool:
+def sets_up_argocd(resource: Resource) -> bool:
     group, kind, _, name = resource.key
     if kind.endswith("Secret"):
         return CLUSTER_SECRET_LABEL in resource.json

@@ -45,7 +45,7 @@ def test_a_bare_pod_is_refused_itself(ask):
     assert [fault.effect for fault in ask(question(body, labels={ENFORCE: "baseline"}))] == [Effect.REFUSED]
 
 
-def test_policies_apply_to_their_own_cluster_and_namespaces(judge):
+def test_policies_apply_to_their_own_cluster_and_namespaces(api_judge):
     selector = "matchResources: {namespaceSelector: {matchLabels: {tier: web}}}"
     few = policies(policy("object.spec.replicas <= 3", binding=selector))
     body = deployment(spec="replicas: 5")
@@ -54,7 +54,7 @@ def test_policies_apply_to_their_own_cluster_and_namespaces(judge):
         question(body, labels={"tier": "db"}, policies=few),
         question(body, labels={"tier": "web"}),
     ]
-    answers = dict(judge.answers(questions))
+    answers = dict(api_judge.answers(questions))
     (fault,) = answers[denied].faults
     assert (fault.effect, fault.cause, fault.paths) == (Effect.REFUSED, Cause.POLICY, (("spec", "replicas"),))
     assert [answers[other].faults for other in others] == [(), ()]
@@ -74,15 +74,15 @@ def test_a_policy_on_pods_reads_a_custom_parameter(ask):
     assert ask(question(deployment(), policies=policies(objects))) == ()
 
 
-def test_two_definitions_of_one_kind_do_not_meet(judge):
+def test_two_definitions_of_one_kind_do_not_meet(api_judge):
     numbers, words = (definition(f"properties: {{size: {{type: {name}}}}}") for name in ("integer", "string"))
     questions = [question(pool("size: 1"), crd=numbers), question(pool("size: 1"), crd=words)]
     for order in (questions, questions[::-1]):
-        answers = dict(judge.answers(order))
+        answers = dict(api_judge.answers(order))
         assert [len(answers[asked].faults) for asked in questions] == [0, 1]
 
 
-def test_no_webhook_or_api_service_is_ever_called(ask, client):
+def test_no_webhook_or_api_service_is_ever_called(ask, api_client):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
         target = f"clientConfig: {{url: 'https://127.0.0.1:{port}/'}}"
@@ -104,5 +104,6 @@ def test_no_webhook_or_api_service_is_ever_called(ask, client):
         assert select.select([listener], [], [], 0)[0] == []
     for kind in ("validating", "mutating"):
         assert (
-            client.send("GET", f"/apis/admissionregistration.k8s.io/v1/{kind}webhookconfigurations").body["items"] == []
+            api_client.send("GET", f"/apis/admissionregistration.k8s.io/v1/{kind}webhookconfigurations").body["items"]
+            == []
         )

@@ -171,9 +171,9 @@ def test_a_custom_resource_meets_its_schema_and_rules(ask):
     assert (version.cause, version.hint) == (Cause.NOT_SERVED, "example.com/v1")
 
 
-def test_a_custom_resource_with_no_usable_definition_is_not_validated(judge):
+def test_a_custom_resource_with_no_usable_definition_is_not_validated(api_judge):
     questions = [question(pool("")), question(pool(""), crd=definition("type: nothing"))]
-    assert [(answer.faults, answer.is_validated) for _, answer in judge.answers(questions)] == [((), False)] * 2
+    assert [(answer.faults, answer.is_validated) for _, answer in api_judge.answers(questions)] == [((), False)] * 2
 
 
 def test_defaults_in_a_list_matter_only_to_the_diff_of_server_side_apply(ask):

@@ -33,15 +33,15 @@ def generated(chance, name):
     return deployment(container, chance.choice(PODS), chance.choice(SPECS), **metadata)
 
 
-def test_kubectl_sends_the_same_patches(client, tmp_path):
+def test_kubectl_sends_the_same_patches(api_client, tmp_path):
     chance = random.Random(1)
     pairs = [(generated(chance, f"web-{n}"), generated(chance, f"web-{n}")) for n in range(PAIRS)]
-    sender = Sender(client, client.endpoints("apps/v1")["Deployment"], Manifest("", "patches"), is_typed=True)
+    sender = Sender(api_client, api_client.endpoints("apps/v1")["Deployment"], Manifest("", "patches"), is_typed=True)
     ours = [sender.patch(after, sender.create(before, for_real=True).reply.body) for before, after in pairs]
     command = [
         program("kubectl"), "apply", "--filename=-", "--dry-run=server", "--validate=false", "--v=9",
-        f"--server=https://127.0.0.1:{client._port}", f"--certificate-authority={client._certificate}",
-        f"--token={client._tokens[SETUP_USER]}",
+        f"--server=https://127.0.0.1:{api_client._port}", f"--certificate-authority={api_client._certificate}",
+        f"--token={api_client._tokens[SETUP_USER]}",
     ]  # fmt: skip
     given = "\n".join(json.dumps(after) for _, after in pairs)
     done = subprocess.run(command, input=given, env={"HOME": str(tmp_path)}, capture_output=True, text=True)

@@ -93,6 +93,6 @@ def test_force_does_not_go_with_server_side_apply(ask):
     assert "--force cannot be used with --server-side" in fault.error
 
 
-def test_the_live_object_is_gone_afterwards(ask, client):
+def test_the_live_object_is_gone_afterwards(ask, api_client):
     ask(question(job("image: b"), job(finalizers=["example.com/a"])))
-    assert json.dumps(client.send("GET", "/apis/batch/v1/jobs").body["items"]) == "[]"
+    assert json.dumps(api_client.send("GET", "/apis/batch/v1/jobs").body["items"]) == "[]"

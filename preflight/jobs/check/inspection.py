@@ -18,13 +18,18 @@ from preflight.settings.target import Target
 if TYPE_CHECKING:
     from preflight.jobs.check.applications import Judge
     from preflight.jobs.rendering import Rendering
-    from preflight.snapshot.snapshot import Snapshot
+    from preflight.jobs.sync.revision import Synced
+    from preflight.jobs.sync.stage import SyncStage
+    from preflight.snapshot.applications import RenderedApplication
+    from preflight.snapshot.snapshot import Prober, Snapshot
 
 
 class Rendered(NamedTuple):
     snapshot: Snapshot
     rendering: Rendering
     judge: Judge
+    synced: Synced | None = None
+    """None if that stage did not run."""
 
 
 class Inspection(NamedTuple):
@@ -58,15 +63,23 @@ class Inspection(NamedTuple):
         )
 
 
-def render_and_judge(target: Target, settings: Settings, beside: Rendered | None = None) -> Rendered | None:
+def render_and_judge(
+    target: Target, settings: Settings, stage: SyncStage, beside: Rendered | None = None
+) -> Rendered | None:
     if target.tree is None:
         return None
     from preflight.jobs.check.applications import Judge
     from preflight.jobs.rendering import Rendering
 
     judge = Judge(settings.off)
-    rendering = Rendering(target, settings, judge, beside and beside.rendering)
-    return Rendered(rendering.snapshot(), rendering, judge)
+
+    def on_rendered(rendered: RenderedApplication, prober: Prober) -> None:
+        stage.expect(rendered)
+        judge(rendered, prober)
+
+    rendering = Rendering(target, settings, on_rendered, beside and beside.rendering)
+    snapshot = rendering.snapshot()
+    return Rendered(snapshot, rendering, judge, stage.of_whole(snapshot, rendering))
 
 
 def inspect(
@@ -90,6 +103,12 @@ def inspect(
         _add_workflows(found, target, settings)
     if rendered:
         found.findings.extend(list(rendered.judge.unexplained(rendered.snapshot, found.findings)))
+    if rendered and (synced := rendered.synced):
+        found = found._replace(
+            findings=synced.joined(found.findings),
+            applications=synced.results(found.applications, found.findings),
+            notices=[*found.notices, *synced.notices],
+        )
     examined = list({file.path: file for file in found.examined}.values())
     return found._replace(findings=_not_excluded(found.findings, target, settings), examined=examined)
 
@@ -98,7 +117,7 @@ def _with_applications(found: Inspection, rendered: Rendered, settings: Settings
     from preflight.jobs.check.applications import written_files
     from preflight.jobs.check.coverage import uncovered
 
-    snapshot, rendering, judge = rendered
+    snapshot, rendering, judge, _ = rendered
     if snapshot.declared or snapshot.sets:
         found.findings.extend(judge.findings(snapshot, rendering.prober))
         found.applications.extend(judge.results(snapshot, rendering.prober))

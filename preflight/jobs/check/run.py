@@ -8,6 +8,7 @@ from pathlib import Path
 
 from preflight.files.tree import Tree
 from preflight.jobs.check.inspection import inspect, render_and_judge
+from preflight.jobs.sync.stage import SyncStage
 from preflight.jobs.targets.opening import open_targets
 from preflight.model.errors import PreflightError
 from preflight.model.files import Edit
@@ -100,7 +101,9 @@ def _check_target(target: Target, options: Options) -> CheckResult:
 
 
 def _check_whole(target: Target, settings: Settings) -> CheckResult:
-    found = inspect(target, settings, render_and_judge(target, settings))
+    with SyncStage(settings) as stage:
+        rendered = render_and_judge(target, settings, stage)
+    found = inspect(target, settings, rendered)
     result = found.result(settings)
     is_whole = not (target.named or settings.is_partial or result.unchecked)
     kept, ignored = sift(found.findings, found.examined, settings.levels, report_unused=is_whole)

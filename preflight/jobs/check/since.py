@@ -20,10 +20,11 @@ from preflight.jobs.check.applications import Judge
 from preflight.jobs.check.inspection import Inspection, Rendered, inspect
 from preflight.jobs.check.mended import Mended
 from preflight.jobs.check.values import values_files
+from preflight.jobs.sync.stage import SyncStage
 from preflight.model.errors import Unreadable
 from preflight.model.findings import Finding, owner
 from preflight.model.keys import AppKey
-from preflight.model.results import ApplicationResult, CheckResult
+from preflight.model.results import ApplicationResult, CheckResult, Status
 from preflight.rules.change.subject import Change
 from preflight.rules.registry import all_rules, run_rules
 from preflight.settings.options import Options
@@ -44,22 +45,29 @@ class ChangeCheck:
         self._wanted: set[str] = set()
         """Untouched values files to check all the same."""
         self._traced: set[str] = set()
+        self._asked: set[AppKey] = set()
+        """The Applications whose sync may differ from the base's."""
 
     def result(self) -> CheckResult:
         with_workflows = self._prepare(self.sides) if self.sides else True
-        while True:
-            before, after = self._inspect(with_workflows)
-            comparison, ignored = self._compare(before, after)
-            if not self.sides or not self._look_further(self.sides, [*comparison.new, *comparison.fixed]):
-                break
+        with SyncStage(self._head) as stage:
+            while True:
+                before, after = self._inspect(with_workflows, stage)
+                comparison, ignored = self._compare(before, after)
+                if not self.sides or not self._look_further(self.sides, [*comparison.new, *comparison.fixed]):
+                    break
         still_there = compare_findings(comparison.fixed, ignored, self._revision.new_names)
         fixed = list(filter(Mended(before, after, self._revision, self.sides, self._head), still_there.fixed))
         new = [self._with_its_change(uncovered(one, fixed, self._revision.is_added)) for one in comparison.new]
         new += self._on_the_change(after)
+        stopped = {one.app for one in new if one.stops_sync}
+        listed = [one for one in after.applications if one.key in stopped or self._is_listed(one)]
         findings, accepted = settle(new, after.namesakes, self._head.baseline, comparison.old)
         old_errors = [one for one in after.unread if self._was_so_before(one.path, one.error, before)]
         result = after._replace(
-            applications=[one for one in after.applications if self._is_listed(one)],
+            applications=[
+                one._replace(sync=Status.FAILS) if one.key in stopped and self._head.syncs else one for one in listed
+            ],
             unread=[one for one in after.unread if one not in old_errors],
             notices=[*self._notices, *after.notices, *(f"as before this change: {error}" for _, error in old_errors)],
         ).result(self._head)
@@ -100,7 +108,7 @@ class ChangeCheck:
         files = (path for chart in charts for path in search.paths_below(tree, chart) if _is_manifest(path))
         return any(tree.glance(path, workflow_signs.is_relevant) for path in files)
 
-    def _inspect(self, with_workflows: bool) -> tuple[Inspection, Inspection]:
+    def _inspect(self, with_workflows: bool, stage: SyncStage) -> tuple[Inspection, Inspection]:
         sides = self.sides
         if sides is None:
             return inspect(self._revision.target, self._base, None), inspect(self._target, self._head, None)
@@ -109,7 +117,10 @@ class ChangeCheck:
         def is_wanted(path: str) -> bool:
             return takes_all or path in self._wanted or sides.touched.covers(path)
 
-        base, head = Rendered(sides.before, sides.base, self._judge), Rendered(sides.after, sides.head, self._judge)
+        then, now = stage.of_change(sides)
+        self._asked = set(now.verdicts) if now else set()
+        base = Rendered(sides.before, sides.base, self._judge, then)
+        head = Rendered(sides.after, sides.head, self._judge, now)
         with_workflows |= takes_all
         return (
             inspect(self._revision.target, self._base, base, is_wanted, with_workflows=with_workflows),
@@ -130,7 +141,7 @@ class ChangeCheck:
         """A finding that Applications share may seem new or fixed only because the others that have it are left out."""
         shared = [finding for finding in differences if owner(finding) is None]
         groups = {all_rules()[finding.rule].group for finding in differences}
-        if not groups.isdisjoint(("comments", "workflows")) and sides.render_all():
+        if not groups.isdisjoint(("comments", "workflows", "sync")) and sides.render_all():
             return True
         paths = {self._revision.path_of(finding.location.file) for finding in shared}
         return self._trace(sides, set(filter(None, paths)))
@@ -179,7 +190,9 @@ class ChangeCheck:
     def _is_listed(self, result: ApplicationResult) -> bool:
         """An untouched sibling that is unchecked must not fail the change."""
         assert self.sides and result.key
-        return result.key in self.sides.affected or self._set_differs(self.sides, result.key)
+        return (
+            result.key in self.sides.affected or result.key in self._asked or self._set_differs(self.sides, result.key)
+        )
 
     def _set_differs(self, sides: Sides, key: AppKey) -> bool:
         if not (new := sides.after.sets.get(key)):

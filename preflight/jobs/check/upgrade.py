@@ -9,6 +9,7 @@ from preflight.argocd.repo_server.source_types import SourceType
 from preflight.compare.applications import compare, pair_keys
 from preflight.compare.findings import compare_findings
 from preflight.jobs.check.inspection import Rendered, inspect, render_and_judge
+from preflight.jobs.sync.stage import SyncStage
 from preflight.model.errors import GapReason, Unchecked
 from preflight.model.results import ApplicationResult, CheckResult, Status
 from preflight.programs.needs import kustomize_of
@@ -22,8 +23,9 @@ from preflight.triage.steps import settle, sift
 
 def check_upgrade(target: Target, earlier: Settings, later: Settings) -> CheckResult:
     """The findings that only the later release has, and as `fixed`, those that it no longer has."""
-    old = render_and_judge(target, earlier)
-    new = render_and_judge(target, later, beside=old)
+    with SyncStage(later) as stage:
+        old = render_and_judge(target, earlier, stage)
+        new = render_and_judge(target, later, stage, beside=old)
     before, after = inspect(target, earlier, old), inspect(target, later, new)
     found, keys = [sift(one.findings, one.examined, later.levels, report_unused=False) for one in (before, after)], {}
     pairs: list[tuple[RenderedApplication, RenderedApplication]] = []

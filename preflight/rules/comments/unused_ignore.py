@@ -23,6 +23,8 @@ class Ignore(NamedTuple):
 
 def check(unused: Iterable[Ignore]) -> Iterator[Finding]:
     for ignore in unused:
+        if ignore.rule in all_rules() and all_rules()[ignore.rule].group in ("sync", "change"):
+            continue  # whether these report anything depends on the stage, the server and --since
         message, fix = _diagnose(ignore.rule)
         yield Finding(Severity.WARNING, ignore.location, message, fix=fix, subject=f"ignore[{ignore.rule}]")
 

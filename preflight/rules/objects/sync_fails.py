@@ -18,7 +18,11 @@ from preflight.snapshot.applications import RenderedSource, SourceType
 _LONGEST_LABEL = 63
 
 
-def check(rendered: Subject) -> Iterator[Finding]:
+def check(subject: Subject) -> Iterator[Finding]:
+    return (finding._replace(stops_sync=finding.severity is Severity.ERROR) for finding in _faults(subject))
+
+
+def _faults(rendered: Subject) -> Iterator[Finding]:
     for source in rendered.sources:
         helm = rendered.helm_of(source)
         findings = _in_source(rendered, source, helm)

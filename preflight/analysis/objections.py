@@ -1,0 +1,103 @@
+"""Makes findings of what the API server holds against an Application's objects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from preflight.analysis.sync_subject import SyncSubject, written_at
+from preflight.documents.nodes import KeyPath, dotted
+from preflight.kubernetes.bodies import ABSENT, get
+from preflight.kubernetes.questions import Cause
+from preflight.model import limits
+from preflight.model.findings import Finding, Severity
+from preflight.model.words import shortened
+from preflight.sync.verdicts import Doubt, Objection
+
+_OF_THE_KEY = (Cause.UNKNOWN_FIELD, Cause.DUPLICATE, Cause.DROPPED, Cause.FILLED_IN, Cause.REQUIRED, Cause.NOT_FOUND)
+_LONGEST_ERROR = 1000
+_DOUBTS = {
+    Doubt.VERSION: "unless the cluster's Kubernetes differs in this from {server}",
+    Doubt.PARTIAL: "unless the cluster has this object already, and the manifest only adds to it",
+    Doubt.LIVE: "once this object changes or is created anew",
+    Doubt.REQUESTER: "unless the policy makes an exception for whoever asks",
+    Doubt.IGNORED: "unless ignoreDifferences covers it",
+}
+
+
+class Wording(NamedTuple):
+    severity: Severity
+    """If there is no doubt."""
+    outcome: str
+    """What happens, as the start of a sentence."""
+    reason: str
+    fix: str
+
+
+def findings_of(
+    subject: SyncSubject, selects: Callable[[Objection], bool], word: Callable[[Objection], Wording]
+) -> Iterator[Finding]:
+    """One for each line to blame, however many objects that line reaches."""
+    by_line: dict[object, Finding] = {}
+    for objection in islice(filter(selects, subject.verdict.objections), limits.CAUSES):
+        finding = _finding(subject, objection, word(objection))
+        line = finding.path, finding.line, finding.severity, objection.fault.cause
+        if (first := by_line.setdefault(line, finding)) is not finding:
+            also = written_at(subject.plan, objection.target, _written(objection), f"also in {title(objection)}")
+            if (also.path, also.line) not in {(place.path, place.line) for place in (first.location, *first.related)}:
+                by_line[line] = first._replace(related=(*first.related, also))
+    yield from by_line.values()
+
+
+def title(objection: Objection) -> str:
+    return objection.target.key.title
+
+
+def field_of(objection: Objection) -> str:
+    """Such as `resources.limits.memory of Deployment/web`. The way to the container is left out."""
+    path = objection.fault.paths[0]
+    if "containers" in path[:-2] or "initContainers" in path[:-2]:
+        path = path[next(index for index, step in enumerate(path) if str(step).endswith("ontainers")) + 2 :]
+    return f"{dotted(path)} of {title(objection)}" if path else title(objection)
+
+
+def _finding(subject: SyncSubject, objection: Objection, wording: Wording) -> Finding:
+    target, fault, doubt = objection.target, objection.fault, objection.doubt
+    severity, outcome, server = wording.severity, wording.outcome, f"Kubernetes {subject.verdict.server}"
+    if doubt:
+        is_minor = severity is Severity.WARNING or not subject.plan.policy.method(target.annotations).validate
+        is_note = is_minor and doubt in (Doubt.VERSION, Doubt.PARTIAL, Doubt.IGNORED)
+        severity, outcome = Severity.NOTE if is_note else Severity.WARNING, f"{outcome}, {_DOUBTS[doubt]}"
+    others = (path for path in fault.paths[1:4] if get(target.resource.body, *path) is not ABSENT)
+    finding = subject.finding(
+        severity,
+        f"{outcome.replace('{server}', server)}: {wording.reason}",
+        fix=wording.fix,
+        about=f"{title(objection)} {_by_name(objection)}",
+        error=shortened(fault.error, _LONGEST_ERROR) or None,
+        stops_sync=severity is Severity.ERROR,
+        related=tuple(written_at(subject.plan, target, path, "this too") for path in others),
+    )
+    finding = finding._replace(tool=server if finding.tool else "")
+    return subject.at_field(finding, target, fault.paths[0], key=fault.cause in _OF_THE_KEY or _quotes_key(objection))
+
+
+def _quotes_key(objection: Objection) -> bool:
+    """As for a label's name that is not allowed."""
+    fault = objection.fault
+    return bool(fault.paths[0]) and fault.detail.startswith(f'Invalid value: "{fault.paths[0][-1]}"')
+
+
+def _written(objection: Objection) -> KeyPath:
+    path, body = objection.fault.paths[0], objection.target.resource.body
+    return next((path[:size] for size in range(len(path), 0, -1) if get(body, *path[:size]) is not ABSENT), ("kind",))
+
+
+def _by_name(objection: Objection) -> str:
+    """The path with names for indexes, so that an item added above does not make an old finding new."""
+    path, body = objection.fault.paths[0], objection.target.resource.body
+    names = (
+        get(body, *path[: index + 1], "name") if isinstance(step, int) else step for index, step in enumerate(path)
+    )
+    return dotted(tuple(name if isinstance(name, str) else step for name, step in zip(names, path, strict=True)))

@@ -1,0 +1,1 @@
+"""The sync stage of a check or a bisection."""

@@ -1,0 +1,38 @@
+"""A change that the API server refuses because of what is live."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from preflight.analysis.objections import Wording, field_of, findings_of
+from preflight.analysis.sync_subject import SyncSubject
+from preflight.kubernetes.questions import Cause
+from preflight.model.findings import Finding, Severity
+from preflight.sync.verdicts import Objection
+
+_RECREATE = "annotate it with argocd.argoproj.io/sync-options: Force=true,Replace=true"
+_OTHER_WAYS = {
+    "Job": f"make the Job a hook, give it a new name, or {_RECREATE}",
+    "StatefulSet": "delete it with `kubectl delete --cascade=orphan` before the sync, which keeps its Pods and claims",
+    "PersistentVolumeClaim": "make a claim with a new name and move the data",
+    "PersistentVolume": "make a volume with a new name",
+    "CustomResourceDefinition": "migrate its objects first",
+    "RoleBinding": "remove Replace=true, so that Argo CD recreates the binding",
+    "ClusterRoleBinding": "remove Replace=true, so that Argo CD recreates the binding",
+}
+
+
+def check(subject: SyncSubject) -> Iterator[Finding]:
+    return findings_of(subject, lambda one: one.fault.cause in (Cause.IMMUTABLE, Cause.LEFT_OVER), _wording)
+
+
+def _wording(objection: Objection) -> Wording:
+    fault, kind = objection.fault, objection.target.key.kind
+    if fault.cause is Cause.LEFT_OVER:
+        reason = f"the live object keeps a field that does not go with the new {field_of(objection)}"
+        fix = "sync this object once with Replace=true, or with client-side apply"
+    else:
+        reason = f"{field_of(objection)} cannot change once the object exists"
+        other = _OTHER_WAYS.get(kind, f"have the {kind} recreated once: give it a new name, or {_RECREATE}")
+        fix = f"keep {fault.hint or 'it as it is live'}, or {other}"
+    return Wording(Severity.ERROR, "The sync fails", reason, fix)
