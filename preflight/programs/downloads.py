@@ -78,7 +78,9 @@ class Channel:
         except (ValueError, TypeError):
             pass
         builds = self._ask()
-        cache.write_blob(LISTINGS, name, json.dumps([time.time(), builds]).encode())
+        # A mirror that is still being filled looks empty.
+        if builds:
+            cache.write_blob(LISTINGS, name, json.dumps([time.time(), builds]).encode())
         return builds
 
     def _ask(self) -> list[Build]:

@@ -115,6 +115,13 @@ def test_with_no_nearer_build_nothing_is_fetched_and_the_channel_is_asked_weekly
     assert Programs().helm(RELEASE).version == "3.19.0"
 
 
+def test_an_empty_channel_is_asked_again(channel):
+    with pytest.raises(Unchecked, match="has none for this platform"):
+        Programs().etcd()
+    channel.publish(ETCD, "3.4.16")
+    assert Programs().etcd().version == "3.4.16"
+
+
 def test_offline_uses_the_nearest_at_hand(channel, on_path, web):
     channel.publish(KUSTOMIZE, "5.4.3", "5.7.1", "5.8.1")
     write_program(on_path, KUSTOMIZE, "5.0.0")
