@@ -19,8 +19,9 @@ from preflight.model.version import __version__
 
 COMMANDS = {
     "check": "say what will fail or silently change under Argo CD",
+    "diff": "show what a change does to the objects in the cluster",
     "bisect": "find the lines of a file that cause a failure",
-    "render": "print the manifests that Argo CD would get for an Application",
+    "render": "print the manifests that Argo CD would get for an Application, or for all",
     "scan": "check a list of published charts, and write a site of the results",
     "tools": "show which Helm, Kustomize, kube-apiserver and etcd would be used, or fetch them",
     "cache": "show the size of the cache, or drop what is no longer used",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from preflight.argocd.controller import hooks, pruning
 from preflight.argocd.controller.bodies import Body, annotations_of, text_at, value_at
 from preflight.argocd.controller.policy import SyncPolicy
@@ -9,7 +11,9 @@ from preflight.compare.objects import FieldChange, leaves
 from preflight.diff.access import growth
 from preflight.diff.immutable import fixed_field
 from preflight.diff.results import Effect, Outcome
-from preflight.model.keys import ObjectKey
+from preflight.model.keys import AppKey, ObjectKey
+from preflight.snapshot.applications import RenderedApplication
+from preflight.sync.plans import Plan
 
 _WORKLOADS = {("apps", "Deployment"), ("apps", "StatefulSet"), ("apps", "DaemonSet"), ("argoproj.io", "Rollout")}
 _LOST_WITH = {
@@ -18,40 +22,82 @@ _LOST_WITH = {
 }
 
 
-def of_addition(key: ObjectKey, body: Body, policy: SyncPolicy) -> Outcome:
-    if outcome := _of_hook(body, policy, Effect.CREATED):
+class Sync(NamedTuple):
+    policy: SyncPolicy
+    when: str
+
+
+def sync_of(plan: Plan) -> Sync:
+    by_hand = "at the next manual sync" if has_policy(plan.rendered) else "at the next sync"
+    return Sync(plan.policy, "on merge" if plan.policy.is_automated else by_hand)
+
+
+def has_policy(rendered: RenderedApplication) -> bool:
+    """A root that only the config describes has one that nobody has written down."""
+    node = rendered.application.node
+    return not (node.file.origin and any(node.file is root for root in rendered.environment.roots))
+
+
+def of_addition(key: ObjectKey, body: Body, sync: Sync) -> Outcome:
+    if outcome := _of_hook(body, sync.policy, Effect.CREATED):
         return outcome
     if access := growth(key, {}, body):
         return Outcome(Effect.ACCESS, access)
-    return Outcome(Effect.CREATED, f"Created {_when(policy)}.")
+    return Outcome(Effect.CREATED, f"Created {sync.when}.")
 
 
-def of_removal(key: ObjectKey, body: Body, fate: pruning.Outcome) -> Outcome:
+def of_removal(key: ObjectKey, body: Body, fate: pruning.Outcome | None) -> Outcome:
     if hooks.is_hook(annotations_of(body)):
         return Outcome(Effect.UPDATED, "The hook is removed, and no longer runs.")
+    outcome = of_fate(fate)
+    lost = _LOST_WITH.get(key[:2], "") if outcome.effect is Effect.DELETED else ""
+    return outcome._replace(sentence=outcome.sentence + lost)
+
+
+def of_fate(fate: pruning.Outcome | None) -> Outcome:
+    if fate is None:
+        return Outcome(
+            Effect.DELETED, "No longer in git. Whether it is pruned depends on what the repository does not show."
+        )
     if fate.fate is pruning.Fate.KEPT:
         return Outcome(Effect.ORPHANED, f"Stays in the cluster, since {fate.reason}.")
     when = "on merge" if fate.fate is pruning.Fate.DELETED else "only once somebody asks for it"
-    return Outcome(Effect.DELETED, f"Deleted {when}, since {fate.reason}.{_LOST_WITH.get(key[:2], '')}")
+    return Outcome(Effect.DELETED, f"Deleted {when}, since {fate.reason}.")
 
 
-def of_changes(key: ObjectKey, old: Body, new: Body, changes: list[FieldChange], policy: SyncPolicy) -> list[Outcome]:
+def of_new_application(key: AppKey) -> Outcome:
+    """For one that is no object of another Application."""
+    by_hand = "No Application deploys its file, so it is created when somebody applies it."
+    return Outcome(Effect.CREATED, "Created by its ApplicationSet." if key.parent else by_hand)
+
+
+def of_destination(*sides: RenderedApplication) -> Outcome:
+    """The objects may be the very same, and so show nothing of this."""
+    old, new = (
+        [it.application.node.string_at("spec", "destination", part) for part in ("server", "name")] for it in sides
+    )
+    sentence = "It gets another destination. If that is another cluster, its objects also stay in the old one."
+    return Outcome(Effect.UPDATED) if old == new else Outcome(Effect.ORPHANED, sentence)
+
+
+def of_changes(key: ObjectKey, old: Body, new: Body, changes: list[FieldChange], sync: Sync) -> list[Outcome]:
     """One for each change."""
+    policy, when = sync
     if outcome := _of_hook(new, policy, Effect.UPDATED):
         return [outcome._replace(effect=Effect.IMAGE) if _is_image(change) else outcome for change in changes]
-    method, when = policy.method(annotations_of(new), annotations_of(old)), _when(policy)
+    method = policy.method(annotations_of(new), annotations_of(old))
     access = growth(key, old, new)
 
     def outcome_of(change: FieldChange) -> Outcome:
         if method.force and method.replace:
             return Outcome(Effect.RECREATED, f"Deleted and created again {when}, since it has Force and Replace.")
-        if (fixed := fixed_field(key, old, new, change)) == "roleRef" and not (method.replace or method.server_side):
+        if (fixed := fixed_field(key, old, new, change)) == "roleRef" and not method.replace:
             return Outcome(Effect.RECREATED, f"Deleted and created again {when}, for its new roleRef. {access}".strip())
         if fixed and method.force and not method.server_side:
             return Outcome(Effect.RECREATED, f"Deleted and created again {when}, since {fixed} cannot change.")
         if fixed:
-            sync = "The sync that follows the merge" if policy.is_automated else "The next manual sync"
-            return Outcome(Effect.REFUSED, f"{sync} fails, since Kubernetes does not let {fixed} change.")
+            which = "The sync that follows the merge" if policy.is_automated else "The next sync"
+            return Outcome(Effect.REFUSED, f"{which} fails, since Kubernetes does not let {fixed} change.")
         if access and change.path[0] in ("rules", "subjects"):
             return Outcome(Effect.ACCESS, access)
         if key[:2] in _WORKLOADS and change.path == ("spec", "replicas") and change.after == 0:
@@ -62,10 +108,6 @@ def of_changes(key: ObjectKey, old: Body, new: Body, changes: list[FieldChange],
         return Outcome(Effect.IMAGE if _is_image(change) else Effect.UPDATED, f"Applied {when}.")
 
     return [outcome_of(change) for change in changes]
-
-
-def _when(policy: SyncPolicy) -> str:
-    return "on merge" if policy.is_automated else "at the next manual sync"
 
 
 def _of_hook(body: Body, policy: SyncPolicy, effect: Effect) -> Outcome | None:

@@ -47,7 +47,9 @@ class Entry:
 
     @property
     def causes(self) -> list[Cause]:
-        return sorted({cause for block in self.blocks for cause in block.causes})
+        """One line may be quoted for one change, and not for another."""
+        causes = sorted(cause for block in self.blocks for cause in block.causes)
+        return list({cause[:3]: cause for cause in causes}.values())
 
     @property
     def applications(self) -> list[AppKey]:
@@ -79,8 +81,8 @@ def _equal_changes(applications: Iterable[ApplicationDiff]) -> list[Block]:
             place = Place(application.key, item.key)
             for signature, shown, change in _shown(item, place):
                 block = blocks.setdefault((item.key[:2], item.change, signature), Block(item.key.kind, item.change))
-                if shown and block.fields and block.fields[0].path != shown.path:
-                    block.fields = [shown._replace(path=_without_names(shown.path, place))]
+                if shown and block.fields and block.fields[0].steps != shown.steps:
+                    block.fields = [shown._replace(steps=_without_names(shown.steps, place))]
                 elif shown and not block.fields:
                     block.fields = [shown]
                 block.places[place] = item
@@ -105,7 +107,7 @@ def _shown(item: ObjectDiff, place: Place) -> Iterator[tuple[Hashable, FieldDiff
     for change in open_fields:
         values = canonical(change.before), canonical(change.after)
         # Hidden values may differ, though they look alike.
-        yield (_without_names(change.path, place), *values, change.is_hidden and change.cause), change, change
+        yield (_without_names(change.steps, place), *values, change.is_hidden and change.cause), change, change
     # A new checksum or version label is dull, but the restart that it brings is not.
     effects = {change.outcome.effect for change in open_fields}
     effects |= {Effect.RESTART} if Effect.IMAGE in effects else set()
@@ -113,7 +115,7 @@ def _shown(item: ObjectDiff, place: Place) -> Iterator[tuple[Hashable, FieldDiff
         effect = change.outcome.effect
         if change.fold in (Fold.VERSION, Fold.CHECKSUM) and effect in _ROLLOUTS and effect not in effects:
             effects.add(effect)
-            yield (effect, change.cause), None, change
+            yield (effect, change.cause and change.cause[:3]), None, change
 
 
 def _without_names(path: Path, place: Place) -> Path:

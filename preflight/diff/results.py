@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple
 
-from preflight.compare.objects import Change, Path
+from preflight.compare.objects import Change, Path, path_text
 from preflight.model.keys import AppKey, ObjectKey
 
 
@@ -52,12 +53,10 @@ class Cause(NamedTuple):
     """The change removes the line, so `line` counts in the base's file."""
     text: str = ""
     """The line, if it shows no more than the change itself does."""
-    repository_path: str = ""
-    """`path` from the root of the git repository."""
 
 
 class FieldDiff(NamedTuple):
-    path: Path
+    steps: Path
     change: Change
     before: Any
     after: Any
@@ -68,6 +67,10 @@ class FieldDiff(NamedTuple):
     fold: Fold | None = None
     is_hidden: bool = False
     """Whether a Secret's value was taken out of `before` or `after`."""
+
+    @property
+    def path(self) -> str:
+        return path_text(self.steps)
 
 
 class ObjectDiff(NamedTuple):
@@ -90,6 +93,7 @@ class ApplicationDiff(NamedTuple):
     cause: Cause | None = None
     """Of its being added or removed."""
     outcome: Outcome = Outcome(Effect.UPDATED)
+    """Has a sentence only where no object of a parent says what happens to the Application itself."""
 
 
 class Counts(NamedTuple):
@@ -109,6 +113,8 @@ class DiffResult(NamedTuple):
     notices: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
     """What could not be read. Any of these makes the exit code 2."""
+    repository_paths: Mapping[str, str] = {}
+    """For the path of each cause, that from the root of the git repository."""
 
     @property
     def counts(self) -> Counts:

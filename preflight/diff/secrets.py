@@ -13,6 +13,7 @@ from preflight.argocd.controller.bodies import Body
 from preflight.compare.lines import hunks
 from preflight.compare.objects import leaves
 from preflight.diff.folding import is_digest
+from preflight.documents.secrets import MASK, masked
 
 HIDDEN = "(hidden)"
 HIDDEN_AND_NEW = "(hidden, changed)"
@@ -26,7 +27,9 @@ _NAMES = ("apiVersion", "kind", "name", "namespace", "image")
 _SENSITIVE = re.compile(
     r"(?<!existing)(?:pass(?:word|wd|phrase)?|secret|token|credentials?|(?:api|access|private|secret)[-_]?key)$", re.I
 )
-_HARMLESS = re.compile(r"(?:^|[._-])(?:tag|image|repository|registry|version|replica\w*|cpu|memory|enabled)$", re.I)
+_HARMLESS = re.compile(
+    r"(?:^|[._-])(?:tag|image|repository|registry|version|targetRevision|replica\w*|cpu|memory|enabled)$", re.I
+)
 _LINE = re.compile(r"""(\s*(?:-\s+)*(?:["']?([\w./-]+)["']?:(?:\s+|$))?)(.*)""", re.DOTALL)
 _NO_VALUE = re.compile(r"|[|>][-+\d]*|\{\}|\[\]|true|false|null|\{\{[^\"'`{}]*\}\}")
 _WORD = re.compile(r"[^\W_]+")
@@ -60,17 +63,17 @@ class Mask:
             return [self._masked(item, name, takes_inputs, is_input=is_input) for item in value]
         if isinstance(value, dict):
             is_secret = value.get("kind") == "Secret"
-            masked = {}
+            fields = {}
             for key, item in value.items():
                 if (is_secret and key in _DATA) or key == _LAST_APPLIED:
-                    masked[key] = dict.fromkeys(item, HIDDEN) if isinstance(item, dict) else item and HIDDEN
+                    fields[key] = dict.fromkeys(item, HIDDEN) if isinstance(item, dict) else item and HIDDEN
                 elif is_input and key == "name" and "value" in value:
-                    masked[key] = item
+                    fields[key] = item
                 else:
                     label = str(value.get("name", key)) if key == "value" else key
                     inside = is_input or (takes_inputs and key in _INPUTS)
-                    masked[key] = self._masked(item, label, takes_inputs, is_input=inside)
-            return masked
+                    fields[key] = self._masked(item, label, takes_inputs, is_input=inside)
+            return fields
         if value is None or isinstance(value, bool):
             return value
         if is_input and isinstance(value, str) and ("\n" in value or name in _INPUTS or name == "patch"):
@@ -82,7 +85,8 @@ class Mask:
         # A checksum of a Secret would let a weak value be guessed.
         if self._values and (is_digest(value) or (value in self._values and not _is_common(value))):
             return HIDDEN
-        return self.text(value)
+        # A text may hold a whole manifest.
+        return self.text(masked(value).replace(MASK, HIDDEN) if "\n" in value and "Secret" in value else value)
 
     def _input_lines(self, text: str, name: str) -> Iterator[str]:
         """Line by line, since the text may be a template and no YAML."""
@@ -112,7 +116,7 @@ class Mask:
         if len(value) >= _SHORTEST and words <= self._secret_words:
             return True
         is_small = value.isdecimal() and len(value) < _SHORTEST and value not in self._secret_words
-        return not (is_small or _HARMLESS.search(name) or (words and words <= self._open_words))
+        return not (is_small or is_harmless(name) or (words and words <= self._open_words))
 
     @cached_property
     def _repeatable(self) -> list[str]:
@@ -132,16 +136,21 @@ class Mask:
         return {word for text in texts for word in _WORD.findall(text)}
 
 
-def marked_as_new(old: Any, new: Any, masked: Any) -> Any:
-    """`masked` stands for `new`. Without a mark, a hidden value would look the same before and after."""
-    if not (isinstance(masked, str) and HIDDEN in masked):
-        return masked
-    lines = masked.split("\n")
+def marked_as_new(old: Any, new: Any, shown: Any) -> Any:
+    """`shown` stands for `new`. Without a mark, a hidden value would look the same before and after."""
+    if not (isinstance(shown, str) and HIDDEN in shown):
+        return shown
+    lines = shown.split("\n")
     if len(lines) == 1 or not isinstance(old, str):
-        return masked.replace(HIDDEN, HIDDEN_AND_NEW) if masked == HIDDEN else masked
+        return shown.replace(HIDDEN, HIDDEN_AND_NEW) if shown == HIDDEN else shown
     for index in (index for hunk in hunks(old.split("\n"), new.split("\n")) if hunk.old for index in hunk.new):
         lines[index] = lines[index].replace(HIDDEN, HIDDEN_AND_NEW)
     return "\n".join(lines)
+
+
+def is_harmless(name: str) -> bool:
+    """Whether a key is one under which nobody keeps a secret."""
+    return _HARMLESS.search(name) is not None
 
 
 def decoded(text: str) -> str:

@@ -9,7 +9,6 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.representer import SafeRepresenter
 
-from preflight.documents.nodes import Node
 from preflight.documents.scalars import resolve_plain
 
 
@@ -23,9 +22,9 @@ class _Representer(SafeRepresenter):
 _Representer.add_representer(str, _Representer.represent_text)
 
 
-def render(objects: Iterable[Node]) -> str:
+def render(objects: Iterable[dict[str, Any]]) -> str:
     yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
     yaml.Representer = _Representer
     yaml.default_flow_style, yaml.explicit_start, yaml.width = False, True, 1_000_000
-    yaml.dump_all([item.plain() for item in objects], stream)
+    yaml.dump_all(list(objects), stream)
     return stream.getvalue()

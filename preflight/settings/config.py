@@ -20,7 +20,16 @@ OFF = "off"
 _SAMPLED_GENERATORS = ("plugin", "scmProvider", "pullRequest", "clusterDecisionResource")
 
 
-_OF_THE_REPOSITORY = ("version", "repo-urls", "allowed-hosts", "exclude", "severity", "baseline", "environments")
+_OF_THE_REPOSITORY = (
+    "version",
+    "repo-urls",
+    "allowed-hosts",
+    "exclude",
+    "severity",
+    "baseline",
+    "diff-fold",
+    "environments",
+)
 _ENVIRONMENT_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 
 
@@ -62,6 +71,7 @@ class Config(NamedTuple):
     exclude: tuple[str, ...] = ()
     severity: dict[str, str] | None = None
     baseline: str | None = None
+    diff_fold: tuple[dict[str, str], ...] = ()
     environments: dict[str, dict[str, Any]] | None = None
     """By name, the fields that each one replaces."""
 
@@ -175,6 +185,12 @@ def _root(value: object) -> Root:
     return Root(**fields)
 
 
+def _fold_rules(value: object) -> tuple[dict[str, str], ...]:
+    if not isinstance(value, list) or not all(rule and isinstance(rule, dict) for rule in value):
+        raise PreflightError('must be a list of tables, such as [{ kind = "Deployment", path = "spec.replicas" }]')
+    return tuple(_fields(rule, dict.fromkeys(("application", "kind", "name", "path"), _string)) for rule in value)
+
+
 def _environments(value: object) -> dict[str, dict[str, Any]]:
     def one(keys: object) -> dict[str, Any]:
         if misplaced := next((key for key in _table(keys) if key in _OF_THE_REPOSITORY), None):
@@ -209,5 +225,6 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "exclude": _strings,
     "severity": _severities,
     "baseline": _string,
+    "diff-fold": _fold_rules,
     "environments": _environments,
 }

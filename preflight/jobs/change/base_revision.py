@@ -24,7 +24,7 @@ class BaseRevision:
 
     def __init__(self, head: Target, copy: WorkingCopy, commit: str, folder: Path) -> None:
         self.commit, self.now = commit, head.files
-        prefix = self.now.root.relative_to(copy.root)
+        prefix = self.prefix = self.now.root.relative_to(copy.root)
         changes = changes_since(copy.root, commit).below(prefix.as_posix())
         self.changed, self.old_names = changes.paths, changes.old_names
         export_base(copy.root, commit, folder, [(prefix / path).as_posix() for path in self.changed])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from preflight.compare.objects import ABSENT, Change, path_text
+from preflight.compare.objects import ABSENT, Change
 from preflight.diff.results import ApplicationDiff, Cause, DiffResult, FieldDiff, ObjectDiff
 from preflight.report.json import dumps
 
@@ -36,7 +36,7 @@ def _object(item: ObjectDiff) -> dict[str, Any]:
 
 def _field(change: FieldDiff) -> dict[str, Any]:
     before, after = (None if value is ABSENT else value for value in (change.before, change.after))
-    return {"path": path_text(change.path), "before": before, "after": after, "cause": _cause(change.cause)} | _given(
+    return {"path": change.path, "before": before, "after": after, "cause": _cause(change.cause)} | _given(
         change=None if change.change is Change.CHANGED else change.change,
         index=change.index,
         folded=change.fold,

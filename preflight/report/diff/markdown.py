@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from typing import NamedTuple
 from urllib.parse import quote
 
 from preflight.diff.entries import Block, Entry, entries
@@ -27,6 +28,18 @@ _MOST_ROWS = 50
 _MOST_OPEN_BLOCKS = 3
 
 
+class _Files(NamedTuple):
+    paths: Mapping[str, str]
+    link: str
+
+    def place(self, cause: Cause) -> str:
+        path = self.paths.get(cause.path, cause.path)
+        text = code(wording.place(cause._replace(path=path)))
+        if not self.link or cause.is_removed:
+            return text
+        return f"[{text}]({self.link}/{quote(path, errors='surrogateescape')}#L{cause.line})"
+
+
 def render(result: DiffResult, limit: int = COMMENT_BYTES, *, link: str = "") -> str:
     """The gravest first, for as long as they fit in `limit` bytes. `link` is the address of the repository's files."""
     found = entries(result)
@@ -39,7 +52,7 @@ def render(result: DiffResult, limit: int = COMMENT_BYTES, *, link: str = "") ->
     for index, entry in enumerate(found):
         # One large entry must leave room for those after it.
         share = max(room // min(len(found) - index, 3), min(room, 4000))
-        if not (section := _entry(entry, share, link)):
+        if not (section := _entry(entry, share, _Files(result.repository_paths, link))):
             remarks.append(_left_out(found[index:]))
             break
         remarks.append(section)
@@ -62,12 +75,16 @@ def _remarks(result: DiffResult) -> Iterator[str]:
     yield from (f"Note: {prose(notice)}" for notice in result.notices[:_MOST_REASONS])
 
 
-def _entry(entry: Entry, room: int, link: str) -> str:
+def _entry(entry: Entry, room: int, files: _Files) -> str:
     """Nothing if not even its heading fits."""
     heading = f"### {entry.effect.label.capitalize()}: {prose(wording.title(entry))}"
-    opening = [heading, *_causes(entry.causes, link), *_applications(entry, _MOST_NAMES)]
+    opening = [heading, *_causes(entry.causes, files), *_applications(entry, _MOST_NAMES)]
     if _size(*opening) > room // 2:
-        opening = [heading, *_causes(entry.causes[:1], ""), *_applications(entry, _MOST_OPEN_NAMES)]
+        opening = [
+            heading,
+            *_causes(entry.causes[:1], files._replace(link="")),
+            *_applications(entry, _MOST_OPEN_NAMES),
+        ]
     if (room := room - _size(*opening) - 200) < 0:
         return ""
     parts: list[str] = []
@@ -85,20 +102,13 @@ def _entry(entry: Entry, room: int, link: str) -> str:
     return "\n\n".join([*opening, *parts])
 
 
-def _causes(causes: list[Cause], link: str) -> Iterator[str]:
-    places = [_place(cause, link) for cause in causes[:_MOST_CAUSES]]
+def _causes(causes: list[Cause], files: _Files) -> Iterator[str]:
+    places = [files.place(cause) for cause in causes[:_MOST_CAUSES]]
     if len(causes) == 1 and causes[0].text:
         yield f"Caused by {places[0]}: {code(causes[0].text)}"
     elif causes:
         more = f" and {counted(len(causes) - _MOST_CAUSES, 'more line')}" if len(causes) > _MOST_CAUSES else ""
         yield f"Caused by {', '.join(places)}{more}"
-
-
-def _place(cause: Cause, link: str) -> str:
-    text = code(wording.place(cause._replace(path=cause.repository_path or cause.path)))
-    if not link or cause.is_removed or not cause.repository_path:
-        return text
-    return f"[{text}]({link}/{quote(cause.repository_path, errors='surrogateescape')}#L{cause.line})"
 
 
 def _applications(entry: Entry, most: int) -> Iterator[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from preflight.compare.lines import hunks
-from preflight.compare.objects import ABSENT, Change, path_text
+from preflight.compare.objects import ABSENT, Change
 from preflight.diff.entries import Block
 from preflight.diff.results import FieldDiff, ObjectDiff
 from preflight.documents.scalars import resolve_plain
@@ -38,7 +38,7 @@ def body_rows(item: ObjectDiff) -> Iterator[Row]:
 
 
 def field_rows(change: FieldDiff) -> Iterator[Row]:
-    path, before, after = path_text(change.path), change.before, change.after
+    path, before, after = change.path, change.before, change.after
     if change.change is Change.MOVED:
         yield Row("@", f"{path} moves from position {before + 1} to {after + 1}")
     elif isinstance(before, str) and isinstance(after, str) and (texts := _as_lines(before, after)):

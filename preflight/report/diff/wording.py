@@ -69,7 +69,7 @@ def outcomes(block: Block) -> Iterator[str]:
         applications = list(dict.fromkeys(place.application.title for place in places))
         some = listed(applications) if len(applications) <= _MOST_OBJECTS else f"{len(applications)} Applications"
         yield outcome.sentence if len(places) == len(block.places) else f"In {some}: {outcome.sentence}"
-    if block.change is Change.CHANGED and not block.fields:
+    if block.change is Change.CHANGED and not block.fields and block.effect is not Effect.ORPHANED:
         yield "A checksum or a version label brings this about."
 
 

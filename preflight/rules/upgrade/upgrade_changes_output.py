@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from preflight.documents.nodes import KeyPath, Node, Scalar, dotted
+from preflight.argocd.controller.bodies import text_at
+from preflight.compare.objects import Change, path_text
+from preflight.diff.pairs import Pair
+from preflight.diff.symptoms import whole_object
+from preflight.documents.nodes import Node
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import Status
 from preflight.model.words import listed
 from preflight.rules.upgrade.subject import Upgrade
 from preflight.snapshot.applications import RenderedApplication
 
+_VERBS = {Change.ADDED: "appears", Change.REMOVED: "goes", Change.CHANGED: "changes", Change.MOVED: "moves"}
 Differences = dict[str, tuple[str, Node]]
 """By the name of an object or a field: what happens to it, and where it comes from."""
 
@@ -42,25 +47,16 @@ def check(upgrade: Upgrade) -> Iterator[Finding]:
 
 
 def _differences(old: RenderedApplication, new: RenderedApplication) -> Differences:
-    before, after = ({_name(item): item for item in rendered.objects} for rendered in (old, new))
-    return {
-        f"{name} {dotted(path)}".rstrip(): change
-        for name in before | after
-        for path, change in _changes(before.get(name), after.get(name), ())
-    }
-
-
-def _changes(old: Node | None, new: Node | None, path: KeyPath) -> Iterator[tuple[KeyPath, tuple[str, Node]]]:
-    if old is None or new is None:
-        yield from ((path, (what, node)) for what, node in (("goes", old), ("appears", new)) if node)
-    elif type(old) is type(new) and not isinstance(old, Scalar):
-        before, after = dict(old.children()), dict(new.children())
-        for step in before | after:
-            yield from _changes(before.get(step), after.get(step), (*path, step))
-    elif not (isinstance(old, Scalar) and isinstance(new, Scalar) and repr(old.value) == repr(new.value)):
-        yield path, ("changes", new)
-
-
-def _name(item: Node) -> str:
-    parts = (item.string_at("kind"), item.string_at("metadata", "namespace"), item.string_at("metadata", "name"))
-    return "/".join(filter(None, parts))
+    pair, found = Pair(old, new), {}
+    for item in pair.objects:
+        before, after = pair.old.get(item.key), pair.new.get(item.key)
+        name = "/".join(
+            filter(None, (item.key.kind, text_at(item.new or item.old, "metadata", "namespace"), item.key.name))
+        )
+        for change in item.changes or [whole_object(item.key, item.old, item.new).change]:
+            is_gone = change.change is Change.REMOVED
+            rendered, resource, place = (old, before, change.old_at) if is_gone else (new, after, change.new_at)
+            assert resource
+            node = rendered.node_of(resource)
+            found[f"{name} {path_text(change.path)}".rstrip()] = _VERBS[change.change], node.get(*place) or node
+    return found
