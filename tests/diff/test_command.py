@@ -88,7 +88,7 @@ def test_moving_an_applications_file_changes_nothing(repository):
 
 
 def test_what_fails_on_either_side_is_neither_deleted_nor_unchanged(repository):
-    repository.start(ROOT, PLAIN).write({"apps/broken.yaml": manifest("ConfigMap", "a: b")})
+    repository.start(ROOT, PLAIN, {".preflight.toml": 'roots = ["root.yaml"]\n'}).write({"apps/broken.yaml": manifest("ConfigMap", "a: b")})
     assert changes(repository) == {"root": ("unchecked",), "shop": ("unchecked",)}
     assert "apps/broken.yaml:4" in repository.applications()["root"]["reason"]
     assert repository.run("--exit-code").code == 1
