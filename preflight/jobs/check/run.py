@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from preflight.files.tree import Tree
 from preflight.jobs.check.inspection import inspect, render_and_judge
@@ -19,13 +20,21 @@ from preflight.settings.resolved import Settings, settings_for
 from preflight.settings.target import Target
 from preflight.triage.steps import settle, sift
 
+if TYPE_CHECKING:
+    from preflight.jobs.change.sides import Sides
+
+_OnSides = Callable[["Sides"], object] | None
+
 # One fix can uncover the next, as when Argo CD stops at the first file that it cannot read.
 _FIX_ROUNDS = 10
 
 
-def check(targets: Sequence[str], options: Options) -> CheckResult:
-    """A target or a file that cannot be read goes into `errors`, and the rest is still checked."""
-    result = _check_once(targets, options)
+def check(targets: Sequence[str], options: Options, on_sides: _OnSides = None) -> CheckResult:
+    """A target or a file that cannot be read goes into `errors`, and the rest is still checked.
+
+    Under `--since`, `on_sides` is shown the two renders of each folder.
+    """
+    result = _check_once(targets, options, on_sides)
     if options.fix:
         result = _fixed(targets, options, result)
     if options.write_baseline and not result.errors:
@@ -52,11 +61,11 @@ def exit_code(result: CheckResult, fail_on: str, strict: bool) -> int:
     return int(bool(failing) or (strict and result.unchecked > 0))
 
 
-def _check_once(names: Sequence[str], options: Options) -> CheckResult:
+def _check_once(names: Sequence[str], options: Options, on_sides: _OnSides = None) -> CheckResult:
     if options.since and options.write_baseline:
         raise PreflightError("--write-baseline needs every finding, so it cannot be used with --since")
     targets, errors = open_targets(names, options)
-    results = [_check_target(target, options) for target in targets or [Target(Tree(Path.cwd()))]]
+    results = [_check_target(target, options, on_sides) for target in targets or [Target(Tree(Path.cwd()))]]
     result = CheckResult(
         results[0].argocd,
         tuple(chain.from_iterable(part.findings for part in results)),
@@ -80,7 +89,7 @@ def _other_releases(results: Sequence[CheckResult]) -> list[str]:
     return [f"a target was checked for Argo CD {part.argocd}, as its own config says" for part in others]
 
 
-def _check_target(target: Target, options: Options) -> CheckResult:
+def _check_target(target: Target, options: Options, on_sides: _OnSides) -> CheckResult:
     settings = settings_for(target, options)
     if options.write_baseline:
         settings = settings._replace(baseline=None)
@@ -91,7 +100,10 @@ def _check_target(target: Target, options: Options) -> CheckResult:
         from preflight.jobs.check.since import ChangeCheck
 
         with BaseRevision.of(target, options.since) as revision:
-            return ChangeCheck(target, settings, options, revision).result()
+            change = ChangeCheck(target, settings, options, revision)
+            if on_sides and change.sides:
+                on_sides(change.sides)
+            return change.result()
     if options.upgrade_to:
         from preflight.jobs.check.upgrade import check_upgrade
 
