@@ -37,7 +37,9 @@ def with_parameters(rendered: Subject, changes: dict[str, dict[str, object]]) ->
     return rendered.trial(dataclasses.replace(rendered.application, node=node))
 
 
-def with_source(rendered: Subject, source: RenderedSource, spec: dict[str, Any]) -> RenderedSource:
+def with_source(
+    rendered: Subject, source: RenderedSource, spec: dict[str, Any], edits: dict[str, bytes] | None = None
+) -> RenderedSource:
     """One source rendered again, as `spec` describes it."""
     application = rendered.application
     index = next(at for at, other in enumerate(rendered.sources) if other is source)
@@ -48,7 +50,7 @@ def with_source(rendered: Subject, source: RenderedSource, spec: dict[str, Any])
         fields["spec"] |= {"source": spec, "sourceHydrator": None}
     node = node_from(fields, application.node)
     assert isinstance(node, Mapping)
-    trial = rendered.trial(dataclasses.replace(application, node=node))
+    trial = rendered.trial(dataclasses.replace(application, node=node), edits)
     return (
         trial.sources[index]
         if trial.sources

@@ -100,6 +100,33 @@ class Cause(Enum):
     LOAD_RESTRICTED = _at(Stage.TOOL)
     RESOURCE_MISSING = _at(Stage.TOOL)
     RESOURCE_TWICE = _at(Stage.TOOL)
+    KUSTOMIZATION_MISSING = _at(Stage.TOOL)
+    KUSTOMIZATION_TWICE = _at(Stage.TOOL)
+    KUSTOMIZATION_EMPTY = _at(Stage.TOOL)
+    KUSTOMIZATION_SYNTAX = _at(Stage.TOOL)
+    KUSTOMIZATION_FIELD = _at(Stage.TOOL)
+    KUSTOMIZATION_TYPE = _at(Stage.TOOL)
+    KUSTOMIZATION_HEAD = _at(Stage.TOOL)
+    RESOURCE_SYNTAX = _at(Stage.TOOL)
+    RESOURCE_KEY_TWICE = _at(Stage.TOOL)
+    RESOURCE_INCOMPLETE = _at(Stage.TOOL)
+    BASE_CYCLE = _at(Stage.TOOL)
+    BASE_IS_COMPONENT = _at(Stage.TOOL)
+    BASE_IS_NO_COMPONENT = _at(Stage.TOOL)
+    PATCH_UNREADABLE = _at(Stage.TOOL)
+    PATCH_WITHOUT_OBJECT = _at(Stage.TOOL)
+    PATCH_OPERATION = _at(Stage.TOOL)
+    PATCH_NEEDS_TARGET = _at(Stage.TOOL)
+    PATCHES_WITH_TARGET = _at(Stage.TOOL)
+    MERGE_WITHOUT_OBJECT = _at(Stage.TOOL)
+    MERGE_NEEDED = _at(Stage.TOOL)
+    LITERAL_SYNTAX = _at(Stage.TOOL)
+    LITERAL_TWICE = _at(Stage.TOOL)
+    REPLICAS_WITHOUT_OBJECT = _at(Stage.TOOL)
+    REPLACEMENT_WITHOUT_OBJECT = _at(Stage.TOOL)
+    REPLACEMENT_SOURCE_FIELD = _at(Stage.TOOL)
+    REPLACEMENT_TARGET_FIELD = _at(Stage.TOOL)
+    NAMESPACE_CONFLICT = _at(Stage.TOOL)
     KUSTOMIZE_FAILS = _at(Stage.TOOL)
     JSONNET_FAILS = _at(Stage.TOOL)
 
@@ -124,6 +151,10 @@ class Failure(NamedTuple):
     """The value that a template was evaluating."""
     subchart_steps: int = 0
     """How many of the first steps of `value_path` only name a subchart."""
+    names: tuple[str, ...] = ()
+    """What Kustomize's error names, such as a kind and a name. Which ones depends on the cause."""
+    printed: tuple[str, ...] = ()
+    """The lines that a template printed around invalid YAML, with no Secret's value."""
 
     @classmethod
     def at(cls, cause: Cause, error: str, where: Node | Location) -> Failure:

@@ -18,7 +18,7 @@ from preflight.model.files import SourceFile
 _SKIP_CODE = 125
 _CANNOT_START = (126, 127)
 # Positions and an object's name change as lines go, while the failure stays the same.
-_INCIDENTAL = re.compile(r"line \d+: |offset \d+: |(?<=Kind=)\S* \S*/\S*(?=: )")
+_INCIDENTAL = re.compile(r"line \d+(?:: )?|offset \d+: |(?<=Kind=)\S* \S*/\S*(?=: )")
 
 
 class Rejection(NamedTuple):

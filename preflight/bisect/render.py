@@ -18,7 +18,7 @@ from preflight.documents.nodes import Entry, Mapping, Node, Scalar, Sequence, no
 from preflight.model.files import Location, SourceFile
 from preflight.model.progress import SILENT
 from preflight.model.results import Status
-from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.applications import RenderedApplication, RenderedSource, SourceType
 from preflight.snapshot.snapshot import Prober
 from preflight.system.processes import CORES, Threads
 
@@ -52,11 +52,16 @@ def culprit_values(rendered: RenderedApplication, prober: Prober) -> list[Locati
 
 def _judge(original: RenderedApplication, render: Callable[[SourceFile], RenderedApplication]) -> Judge:
     helm_fails_too = original.failure is not None and original.failure.stage is Stage.TOOL
+    built = (source.failure for source in original.sources if source.type is SourceType.KUSTOMIZE)
+    kustomize_cause = original.failure.cause if original.failure and original.failure in built else None
 
     def judge(file: SourceFile) -> Hashable:
         rendered = render(file)
         if rendered.failure is None:
             return Outcome.PASSES if rendered.status is Status.OK else Outcome.UNDECIDED
+        if kustomize_cause and rendered.failure.cause is not kustomize_cause:
+            # Kustomize needs a kind, a name and each patch's object, so taking lines away makes faults of its own.
+            return Outcome.UNDECIDED
         error = same_way(rendered.failure.error)
         if rendered.failure.stage is not Stage.TOOL:
             return Rejection(None, error)

@@ -56,6 +56,7 @@ class Draft:
     helm: HelmInputs | None = None
     manifest_paths: tuple[str, ...] = ()
     directory_files: list[DirectoryFile] = dataclasses.field(default_factory=list)
+    generators_not_run: tuple[nodes.Node, ...] = ()
     plan: Plan | None = None
     failure: Failure | None = None
     further: list[Failure] = dataclasses.field(default_factory=list)

@@ -161,6 +161,7 @@ def _frozen(source: Draft, made: _Made) -> RenderedSource:
         Output(made.decoded, partial(_decode_again, source) if can_drop else None),
         (source.failure, *further) if source.failure else (),
         source.gap,
+        source.generators_not_run,
     )
 
 

@@ -14,10 +14,10 @@ from preflight.report.terminal import inert
 from preflight.report.text import labelled
 
 _VERDICTS = {
-    "passes": "Helm and Argo CD {} both accept it",
-    "argocd-only": "Helm accepts it, and Argo CD {} fails",
+    "passes": "{tool} and Argo CD {} both accept it",
+    "argocd-only": "{tool} accepts it, and Argo CD {} fails",
     "helm-only": "Helm rejects it; Argo CD {} does not read it as a manifest",
-    "both": "Helm and Argo CD {} both fail",
+    "both": "{tool} and Argo CD {} both fail",
     "command": "the command fails",
 }
 _MOST_LINES = 40
@@ -45,7 +45,11 @@ def fields(result: BisectResult) -> dict[str, Any]:
 def render(result: BisectResult, *, colour: bool = False) -> str:
     style, result = Style(colour), _masked(result)
     passes = result.verdict == "passes"
-    verdict = "the command succeeds" if passes and result.command else _VERDICTS[result.verdict].format(result.argocd)
+    verdict = (
+        "the command succeeds"
+        if passes and result.command
+        else _VERDICTS[result.verdict].format(result.argocd, tool=result.tool)
+    )
     through = f' through Application "{result.application}"' if result.application else ""
     blocks = [[style(inert(f"{result.file.path}{through}: {verdict}"), "green" if passes else "red", "bold")]]
     blocks[0] += (line for note in result.notes for line in labelled("note", note, style))

@@ -60,7 +60,9 @@ def _finding(finding: Finding) -> str:
         parts.append(f"**Fix:** {prose(finding.fix)}")
     if patch := finding.edits and masker_for(finding).patch(finding.edits):
         parts.append(block("diff", re.split(r"\r?\n", patch.rstrip("\r\n"))))
-    return "\n\n".join([*parts, *(f"Note: {prose(note)}" for note in finding.notes)])
+    for first, *quoted in (note.split("\n") for note in finding.notes):
+        parts += [f"Note: {prose(first)}", *[block("text", quoted)] * bool(quoted)]
+    return "\n\n".join(parts)
 
 
 def _excerpt(finding: Finding) -> Iterator[str]:

@@ -67,6 +67,8 @@ class RenderedSource:
     failures: tuple[Failure, ...] = ()
     """The first is the one that Argo CD shows. Others are known where one fault does not hide the next."""
     gap: Gap | None = None
+    generators_not_run: tuple[Node, ...] = ()
+    """The settings of Kustomize's exec generators, whose objects are missing from `resources`."""
 
     @property
     def failure(self) -> Failure | None:

@@ -22,9 +22,14 @@ def test_same_manifests(case, release, tmp_path, repo_server, helm_on_path):
     assert estate.applications.values() or estate.sets.values()
     urls = {REPO_URL: repo_server(release).commit(folder)}
     for result in estate.applications.values():
+        if any(source.generators_not_run for source in result.sources):
+            continue  # The real repo-server would need the plugin.
         # What the API server or the controller refuses never reaches the repo-server.
         if not (result.refusal and result.refusal.stage is Stage.SPEC) and not result.gap:
-            real = repo_server(release).render(result.application.node.plain(), urls)
+            fields = result.application.node.plain()
+            if fields["spec"].get("source", {}).get("kustomize") == {}:
+                del fields["spec"]["source"]["kustomize"]  # as the controller does
+            real = repo_server(release).render(fields, urls)
             assert_same(result, real, varies=case.expected.get("varies"))
         elif result.application.node.file.path == "app.yaml" and not result.application.generated_by:
             assert case.expected["kind"] == "fails"

@@ -7,7 +7,7 @@ from preflight.fetch.network import Network
 from preflight.model.results import Status
 from tests.command import REPO_URL, lay_out, report
 from tests.render.estates import PROBE, Link, application, chart, config_map, names, rendered
-from tests.servers.content import GitRepository, chart_yaml, index, tarball
+from tests.servers.content import GitRepository, chart_yaml, index, package, tarball
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 DEPLOYMENT = """\
@@ -250,7 +250,7 @@ def test_nothing_of_the_repository_is_run(tmp_path, text):
     files = overlay(text.replace("%s", str(script)), g=generator) | chart("k/charts/own")
     options = (f"--enable-alpha-plugins --enable-exec --enable-helm --helm-command {script} -o {tmp_path}/ran",)
     result = rendered(tmp_path, files | {"app.yaml": application("demo", **SOURCE)}, kustomize_options=options)["demo"]
-    assert result.status is (Status.OK if text.endswith("own}]") else Status.UNCHECKED)
+    assert result.status is (Status.UNCHECKED if "post-renderer" in text else Status.OK)
     assert not (tmp_path / "ran").exists()
 
 
@@ -268,3 +268,36 @@ def test_nothing_of_the_repository_is_run(tmp_path, text):
 )
 def test_spellings_of_a_remote_base(target, expected):
     assert remote_base(target) == expected
+
+
+GENERATOR = "apiVersion: builtin\nkind: HelmChartInflationGenerator\nmetadata: {name: g}\nreleaseName: r\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        overlay("generators: [g.yaml]", g=f"{GENERATOR}name: own\nchartHome: mine\nvaluesFile: v.yaml", v="c: 3"),
+        overlay(
+            "helmChartInflationGenerator: [{chartName: own, chartHome: mine, releaseName: r, values: v.yaml}]", v="c: 3"
+        ),
+    ],
+)
+def test_the_other_ways_to_inflate_a_chart(compare, files):
+    assert names(compare(files | chart("k/mine/own"), SOURCE, options="--enable-helm")) == ["own", "web"]
+
+
+def test_a_generators_chart_is_fetched_by_preflight_and_never_by_helm(tmp_path, server):
+    package(server.folder, "db", "1.0.0")
+    index(server.folder)
+
+    def render(settings, network):
+        files = overlay("generators: [g.yaml]", g=f"{GENERATOR}name: db\nrepo: {server.url}\n{settings}")
+        files["app.yaml"] = application("demo", **SOURCE)
+        return rendered(tmp_path / "repository", files, kustomize_options=("--enable-helm",), network=network)["demo"]
+
+    allowed = Network(allowed_hosts=[server.host])
+    assert render("version: 1.0.0", Network(offline=True)).gap
+    assert "in quotes" in render("version: 1.0", allowed).gap.message
+    assert "configHome" in render("configHome: here", allowed).gap.message
+    assert server.log == []
+    assert render("version: 1.0.0", allowed).status is Status.OK

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, Scalar, is_null
-from preflight.documents.stream import parse_piece, split_documents
+from preflight.documents.stream import parse_piece, readable_documents, split_documents
 from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile
 
-# These read only the files that `plugin_references` names.
+# These read only the files that `plugin_references` names, and a chart with its values.
 _UNDERSTOOD = {
-    *(f"{name}Generator" for name in ("ConfigMap", "IAMPolicy", "Secret")),
+    *(f"{name}Generator" for name in ("ConfigMap", "HelmChartInflation", "IAMPolicy", "Secret")),
     *(f"{name}Transformer" for name in ("Annotations", "Hash", "ImageTag", "Label", "Namespace", "ReplicaCount")),
     *(f"{name}Transformer" for name in ("Patch", "PatchJson6902", "PatchStrategicMerge", "Replacement", "ValueAdd")),
     *(f"{name}Transformer" for name in ("Prefix", "PrefixSuffix", "Suffix")),
@@ -31,6 +31,13 @@ def plugin_settings(file: SourceFile) -> Iterator[Node]:
         if not all(_has_one_reading(node) for _, node in root.walk()):
             raise _unreadable(file, "they have a repeated key, a `<<` or a tag")
         yield from _plugins(root, file)
+
+
+def external_plugins(file: SourceFile) -> list[Node]:
+    """The settings in the file, if none is that of a built-in plugin."""
+    documents = readable_documents(file)
+    are_external = ("/" in item.string_at("apiVersion") and item.string_at("kind") for item in documents)
+    return documents if all(are_external) and not any(item.get("items") for item in documents) else []
 
 
 def _plugins(node: Node, file: SourceFile) -> Iterator[Node]:

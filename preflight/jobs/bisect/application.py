@@ -54,7 +54,9 @@ def bisect_through_application(name: str, options: Options) -> BisectResult:
     notes = tuple(
         f"it renders, but {one.path}:{one.line} fails later, as `preflight check` shows: {one.message}" for one in later
     )
-    return result_of(file, settings, found, causes)._replace(application=rendered.application.name, notes=notes)
+    is_built = {source.type for source in rendered.sources} - {SourceType.REF} == {SourceType.KUSTOMIZE}
+    result = result_of(file, settings, found, causes)._replace(application=rendered.application.name, notes=notes)
+    return result._replace(tool="Kustomize") if is_built else result
 
 
 def _reader_of(file: SourceFile, applications: list[RenderedApplication]) -> RenderedApplication:
@@ -75,6 +77,8 @@ def _depends_on(rendered: RenderedApplication, file: SourceFile) -> bool:
         read = [source.tree.read(joined(source.folder, path)) for path in source.manifest_paths if source.tree]
         read += [entry.file for entry in source.helm.value_files if entry.file] if source.helm else []
         if any(other.path == file.path for other in read):
+            return True
+        if source.type is SourceType.KUSTOMIZE and rendered.tree.path_of(file) in rendered.inputs:
             return True
         is_built_here = source.is_local and source.type in (SourceType.HELM, SourceType.KUSTOMIZE)
         if is_built_here and file.local and file.local.is_relative_to(rendered.tree.root / source.folder):

@@ -36,6 +36,8 @@ class BisectResult(NamedTuple):
     application: str | None = None
     command: str | None = None
     notes: tuple[str, ...] = ()
+    tool: str = "Helm"
+    """What renders the file before Argo CD reads the output."""
 
 
 def described(cause: Cause, found: Bisection, why: str) -> ExplainedCause:

@@ -103,7 +103,7 @@ class Judge:
 
         subject, application = Subject.of(rendered, prober), rendered.application
         findings = [one._replace(app=one.app or rendered.key) for one in run_rules("application", subject, self._off)]
-        findings += check_inline(_inline_values(application), rendered.environment, self._off)
+        findings += check_inline(_inline_values(application), rendered, self._off)
         subject.forget()
         return tuple(findings), application.node.location().path
 

@@ -22,9 +22,9 @@ from preflight.model.results import FileResult, Verdict
 from preflight.rules.registry import run_rules
 from preflight.settings.resolved import Settings
 from preflight.settings.target import Target
-from preflight.snapshot.environment import Environment
 
 if TYPE_CHECKING:
+    from preflight.snapshot.applications import RenderedApplication
     from preflight.snapshot.snapshot import Snapshot
 
 _FEW_FILES = 8
@@ -87,10 +87,10 @@ def values_files(snapshot: Snapshot, named: Iterable[SourceFile] = ()) -> dict[s
 
 
 def check_inline(
-    blocks: Iterable[tuple[SourceFile, Reading | None]], environment: Environment, off: Collection[str]
+    blocks: Iterable[tuple[SourceFile, Reading | None]], rendered: RenderedApplication, off: Collection[str]
 ) -> Iterator[Finding]:
+    environment, use = rendered.environment, Use(given_to_helm=(rendered,), is_inline=True, may_be_used=True)
     for file, reading in blocks:
-        use = Use(is_inline=True, may_be_used=True)
         yield from run_rules("values", ValuesFile(file, environment.release, environment.tracking, use, reading), off)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from preflight.argocd.controller.spec import field
 from preflight.argocd.failures import Cause, Failed
@@ -13,6 +13,7 @@ from preflight.documents.nodes import Node, Scalar
 from preflight.helm.chart import Chart
 from preflight.helm.values import read_values
 from preflight.model.files import Location, SourceFile
+from preflight.render.helm.invalid_output import at_invalid_line
 from preflight.render.job import Job
 from preflight.snapshot.applications import HelmInputs
 
@@ -45,7 +46,10 @@ def cause_of(error: str) -> Cause:
     return next((cause for words, cause in _CAUSES.items() if re.search(words, error, re.DOTALL)), Cause.HELM_FAILS)
 
 
-def helm_failure(error: str, job: Job, inputs: HelmInputs, chart: Chart, values: Sequence[SourceFile]) -> Failed:
+def helm_failure(
+    error: str, job: Job, inputs: HelmInputs, chart: Chart, values: Sequence[SourceFile], debug: Callable[[], bytes]
+) -> Failed:
+    """`debug` gives the output of the same command with --debug."""
     cause, where = cause_of(error), None
     if cause is Cause.VALUES_SYNTAX:
         where = _in_values(error, job, [*values, *_defaults(error, chart)])
@@ -65,6 +69,8 @@ def helm_failure(error: str, job: Job, inputs: HelmInputs, chart: Chart, values:
         subcharts = re.findall(r"/charts/([^/]+)(?=/(?:charts|templates)/)", template)
         path = (*subcharts, *chains[-1].split(".")[1:])
         failed.failure = failed.failure._replace(value_path=path, subchart_steps=len(subcharts))
+    if cause is Cause.PRINTS_INVALID_YAML and (named := re.search(r"error on (.+?): error ", error)):
+        failed.failure = at_invalid_line(failed.failure, named[1], debug(), chart)
     return failed
 
 
@@ -98,7 +104,7 @@ def _in_schema_violation(error: str, job: Job, inputs: HelmInputs, files: Sequen
 
 
 def _in_template(error: str, chart: Chart) -> Location | None:
-    """The innermost of the templates that the error names with a line. A YAML error's line counts in the output."""
+    """The innermost of the templates that the error names with a line."""
     named = _TEMPLATE.findall(error)
     for source, line in reversed([one for one in named if one[1]] or named):
         if found := chart.find(source):

@@ -141,7 +141,12 @@ def _objects(
                 f"the chart fails unless the cluster has certain APIs; name them, as in --api-versions {apis[0]}",
                 GapReason.CLUSTER_APIS,
             )
-    failed = helm_failure(error_text(done.stderr), job, inputs, load_chart(chart), values)
+
+    def debug() -> bytes:
+        # It fails again, and only a success has its output kept.
+        return job.tools.remembered([*key, "--debug"], lambda: Finished(0, template(["--debug"]).stdout, b"")).stdout
+
+    failed = helm_failure(error_text(done.stderr), job, inputs, load_chart(chart), values, debug)
     if failed.failure.cause not in _FAILS_UNDER_ANY_NAME:
         job.require_known(inputs.release_name, job.variables["ARGOCD_APP_NAMESPACE"], job.source.spec.plain())
     raise failed

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server import kustomize_references as kustomize
 from preflight.argocd.repo_server.helm_command import as_yaml
-from preflight.argocd.repo_server.kustomize_plugins import plugin_settings
+from preflight.argocd.repo_server.kustomize_plugins import external_plugins, plugin_settings
 from preflight.argocd.repo_server.kustomize_references import Reference, Role
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside, joined
 from preflight.documents.embedded import embedded_file
@@ -50,6 +50,10 @@ class Bundle:
         self.named_at: list[Reference] = []
         self.kustomizations: list[tuple[Place, Node]] = []
         self.charts: list[str] = []
+        self.chart_generators: list[tuple[Place, Node]] = []
+        """The settings of each HelmChartInflationGenerator, with the folder from which their paths count."""
+        self.not_run: list[Node] = []
+        """The settings of the generators that would run a program. The copy's kustomizations do not list them."""
         self._not_read: dict[str, Node] = {}
         """Where Kustomize will look for a base or a plugin, and nothing was read as one."""
         self._trees = {job.tree: "repository"}
@@ -102,13 +106,16 @@ class Bundle:
             return
         self._entered.add((folder, user))
         self.folders.add(self.path_of(folder))
+        # It matters whether a manifest lies here that nothing lists.
+        for name in (name for name in folder.tree.listing(folder.path) if name.endswith((".yaml", ".yml"))):
+            self.job.depends_on(folder.tree, joined(folder.path, name))
         for name in KUSTOMIZATION_NAMES:
             place = self.locate(folder, name, named_at)
             if not (file := self.add_file(place)) or not (written := _parsed(file)):
                 continue
             if user and {key.casefold() for key in written.entries} - _PLAIN_FIELDS:
                 raise Unchecked(f"{file.path} computes the settings of Kustomize plugins, which is not followed")
-            kustomization, local = _extended(written, extra), {}
+            kustomization, local = self._without_exec_generators(folder, _extended(written, extra)), {}
             self.kustomizations.append((folder, kustomization))
             for reference in kustomize.references(kustomization):
                 try:
@@ -117,7 +124,7 @@ class Bundle:
                     self.unchecked, path = self.unchecked or reason, None
                 if path:
                     local[reference.node] = reference.node.string_at().removesuffix(reference.target) + path
-            if local or extra:
+            if local or kustomization.entries != written.entries:
                 self.files[self.path_of(place)] = as_yaml(_replaced(kustomization, local))
 
     def refuse_unread(self) -> None:
@@ -128,6 +135,23 @@ class Bundle:
             if path in present:
                 at = node.location()
                 raise Unchecked(f"{at.path}:{at.line} leads to files fetched for another purpose, and is not followed")
+
+    def _without_exec_generators(self, folder: Place, kustomization: Mapping) -> Mapping:
+        entry, kept = kustomization.entries.get("generators"), []
+        for item in kustomization.items_at("generators"):
+            if isinstance(item, Scalar) and "\n" in item.string_at():
+                file: SourceFile | None = embedded_file(item)
+            else:
+                is_path = item.string_at() and not kustomize.is_remote(item.string_at()) and "{" not in item.string_at()
+                file = self.add_file(self.locate(folder, item.string_at(), item)) if is_path else None
+            external = external_plugins(file) if file else []
+            self.not_run += external
+            kept += [] if external else [item]
+        if not entry or len(kept) == len(entry.value.items_at()):
+            return kustomization
+        listed = entry._replace(value=Sequence(entry.value.file, entry.value.start, entry.value.end, kept))
+        entries = kustomization.entries | {"generators": listed}
+        return Mapping(kustomization.file, kustomization.start, kustomization.end, entries)
 
     def _follow(self, folder: Place, reference: Reference, user: Place | None) -> str | None:
         """Gives the path that replaces a URL."""
@@ -169,6 +193,8 @@ class Bundle:
 
     def _check_plugins(self, user: Place, file: SourceFile) -> None:
         for item in plugin_settings(file):
+            if item.string_at("kind") == "HelmChartInflationGenerator":
+                self.chart_generators.append((user, item))
             for reference in kustomize.plugin_references(item):
                 if self._follow(user, reference, None):
                     raise Unchecked(f"{file.path} gives a URL to a Kustomize plugin, which is not followed")
@@ -183,7 +209,7 @@ def _parsed(file: SourceFile) -> Mapping | None:
     try:
         root = parse_yaml(file).root
     except DecodeError as error:
-        raise Failed(Cause.KUSTOMIZE_FAILS, f"Error: invalid Kustomization: {error}", error.location) from None
+        raise Failed(Cause.KUSTOMIZATION_SYNTAX, f"Error: invalid Kustomization: {error}", error.location) from None
     return root if isinstance(root, Mapping) else None
 
 

@@ -7,7 +7,7 @@ import re
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.kustomize_references import is_remote, text_of, values_of
 from preflight.argocd.repo_server.source_types import joined
-from preflight.documents.nodes import Node
+from preflight.documents.nodes import Mapping, Node, is_null
 from preflight.fetch.charts.askers import Asker
 from preflight.model.errors import Refused, Unchecked
 from preflight.render.helm.chart_files import read_chart
@@ -15,6 +15,15 @@ from preflight.render.helm.schemas import Schemas
 from preflight.render.kustomize.bundle import Bundle, Place
 
 _WORD = re.compile(r"(\w[\w.+-]*)?", re.ASCII)
+_NAMING = ("name", "version", "repo", "chartHome", "releaseName", "valuesFile", "additionalValuesFiles")
+# The fields of the deprecated `helmChartInflationGenerator` that say what is read. Kustomize ignores its extraArgs.
+_NEW_WORDS = {
+    "chartname": "name",
+    "chartversion": "version",
+    "chartrepourl": "repo",
+    "values": "valuesFile",
+    "releasename": "releaseName",
+}
 
 
 def uses_helm(kustomization: Node) -> bool:
@@ -22,25 +31,39 @@ def uses_helm(kustomization: Node) -> bool:
     return any(chart.entries_at() for chart in charts)
 
 
-def add_charts(bundle: Bundle, folder: Place, kustomization: Node) -> None:
-    settings = values_of(kustomization, "helmGlobals")
-    if values_of(kustomization, "helmChartInflationGenerator") or any(text_of(s, "configHome") for s in settings):
-        # Helm would load plugins from a configHome.
-        raise Unchecked(f"{kustomization.file.path}: helmChartInflationGenerator and configHome are not followed")
-    entries = values_of(kustomization, "helmCharts")
-    if len(settings) > 1 or any(map(_spells_a_field_twice, (kustomization, *settings, *entries))):
+def add_charts(bundle: Bundle, folder: Place, holder: Node) -> None:
+    """`holder` is a kustomization, or the settings of a HelmChartInflationGenerator, which are one chart's."""
+    is_generator = any(holder is item for _, item in bundle.chart_generators)
+    settings = [holder] if is_generator else values_of(holder, "helmGlobals")
+    old = [] if is_generator else values_of(holder, "helmChartInflationGenerator")
+    written = [holder] if is_generator else values_of(holder, "helmCharts")
+    if any(text_of(one, name) for one in (*settings, *old) for name in ("configHome", "helmHome")):
+        # Helm would load plugins from it.
+        raise Unchecked(f"{holder.file.path}: a configHome for Helm is not followed")
+    if len(settings) > 1 or any(map(_spells_a_field_twice, (holder, *settings, *written, *old))):
         # Go merges the two, and might pull a chart that neither names.
-        raise Unchecked(
-            f"{kustomization.file.path} spells one field in two ways, which is not followed with helmCharts"
-        )
-    home = (text_of(settings[0], "chartHome") if settings else "") or "charts"
+        raise Unchecked(f"{holder.file.path} spells one field in two ways, which is not followed with helmCharts")
+    if is_generator and any(_is_no_string(node) for name in _NAMING for node in values_of(holder, name)):
+        # Go turns it into text in its own way, and would pull the chart that it then misses.
+        raise Unchecked(f"{holder.file.path}: put the chart's name, version and files in quotes to have it rendered")
+    homes = [text_of(one, "chartHome") for one in [one for one in settings if not is_null(one)] or reversed(old)]
+    home, entries = next(filter(None, homes), "charts"), [*written, *map(_in_new_words, old)]
     for entry in entries:
         _refuse_options(entry)
         for node in (*values_of(entry, "valuesFile"), *values_of(entry, "additionalValuesFiles")):
             if is_remote(path := node.string_at()) or "," in path:
-                raise Unchecked(f"{kustomization.file.path}: a values file of helmCharts that is a URL is not followed")
+                raise Unchecked(f"{holder.file.path}: a values file of helmCharts that is a URL is not followed")
             bundle.add_file(bundle.locate(folder, path, node))
         _add_chart(bundle, folder, home, entry)
+
+
+def _is_no_string(node: Node) -> bool:
+    return not isinstance(node.plain(), str | list | None)
+
+
+def _in_new_words(old: Node) -> Node:
+    entries = {_NEW_WORDS[key.casefold()]: one for key, one in old.entries_at().items() if key.casefold() in _NEW_WORDS}
+    return Mapping(old.file, old.start, old.end, entries)
 
 
 def _spells_a_field_twice(node: Node) -> bool:

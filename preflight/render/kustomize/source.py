@@ -12,30 +12,29 @@ from preflight.argocd.globs.dialects import path_match
 from preflight.argocd.releases import Feature
 from preflight.argocd.repo_server import kustomize_command
 from preflight.argocd.repo_server.helm_command import Capabilities, capabilities
-from preflight.argocd.repo_server.kustomize_command import BuildOptions
-from preflight.argocd.repo_server.manifests import decode_file
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
 from preflight.discover.roots import argocd_objects
-from preflight.discover.search import stated_build_options
 from preflight.documents.nodes import Entry, Mapping, Node, Sequence, node_from
 from preflight.model.errors import GapReason, Unchecked
-from preflight.model.files import Location
 from preflight.render.helm.schemas import Schemas
 from preflight.render.job import Job, Plan
+from preflight.render.kustomize.build_options import build_options
 from preflight.render.kustomize.bundle import Bundle, Place
 from preflight.render.kustomize.charts import add_charts, uses_helm, with_confined_charts
+from preflight.render.kustomize.errors import cleaned, kustomize_failure
 from preflight.render.kustomize.origins import KustomizeOutput
-from preflight.render.tool_errors import error_text
 from preflight.render.tools import write_files
 from preflight.system import cache
 from preflight.system.processes import Finished
 
-_CAUSES = {
-    "must specify --enable-helm": Cause.HELM_NOT_ENABLED,
-    "is not in or below": Cause.LOAD_RESTRICTED,
-    "no such file or directory": Cause.RESOURCE_MISSING,
-    "already registered id": Cause.RESOURCE_TWICE,
-}
+# What a generator that is not run would have made may be what these lack.
+_MAY_LACK_AN_OBJECT = (
+    Cause.PATCH_WITHOUT_OBJECT,
+    Cause.MERGE_WITHOUT_OBJECT,
+    Cause.REPLICAS_WITHOUT_OBJECT,
+    Cause.REPLACEMENT_WITHOUT_OBJECT,
+    Cause.KUSTOMIZE_FAILS,
+)
 
 
 def plan_kustomize(job: Job) -> Plan:
@@ -53,8 +52,12 @@ def plan_kustomize(job: Job) -> Plan:
         raise bundle.unchecked
     edits = list(kustomize_command.edits(options, job.variables, environment.release))
     job.require_known(edits)
-    build = _build_options(job)
-    with_charts = [(place, node) for place, node in bundle.kustomizations if uses_helm(node)]
+    job.source.generators_not_run = tuple(bundle.not_run)
+    with_charts = [
+        *((place, node) for place, node in bundle.kustomizations if uses_helm(node)),
+        *bundle.chart_generators,
+    ]
+    build = build_options(job, needs_helm=bool(with_charts))
     if with_charts and not build.is_stated:
         raise Unchecked(
             f"{with_charts[0][1].file.path} uses helmCharts, which fails unless Argo CD has --enable-helm; "
@@ -88,16 +91,6 @@ def _made_from(bundle: Bundle, commands: list[list[str]]) -> list[str | bytes]:
     return [job.tools.kustomize(job.environment.release).version, layout, *files, *around]
 
 
-def _build_options(job: Job) -> BuildOptions:
-    given = job.environment.kustomize_options
-    tree = job.repositories.tree
-    if not given and (stated := job.once((tree, "build options"), lambda: stated_build_options(tree))):
-        given = (stated[0].strip(),)
-        job.depends_on(tree, stated[1])
-        job.tools.notices[f"took the Kustomize options {given[0]} from {tree.shown(stated[1])}"] = None
-    return kustomize_command.build_options(given)
-
-
 def _additions(job: Job, options: Node) -> Node | None:
     release = job.environment.release
     added = {
@@ -105,8 +98,12 @@ def _additions(job: Job, options: Node) -> Node | None:
         "components": _components(job, options) if release.has(Feature.KUSTOMIZE_COMPONENTS) else [],
     }
     path = joined(job.source.folder, "kustomization.yaml")
+    error = f"failed to load kustomization.yaml: open {path}: no such file or directory"
+    if added["patches"] and not any(job.tree.is_file(joined(job.source.folder, one)) for one in KUSTOMIZATION_NAMES):
+        is_named = release.has(Feature.PATCHES_FIND_ANY_KUSTOMIZATION)
+        error = "kustomization file not found in the path" if is_named else error
+        raise Failed(Cause.KUSTOMIZATION_MISSING, error, job.source.spec.key_at("kustomize") or options)
     if added["patches"] and not release.has(Feature.PATCHES_FIND_ANY_KUSTOMIZATION) and not job.tree.is_file(path):
-        error = f"failed to load kustomization.yaml: open {path}: no such file or directory"
         raise Failed(Cause.PATCHES_NEED_KUSTOMIZATION, error, added["patches"][0])
     at = options.file, options.start, options.end
     entries = {name: Entry(options, Sequence(*at, items)) for name, items in added.items() if items}
@@ -145,7 +142,7 @@ def _objects(bundle: Bundle, folder: Place, commands: list[list[str]], runs_helm
                 done = job.tools.run([kustomize.path, *command, *with_helm], scratch / bundle.path_of(folder))
                 if done.code:
                     break
-        return done._replace(stderr=_without_local_paths(schemas.explained(done.stderr) if done.code else b"", scratch))
+        return done._replace(stderr=cleaned(schemas.explained(done.stderr) if done.code else b"", scratch))
 
     key: list[str | bytes] = [kustomize.version, helm.version if helm else "", bundle.path_of(folder), repr(commands)]
     key += [repr(bundle.links), repr(sorted(bundle.folders)), *schemas.key]
@@ -154,13 +151,24 @@ def _objects(bundle: Bundle, folder: Place, commands: list[list[str]], runs_helm
     top = next((bundle.read[name].at(1) for name in names if name in bundle.read), None)
     top = top or field(job.source.written, "path").location()
     if done.code:
-        place = _place_of(done.stderr.decode(errors="replace"), bundle)
-        raise Failed(_cause_of(error_text(done.stderr)), error_text(done.stderr), place or top)
+        failed = kustomize_failure(done.stderr, bundle, top)
+        raise (
+            _for_want_of(bundle.not_run[0])
+            if bundle.not_run and failed.failure.cause in _MAY_LACK_AN_OBJECT
+            else failed
+        )
     inputs = [file for path, file in bundle.read.items() if path.endswith((".yaml", ".yml", ".json"))]
     output = KustomizeOutput(done.stdout, top, inputs)
     objects = job.decode(output.file)
+    if bundle.not_run and not objects:
+        raise _for_want_of(bundle.not_run[0])
     editable = {item: output.as_written(item) for item in argocd_objects(objects)}
     return [editable.get(item, item) for item in objects]
+
+
+def _for_want_of(generator: Node) -> Unchecked:
+    needs = f"the source needs the objects of the Kustomize plugin {generator.string_at('kind')}"
+    return Unchecked(f"{generator.location().path}: {needs}, and plugins are never run", GapReason.PLUGIN)
 
 
 def _lay_out(bundle: Bundle, files: dict[str, bytes], scratch: Path) -> None:
@@ -177,34 +185,3 @@ def _lay_out(bundle: Bundle, files: dict[str, bytes], scratch: Path) -> None:
         raise Unchecked(
             f"cannot write a copy of the source to the cache: {error.strerror}", GapReason.MACHINE
         ) from error
-
-
-def _without_local_paths(error: bytes, scratch: Path) -> bytes:
-    for top in (scratch.resolve(), scratch):
-        error = error.replace(bytes(top) + b"/repository/", b"").replace(bytes(top) + b"/repository", b".")
-        error = error.replace(bytes(top) + b"/", b"")
-    return re.sub(rb"(?s): unable to run: '.*", b"", error)
-
-
-def _cause_of(error: str) -> Cause:
-    return next((cause for words, cause in _CAUSES.items() if words in error), Cause.KUSTOMIZE_FAILS)
-
-
-def _place_of(error: str, bundle: Bundle) -> Node | Location | None:
-    """The line in a file that does not parse, or else the entry that the error names last."""
-    if broken := re.search(r"yaml: line (\d+): .* in File: ([^\s']+)", error):
-        files = (file for path, file in bundle.read.items() if path.endswith(f"/{posixpath.normpath(broken[2])}"))
-        if file := next(files, None):
-            return file.at(min(int(broken[1]), file.line_count))
-    if "yaml: invalid map key" in error:
-        release = bundle.job.environment.release
-        causes = (decode_file(file, "any.yaml", release).cause for file in bundle.read.values())
-        if cause := next((cause for cause in causes if cause and "invalid map key" in str(cause)), None):
-            return cause.location
-    if unknown := re.search(r'unknown field "([^"]+)"', error):
-        nodes = (node for _, kustomization in bundle.kustomizations for _, node in kustomization.walk())
-        if key := next(filter(None, (node.key_at(unknown[1]) for node in nodes)), None):
-            return key
-    places = {reference: error.rfind(reference.target) for reference in bundle.named_at if len(reference.target) > 2}
-    named = [reference for reference, position in places.items() if position >= 0]
-    return max(named, key=lambda one: (places[one] + len(one.target), len(one.target))).node if named else None

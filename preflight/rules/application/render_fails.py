@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import Diagnosis, diagnose, failed
 from preflight.analysis.helm_source import HelmSource, key_location, source_location
-from preflight.analysis.kustomize_causes import failing_option
+from preflight.analysis.kustomize.causes import kustomize_cause
+from preflight.analysis.kustomize.source import KustomizeSource
 from preflight.analysis.parameter_causes import misnamed_parameter, mistyped_parameters, refused_parameter
 from preflight.analysis.subject import Subject
 from preflight.argocd.failures import Cause, Failure, Stage
@@ -43,7 +44,9 @@ def check(rendered: Subject) -> Iterator[Finding]:
         )
         if diagnosis.at:
             diagnosis = diagnosis._replace(related=(*diagnosis.related, failure.location._replace(label="fails here")))
-        yield helm.placed(failed(rendered, failure, _with_source(diagnosis, source, failure)))
+        finding = failed(rendered, failure, _with_source(diagnosis, source, failure))
+        printed = "\n".join(["the template printed", *failure.printed])
+        yield helm.placed(finding._replace(notes=(printed,)) if failure.printed else finding)
 
 
 def _with_source(diagnosis: Diagnosis, source: RenderedSource, failure: Failure) -> Diagnosis:
@@ -54,11 +57,14 @@ def _with_source(diagnosis: Diagnosis, source: RenderedSource, failure: Failure)
 
 
 def _other_tool(rendered: Subject, source: RenderedSource, failure: Failure) -> Diagnosis:
-    if source.type is SourceType.KUSTOMIZE:
-        has_no_place = failure.node is None and failure.location.line == 1
-        option = failing_option(rendered, source) if has_no_place else None
-        return option or diagnose(failure)
-    return diagnose(failure)
+    if source.type is not SourceType.KUSTOMIZE:
+        return diagnose(failure)
+    found = kustomize_cause(KustomizeSource(rendered, source), failure)
+    at = found.at or failure.location
+    if source.is_local or at.path == source_location(source).path:
+        return found
+    # The user cannot edit another repository's files.
+    return found._replace(at=source_location(source), related=(at._replace(label="fails here"), *found.related))
 
 
 def _after_lookup(failure: Failure) -> Diagnosis | None:

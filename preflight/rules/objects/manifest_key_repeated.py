@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import lines_beside, object_name
 from preflight.analysis.helm_source import HelmSource, leaves, moved_to_source
+from preflight.analysis.repeated_keys import loses_something, repeated_keys
 from preflight.analysis.subject import Subject
 from preflight.analysis.values_file import named
 from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Scalar
 from preflight.model.findings import Finding, Severity
-from preflight.rules.values.duplicate_key import loses_something, repeated_keys
 from preflight.snapshot.applications import SourceType
 
 _MOST_IN_AN_OBJECT = 20

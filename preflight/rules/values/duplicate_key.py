@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from preflight.analysis.values_file import ValuesFile, is_as_written, named
-from preflight.documents.builder import is_merge_key
-from preflight.documents.nodes import Entry, Mapping, Node, Scalar, is_null
-from preflight.documents.scalars import json_key
+from preflight.analysis.repeated_keys import loses_something, repeated_keys
+from preflight.analysis.values_file import ValuesFile, named
+from preflight.documents.nodes import Entry
 from preflight.model.findings import Finding, Severity
 
 
@@ -15,17 +14,6 @@ def check(values: ValuesFile) -> Iterator[Finding]:
     for path, mapping in values.mappings:
         for name, earlier, later in repeated_keys(mapping):
             yield _finding(named((*path, name)), earlier, later)
-
-
-def repeated_keys(mapping: Mapping) -> Iterator[tuple[str, Entry, Entry]]:
-    """Each entry that replaces an earlier one, after its name and that earlier one."""
-    seen: dict[str | None, Entry] = {}
-    for entry in () if is_as_written(mapping) else mapping.written:
-        if isinstance(entry.key, Scalar) and not is_merge_key(entry.key):
-            name = json_key(entry.key.value)
-            if earlier := seen.get(name):
-                yield name or "", earlier, entry
-            seen[name] = entry
 
 
 def _finding(name: str, earlier: Entry, later: Entry) -> Finding:
@@ -39,13 +27,3 @@ def _finding(name: str, earlier: Entry, later: Entry) -> Finding:
         fix="write the key once",
         subject=name,
     )
-
-
-def loses_something(earlier: Node, later: Node) -> bool:
-    """An empty placeholder, or what the later value repeats, is no loss."""
-    if is_null(earlier) or earlier.plain() in ("", [], {}):
-        return False
-    if isinstance(earlier, Mapping) and isinstance(later, Mapping):
-        pairs = ((child, later.get(name)) for name, child in earlier.children())
-        return any(other is None or loses_something(child, other) for child, other in pairs)
-    return bool(earlier.plain() != later.plain())

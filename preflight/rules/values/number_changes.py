@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from preflight.analysis.values_file import ValuesFile, named
 from preflight.documents.nodes import KeyPath, Scalar
 from preflight.documents.scalars import go_number
+from preflight.documents.secrets import values_in_objects
 from preflight.model.findings import Finding, Severity
+from preflight.model.results import Status
+
+if TYPE_CHECKING:
+    from preflight.snapshot.resources import Resource
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _NAMES_SOMETHING = frozenset(
@@ -35,7 +41,7 @@ _EXACT_IN_FLOAT = 2**53
 def check(values: ValuesFile) -> Iterator[Finding]:
     for path, scalar, number in _numbers(values):
         text = scalar.text
-        if (printed := go_number(number)) == text:
+        if (printed := go_number(number)) == text or _is_printed_as_typed(values, text, printed):
             continue
         is_secret = is_password(path)
         is_likely_bug = is_meant_as_text(path, number, text)
@@ -57,6 +63,23 @@ def is_meant_as_text(path: KeyPath, number: float, text: str) -> bool:
 
 def is_password(path: KeyPath) -> bool:
     return "password" in _words(path)
+
+
+def _is_printed_as_typed(values: ValuesFile, text: str, printed: str) -> bool:
+    """A template may convert the number, as with `int64`. Each Application that is given it must have rendered."""
+    users = values.use.given_to_helm
+
+    def is_in_output(form: str) -> bool:
+        pattern = re.compile(rf"(?<![\d.]){re.escape(form)}(?!\d|\.\d)")
+        resources = (resource for rendered in users for resource in rendered.resources)
+        return any(pattern.search(_readable(resource)) for resource in resources)
+
+    return all(one.status is Status.OK for one in users) and is_in_output(text) and not is_in_output(printed)
+
+
+def _readable(resource: Resource) -> str:
+    decoded = values_in_objects([resource.body]) if resource.key.kind == "Secret" else ()
+    return "\n".join([resource.json, *decoded])
 
 
 def _numbers(values: ValuesFile) -> Iterator[tuple[KeyPath, Scalar, float]]:

@@ -1,0 +1,1 @@
+"""Rules on kustomizations that build, and do not do what they say."""
