@@ -83,14 +83,26 @@ _BARE = {"boolean": "true|false", "integer": "-?[0-9]+", "number": r"-?[0-9]+(\.
 KIND_NAMES: dict[type, str] = {Sequence: "a list", Mapping: "a map", Scalar: "a single value"}
 
 # podSpecPatch is the only place where a whole PodSpec is written, and Argo's own types never name it.
-POD_SPEC_KEYS = (  # noqa: SIM905
-    "activeDeadlineSeconds affinity automountServiceAccountToken containers dnsConfig dnsPolicy enableServiceLinks "
-    "ephemeralContainers hostAliases hostIPC hostNetwork hostPID hostUsers hostname hostnameOverride imagePullSecrets "
-    "initContainers nodeName nodeSelector os overhead preemptionPolicy priority priorityClassName readinessGates "
-    "resourceClaims resources restartPolicy runtimeClassName schedulerName schedulingGates securityContext "
-    "serviceAccount serviceAccountName setHostnameAsFQDN shareProcessNamespace subdomain "
-    "terminationGracePeriodSeconds tolerations topologySpreadConstraints volumes workloadRef"
-).split()
+_POD_SPEC = {
+    "string": """dnsPolicy hostname hostnameOverride nodeName preemptionPolicy priorityClassName restartPolicy
+        runtimeClassName schedulerName serviceAccount serviceAccountName subdomain""",
+    "integer": "activeDeadlineSeconds priority terminationGracePeriodSeconds",
+    "boolean": """automountServiceAccountToken enableServiceLinks hostIPC hostNetwork hostPID hostUsers
+        setHostnameAsFQDN shareProcessNamespace""",
+    "{}string": "nodeSelector",
+    "k8s.Affinity": "affinity",
+    "k8s.PodDNSConfig": "dnsConfig",
+    "k8s.PodSecurityContext": "securityContext",
+    "[]k8s.HostAlias": "hostAliases",
+    "[]k8s.LocalObjectReference": "imagePullSecrets",
+    "[]k8s.Toleration": "tolerations",
+    "[]k8s.Volume": "volumes",
+    "[]any": "ephemeralContainers readinessGates topologySpreadConstraints",
+    # Containers are judged one by one, and the rest are too new for every release's types to have them.
+    "any": "containers initContainers os overhead resourceClaims resources schedulingGates workloadRef",
+}
+POD_SPEC_SHAPES = {key.lower(): shape for shape, keys in _POD_SPEC.items() for key in keys.split()}
+"""By lower-case key."""
 
 
 @cache

@@ -50,3 +50,9 @@ def test_a_conflict_points_at_the_values_and_at_the_template():
 def test_the_schema_is_blamed_for_the_object():
     (finding,) = check_text(workflow("  podGC: {deleteDelayDuration: {duration: 30s}}"), "4.1.2")
     assert "schema of v3.5.0 to v3.5.10" in finding.notes[0]
+
+
+@pytest.mark.parametrize(("version", "count"), [(None, 0), ("3.3.0", 0), ("3.6", 0), ("3.7.0", 1), ("4.1.2", 2)])
+def test_a_field_counts_as_removed_only_where_the_release_is_known_to_lack_it(version, count):
+    found = check_text(workflow("  podPriority: 1\n  synchronization: {mutex: {name: a}}"), version)
+    assert [one.rule for one in found] == ["workflow-field-removed"] * count

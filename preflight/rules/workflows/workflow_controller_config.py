@@ -10,7 +10,7 @@ from preflight.model.findings import Finding, Severity
 from preflight.model.words import closest
 from preflight.workflows.controllers import Controller, text_of
 from preflight.workflows.inventory import Inventory
-from preflight.workflows.shapes import POD_SPEC_KEYS, Key, keys_of, visit
+from preflight.workflows.shapes import POD_SPEC_SHAPES, Key, keys_of, visit
 from preflight.workflows.specs import has_placeholder
 from preflight.workflows.versions import KEYS_GONE_WHEN_STRICT, Span, behaviours, newest_read
 
@@ -66,7 +66,7 @@ def _advice(name: str, key: Key | None, shape: str, span: Span) -> str:
         return f"upgrade to {later[0]}, or remove it" if later else f"remove it: it went with {key.changes[-1]}"
     if shape == "Workflow" and name.lower() in keys_of("WorkflowSpec"):
         return "move it under workflowDefaults.spec"
-    if shape == "k8s.Container" and name in POD_SPEC_KEYS:
+    if shape == "k8s.Container" and name.lower() in POD_SPEC_SHAPES:
         return "it belongs to a Pod, not to a container: set it under workflowDefaults.spec"
     similar = closest(name, [known.name for known in keys_of(shape).values()], 0.75)
     return f"write {similar}" if similar else "remove it"

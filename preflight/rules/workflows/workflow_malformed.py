@@ -37,6 +37,7 @@ def check(inventory: Inventory) -> Iterator[Finding]:
         parts = [part for part in _parts(spec) if part.node not in durations and not _is_filled_in(part.node)]
         undecodable = [*_wrong_shapes(spec, parts), *_wrong_types(spec, parts, kustomizations)]
         yield from undecodable or (_malformed(spec, at, problem) for at, problem in _missing_parts(spec))
+        yield from () if undecodable or spec.is_fragment else _misplaced_timeouts(spec)
 
 
 def _malformed(spec: Spec, at: Node, problem: str) -> Finding:
@@ -88,6 +89,22 @@ def _has_foreign_tag(text: str) -> bool:
 def _is_filled_in(node: Node) -> bool:
     """By a tool that runs before Argo sees it. Argo's own tags only ever stand in strings."""
     return has_placeholder(text_of(node).replace("{{", ""))
+
+
+def _misplaced_timeouts(spec: Spec) -> Iterator[Finding]:
+    """The controller validates all of a Workflow, but through `templateRef` only the templates that are called."""
+    entrypoint = spec.node.string_at("entrypoint")
+    called = {entrypoint, *(step.string_at("template") for one in spec.templates for step in one.steps)}
+    for template in spec.templates:
+        kind = next((key for key in ("steps", "dag", "suspend") if not is_null(template.node.get(key))), None)
+        timeout = template.node.string_at("timeout")
+        if kind and timeout and not has_placeholder(timeout) and not template.pod_type:
+            at = template.node.key_at("timeout") or template.node
+            finding = _malformed(spec, at, f"the {kind} template {short(template.name)} cannot have a timeout")
+            yield finding._replace(
+                severity=Severity.ERROR if spec.is_submitted or template.name in called else Severity.WARNING,
+                fix="move it to the templates that run Pods, or set activeDeadlineSeconds in the spec",
+            )
 
 
 def _missing_parts(spec: Spec) -> Iterator[tuple[Node, str]]:

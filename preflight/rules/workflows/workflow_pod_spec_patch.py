@@ -16,7 +16,7 @@ from preflight.workflows.controllers import text_of
 from preflight.workflows.expressions import mask_tags
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.placing import Embedded
-from preflight.workflows.shapes import POD_SPEC_KEYS, keys_of, visit
+from preflight.workflows.shapes import POD_SPEC_SHAPES, keys_of, visit
 from preflight.workflows.specs import DEFAULTS, Spec, Template, has_placeholder, names_in
 
 _MASK = "\ue000"
@@ -54,7 +54,8 @@ def _findings(patch: Scalar, spec: Spec, holder: Node, inventory: Inventory) -> 
     if not isinstance(root, Mapping):
         yield Finding(Severity.ERROR, root.location(), "podSpecPatch must be a map, as a Pod's spec is")
         return
-    yield from _dropped_keys(root, {key.lower() for key in POD_SPEC_KEYS}, "a Pod's spec")
+    yield from _dropped_keys(root, POD_SPEC_SHAPES, "a Pod's spec")
+    yield from _wrong_pod_types(root)
     for key in _LISTS:
         listed = root.get(key)
         if listed and not isinstance(listed, Sequence) and not is_null(listed) and not _is_unknown(text_of(listed)):
@@ -99,6 +100,17 @@ def _dropped_keys(node: Node, known: Iterable[str], what: str) -> Iterator[Findi
                 else _ADVICE.get(name, "remove or correct it"),
                 subject=name,
             )
+
+
+def _wrong_pod_types(root: Mapping) -> Iterator[Finding]:
+    for name, entry in root.entries.items():
+        for current in visit(entry.value, POD_SPEC_SHAPES.get(name.lower(), "any")):
+            wrong, steps = current.wrong_type, (name, *current.path)
+            if (wrong or current.expected) and not any(map(_is_unknown, (text_of(current.node), *map(str, steps)))):
+                path, problem = short(dotted(steps)), wrong.problem if wrong else f"must be {current.expected}"
+                message = f"In podSpecPatch {path} {problem}, so no Pod is created"
+                at = (root.key_at(*steps) or current.node).location()
+                yield Finding(Severity.ERROR, at, message, fix=wrong.fix if wrong else None, subject=path)
 
 
 def _wrong_types(container: Node) -> Iterator[Finding]:
