@@ -58,7 +58,11 @@ class DirectorySource:
         return self.source.spec.string_at("directory", name)
 
     def selects(self, path: str) -> bool:
-        return is_selected(path, self.source.spec.get("directory"))
+        """For advice, so a glob that passes the limit or crashes the library selects nothing."""
+        try:
+            return is_selected(path, self.source.spec.get("directory"))
+        except PreflightError:
+            return False
 
     def read(self, path: str) -> SourceFile:
         """A file that cannot be read is empty: Argo CD does not read it either."""

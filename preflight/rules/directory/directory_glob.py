@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator
 
@@ -10,7 +11,9 @@ from preflight.analysis.directory_source import DirectorySource, directory_sourc
 from preflight.analysis.subject import Subject
 from preflight.argocd.controller.spec import field
 from preflight.argocd.globs.dialects import doublestar_match, gobwas_match, is_valid_gobwas
+from preflight.argocd.globs.gobwas.matchers import GlobCrash
 from preflight.argocd.repo_server.manifests import is_manifest_name
+from preflight.model.errors import Unchecked
 from preflight.model.findings import Finding, Severity
 
 _Problem = tuple[Severity, str, str]
@@ -18,8 +21,12 @@ _Problem = tuple[Severity, str, str]
 
 def check(rendered: Subject) -> Iterator[Finding]:
     for directory in directory_sources(rendered):
-        for name in ("include", "exclude"):
-            if directory.pattern(name) and (problem := _Glob(directory, name).problem()):
+        for name in filter(directory.pattern, ("include", "exclude")):
+            problem = None
+            # Such a pattern is reported when it is rendered, if Argo CD tries it on any file.
+            with contextlib.suppress(Unchecked, GlobCrash):
+                problem = _Glob(directory, name).problem()
+            if problem:
                 severity, message, fix = problem
                 at = field(directory.source.spec, "directory", name).location()
                 yield Finding(severity, at, message, fix=fix, subject=name)
@@ -42,7 +49,7 @@ class _Glob:
         for part in _alternatives(self.pattern):
             is_idle = not any(gobwas_match(part, path) for path in self.matched)
             for reason, repaired in _repairs(part, self.directory.source.folder, is_idle):
-                if missed := [path for path in unmatched if gobwas_match(repaired, path) and self._matters(path)]:
+                if missed := [path for path in unmatched if _may_match(repaired, path) and self._matters(path)]:
                     effect = "leaves out" if self.name == "include" else "does not exclude"
                     message = f"{reason}, so this {effect} {some_of(missed)}"
                     return Severity.WARNING, message, f"write '{repaired}' for '{part}'"
@@ -85,6 +92,14 @@ class _Glob:
             f"Here * matches slashes too, so {self.name} also matches {some_of(extra)}",
             f"if that is not meant, {other}",
         )
+
+
+def _may_match(repaired: str, path: str) -> bool:
+    """A repair is longer than the pattern, so it may pass the limit or crash the library. It is then no advice."""
+    try:
+        return gobwas_match(repaired, path)
+    except (Unchecked, GlobCrash):
+        return False
 
 
 def _alternatives(pattern: str) -> list[str]:

@@ -1,0 +1,24 @@
+import pytest
+
+from tests.command import CONFIG_MAP, REPO_URL, application, lay_out, preflight
+
+
+@pytest.mark.parametrize(
+    ("pattern", "file", "status"),
+    [
+        ("?" * 63, "a.yaml", "ok"),
+        ("?" * 64, "a.yaml", "ok"),
+        ("?" * 65, "a.yaml", "unchecked"),
+        ("?" * 65, "README", "ok"),
+        ("{" * 50 + "**/b" + "}" * 50, "a.yaml", "ok"),
+        ("{" * 51 + "b" + "}" * 51, "a.yaml", "unchecked"),
+    ],
+    ids=lambda value: f"{value[:6]}-{len(value)}",
+)
+def test_a_glob_at_the_limit_costs_at_most_its_own_application(pattern, file, status, tmp_path):
+    limited = application(f"path: d\ndirectory: {{exclude: '{pattern}'}}", "limited")
+    lay_out(tmp_path, {f"d/{file}": CONFIG_MAP, "limited.yaml": limited, "other.yaml": application("path: d", "other")})
+    outcome = preflight("check", tmp_path, "--offline", "--repo-url", REPO_URL, "--format", "json")
+    verdicts = {one["name"]: (one["status"], one["gap"]) for one in outcome.json["applications"]}
+    assert outcome.code == 0 and verdicts["other"][0] == "ok"
+    assert verdicts["limited"][0] == status and (status == "ok" or verdicts["limited"][1] == "limit")
