@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import os
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from preflight.action.base import History
 from preflight.action.comment import Comments
 from preflight.action.context import Event, Inputs
 from preflight.argocd.releases import DEFAULT
-from preflight.cli.console import TerminalProgress, write
+from preflight.cli.console import TerminalProgress, verbose, write
 from preflight.cli.flags import options_from
 from preflight.cli.main import CANNOT_RUN, build_parser
 from preflight.fetch.git.working_copy import WorkingCopy
@@ -34,7 +35,8 @@ def main() -> int:
 def _run(inputs: Inputs, event: Event) -> int:
     arguments = _arguments(inputs)
     try:
-        result = masked(_check(inputs, event, arguments))
+        with verbose() if arguments.verbose else contextlib.nullcontext():
+            result = masked(_check(inputs, event, arguments))
     except PreflightError as error:
         # The summary and the comment must not go on showing an earlier verdict, or none.
         result = CheckResult(arguments.argocd or DEFAULT, errors=(str(error),))

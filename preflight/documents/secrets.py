@@ -23,6 +23,10 @@ _PREFIX = 7
 """How much go-yaml quotes of a long value."""
 _TELLS_NOTHING = ("true", "false", "null", "none")
 
+# A value may be a whole config file, a URL or a key. These parts of it may also turn up alone.
+_CREDENTIAL = r"""(?i)(?:(?:pass|secret|token|key|url)\w{0,20}["']?[ \t]*[:=][ \t]*["']?|://\w+:)([^\s"',@]+)"""
+_LONG_WORD = r"(?m)^[ \t]*([\w+/=]{16,})$"
+
 _QUOTE = r"""\\?["']?"""
 _IS_SECRET = rf"kind{_QUOTE}[ \t]*:[ \t]*{_QUOTE}(Secret\b|\{{\{{.*Secret)|type: *{_QUOTE}(Opaque|kubernetes\.io/)"
 _SIGNS = rf"{_IS_SECRET}|(?i:string_?data)|[sS]ecretGenerator"
@@ -76,9 +80,10 @@ def _spellings(value: str) -> Iterator[str]:
     forms = [value, base64.b64encode(value.encode(errors="replace")).decode()] if len(value) >= _SHORTEST else []
     with contextlib.suppress(ValueError):
         forms.append(base64.b64decode(value, validate=True).decode())
-    for line in (line.strip() for form in forms for line in form.splitlines()):
-        if len(line) >= _SHORTEST and line.lower() not in _TELLS_NOTHING:
-            yield from (line, line.replace("\\", "\\\\").replace('"', '\\"'))
+    for form in map(str.strip, forms):
+        for part in [*re.findall(_CREDENTIAL, form), *(re.findall(_LONG_WORD, form) if "\n" in form else ()), form]:
+            if len(part) >= _SHORTEST and part.lower() not in _TELLS_NOTHING:
+                yield from (part, part.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n"))
 
 
 def _occurrences(value: str, text: str) -> Iterator[Span]:

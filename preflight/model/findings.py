@@ -49,6 +49,8 @@ class Finding(NamedTuple):
     """Filled in by triage."""
     other_fingerprint: str = ""
     """The one that it has while its Application's name is unique if it now is not, and the reverse."""
+    secret_values: frozenset[str] = frozenset()
+    """What a report must not show: the values of the Secrets that are rendered from the files concerned."""
     merged: tuple[Finding, ...] = ()
     """Where one cause reaches several Applications, the finding of each."""
 

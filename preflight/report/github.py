@@ -26,7 +26,7 @@ def render(result: CheckResult) -> str:
     for level, annotation, plain in _entries(result):
         used[level] += 1
         lines.append(annotation if used[level] <= ANNOTATIONS_A_LEVEL else inert(f"{level}: {plain}"))
-    lines += [inert(f"fixed[{each.rule}]: {each.path}:{each.line}: {each.message}") for each in result.fixed]
+    lines += [inert(f"fixed[{it.rule}]: {it.path}:{it.line}: {it.message}{_reach(it)}") for it in result.fixed]
     lines += [inert(f"unchecked: {name}: {reason}") for name, reason in review.unchecked(result)]
     if beyond := sum(max(0, total - ANNOTATIONS_A_LEVEL) for total in used.values()):
         lines.append(f"{beyond} of these are not annotated: GitHub shows {ANNOTATIONS_A_LEVEL} of each level.")
@@ -49,8 +49,12 @@ def _entries(result: CheckResult) -> Iterator[tuple[str, str, str]]:
     for notice in result.notices:
         yield "notice", command("notice", notice, title="preflight"), notice
     for finding in review.worst_first(result):
-        plain = f"{review.place(finding.location)}: {finding.message} [{finding.rule}]"
+        plain = f"{review.place(finding.location)}: {finding.message} [{finding.rule}]{_reach(finding)}"
         yield _LEVELS[finding.severity], _annotation(finding), plain
+
+
+def _reach(finding: Finding) -> str:
+    return f" ({reached[0]}: {review.names(reached[1])})" if (reached := review.reach(finding)) else ""
 
 
 def _annotation(finding: Finding) -> str:

@@ -31,17 +31,19 @@ def _cases(result: CheckResult) -> Iterator[Element]:
     yield from map(_finding, review.worst_first(result))
     yield from (_case("unchecked", name, "skipped", reason) for name, reason in review.unchecked(result))
     failed = [finding for finding in result.findings if finding.severity is not Severity.NOTE]
-    paths, applications = {finding.path for finding in failed}, {finding.application for finding in failed}
+    paths, keys = {finding.path for finding in failed}, {key for finding in failed for key in finding.apps}
     for file in result.files:
         if file.path not in paths and None not in (file.helm.ok, file.argocd.ok):
             yield _case("file", file.path)
     for application in result.applications:
-        if application.status is Status.OK and application.name not in applications:
-            yield _case("application", application.name)
+        if application.status is Status.OK and not application.is_unchecked and application.key not in keys:
+            yield _case("application", application.title)
 
 
 def _finding(finding: Finding) -> Element:
-    name = review.place(finding.location) + (f" ({finding.application})" if finding.application else "")
+    # CI systems follow a test by its name, which therefore names only the first of several Applications.
+    reached = review.reach(finding)
+    name = review.place(finding.location) + (f" ({reached[1][0]})" if reached else "")
     case = _case(finding.rule, name)
     case.attrib |= {"file": _xml(review.repository_path(finding.location.file)), "line": str(finding.line)}
     if finding.severity is Severity.NOTE:

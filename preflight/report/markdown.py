@@ -45,7 +45,13 @@ def _sections(result: CheckResult) -> Iterator[str]:
 
 
 def _item(finding: Finding) -> str:
-    return f"{code(finding.rule)} at {code(review.place(finding.location))}: {prose(finding.message)}"
+    item = f"{code(finding.rule)} at {code(review.place(finding.location))}: {prose(finding.message)}"
+    return item + "".join(f" ({reached})" for reached in _reach(finding))
+
+
+def _reach(finding: Finding) -> Iterator[str]:
+    if reached := review.reach(finding):
+        yield f"{reached[0]}: {review.names([code(title) for title in reached[1]])}"
 
 
 def _finding(finding: Finding) -> str:
@@ -53,6 +59,7 @@ def _finding(finding: Finding) -> str:
         f"### {finding.severity.capitalize()}: {code(finding.rule)} at {code(review.place(finding.location))}",
         prose(finding.message),
         block("text", _excerpt(finding)),
+        *_reach(finding),
     ]
     if finding.tool_error:
         parts += [f"{prose(finding.tool or 'The tool')} says:", block("text", finding.tool_error.splitlines())]

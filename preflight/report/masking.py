@@ -58,7 +58,8 @@ class Masker:
 
 def masker_for(*findings: Finding) -> Masker:
     files = {place.file for finding in findings for place in (finding.location, *finding.related)}
-    return Masker(files | {edit.file for finding in findings for edit in finding.edits})
+    rendered = frozenset[str]().union(*{one.secret_values for finding in findings for one in finding.members})
+    return Masker(files | {edit.file for finding in findings for edit in finding.edits}, rendered)
 
 
 def masked(result: CheckResult) -> CheckResult:

@@ -10,6 +10,8 @@ from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult, Status
 from preflight.model.words import counted, listed
 
+_MOST_NAMES = 20
+
 
 def worst_first(result: CheckResult) -> list[Finding]:
     return sorted(result.findings, key=lambda finding: (finding.severity.rank, finding.path, finding.line))
@@ -40,6 +42,20 @@ def place(location: Location) -> str:
     return f"{repository_path(location.file)}:{location.line}"
 
 
+def reach(finding: Finding) -> tuple[str, list[str]] | None:
+    """A label such as "2 Applications", and their names with their environments. A lone set's message names it."""
+    keys = [key for key in finding.apps if key.kind == "Application" or key.environment]
+    if not keys:
+        return None
+    return counted(len(keys), keys[0].kind) if len(keys) > 1 else keys[0].kind, [key.title for key in keys]
+
+
+def names(titles: list[str]) -> str:
+    """As many as a sentence of a report has room for."""
+    more = f" and {len(titles) - _MOST_NAMES} more" if len(titles) > _MOST_NAMES else ""
+    return ", ".join(titles[:_MOST_NAMES]) + more
+
+
 def explanation(finding: Finding) -> Iterator[str]:
     """All that a finding says beyond its message, a sentence a line."""
     if finding.other_lines:
@@ -47,6 +63,8 @@ def explanation(finding: Finding) -> Iterator[str]:
     for location in (finding.location, *finding.related):
         if location.label or location is not anchor(finding):
             yield f"{place(location)} {location.label}".rstrip()
+    if reached := reach(finding):
+        yield f"{reached[0]}: {names(reached[1])}"
     if finding.tool_error:
         yield f"{finding.tool or 'The tool'} says: {finding.tool_error}"
     if finding.fix:

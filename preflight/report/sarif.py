@@ -75,6 +75,9 @@ def _result(finding: Finding, rule_index: int) -> Json:
         "relatedLocations": [{"id": number, **_location(place)} for number, place in enumerate(related, 1)],
         "partialFingerprints": {"preflight/v1": finding.fingerprint},
     }
+    if finding.apps:
+        reached = [{"name": key.name, "environment": key.environment, "kind": key.kind} for key in finding.apps]
+        result["properties"] = {"applications": reached}
     if finding.edits and not masker_for(finding).touches_value(finding.edits):
         result["fixes"] = [_fix(finding)]
     return result

@@ -47,11 +47,10 @@ def _finding(finding: Finding, style: Style) -> Iterator[str]:
     for location in finding.related[:_MOST_LINES]:
         is_change = location == finding.introduced_at and not location.label
         yield _arrow(location._replace(label="the change adds this line") if is_change else location, style)
-    keys = [key for key in finding.apps if key.kind == "Application" or key.environment]
-    is_said = len(keys) == 1 and any(f'"{keys[0].title}"' in place.label for place in finding.related)
-    if keys and not is_said:
-        label = counted(len(keys), keys[0].kind) if len(keys) > 1 else keys[0].kind
-        yield from labelled(label, listed([key.title for key in keys]), style)
+    label, titles = review.reach(finding) or ("", [])
+    is_said = len(titles) == 1 and any(f'"{titles[0]}"' in place.label for place in finding.related)
+    if titles and not is_said:
+        yield from labelled(label, listed(titles), style)
     if finding.tool_error:
         yield from labelled(f"{finding.tool or 'The tool'} says", finding.tool_error, style)
     if finding.fix:

@@ -3,7 +3,8 @@ import subprocess
 import pytest
 
 from preflight.report.formats import FORMATS
-from tests.command import REPO_URL, application, lay_out, preflight
+from tests.command import REPO_URL, application, chart, lay_out, preflight
+from tests.servers.content import GitRepository
 
 HEAD = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n"
 BESIDE_THE_FIX = HEAD + "  annotations: {a: 1}\nstringData:\n  password: hunter2\n"
@@ -48,3 +49,23 @@ def test_an_edit_that_no_patch_can_show_is_left_to_fix(check, tmp_path):
     outcome = check("--diff")
     assert outcome.out == "" and "a patch would show a Secret's value" in outcome.err
     assert check("--fix").code == 0 and "hunter2" in (tmp_path / "d/s.yaml").read_text()
+
+
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
+@pytest.mark.parametrize("value", ["{{ .Values.password }}", '"user: me\\npassword: {{ .Values.password }}\\n"'])
+def test_nor_is_the_line_shown_from_which_a_template_gets_it(value, check, tmp_path):
+    values = "replicas: 1\nreplicas: 2\nmode: a\npassword: hunter2\nlabels: {a: 1, a: 2, pass: hunter2}\n"
+    lay_out(tmp_path, chart(f"{HEAD}stringData:\n  p: {value}\n", values) | {"app.yaml": application("path: chart")})
+    report = check("--notes").out
+    assert "labels: {a: 1, a: 2, pass: ***}" in report
+    assert "hunter2" not in report + check("--format", "markdown").out + check("--diff", "--notes").out
+
+
+def test_nor_does_the_history_of_a_file(tmp_path):
+    repository = GitRepository(tmp_path)
+    repository.commit({"s.yaml": HEAD})
+    repository.commit({"s.yaml": BROKEN[0]})
+    repository.commit({"s.yaml": BROKEN[0].replace("hunter2", "rotated")})
+    outcome = preflight("bisect", tmp_path / "s.yaml", "--history")
+    assert "+   password: ***" in outcome.out and "hunter2" not in outcome.out

@@ -2,6 +2,7 @@
 
 from preflight.model.files import Edit, SourceFile
 from preflight.model.findings import Finding, Severity
+from preflight.model.keys import AppKey
 from preflight.model.results import ApplicationResult, CheckResult, FileResult, Status, Verdict
 from preflight.triage.fingerprints import fingerprint
 
@@ -23,6 +24,10 @@ MARKUP = [
 ]
 
 
+def key(name, environment=None):
+    return AppKey(environment, "argocd", name, ROOT.path)
+
+
 def finding(**fields):
     start = VALUES.text.index("metadata")
     defaults = {
@@ -31,7 +36,7 @@ def finding(**fields):
         "message": "Argo CD reads this values file as a manifest",
         "other_lines": (1, 3),
         "related": (ROOT.at(1, "reads addons/"),),
-        "application": "root",
+        "app": key("root"),
         "tool": "Argo CD 3.4.3",
         "tool_error": "Failed to unmarshal",
         "fix": "quote the key",
@@ -42,7 +47,7 @@ def finding(**fields):
 
 
 def result(*findings, **fields):
-    return CheckResult("3.4.3", tuple(fingerprint(findings)), **fields)
+    return CheckResult("3.4.3", tuple(fingerprint(findings, ())), **fields)
 
 
 def many(**totals):
@@ -57,9 +62,9 @@ def many(**totals):
 def saying(text):
     """A result with `text` in every place that a repository can fill."""
     file = SourceFile(text, f"{text}\n".encode(errors="surrogateescape"))
-    texts = dict.fromkeys(("message", "application", "tool_error", "fix"), text)
+    texts = dict.fromkeys(("message", "tool_error", "fix"), text)
     places = {"location": file.at(1, text), "related": (file.at(1, text),), "other_lines": ()}
-    filled = finding(**texts, **places, notes=(text,), edits=(Edit(file, 0, 1, text),))
+    filled = finding(**texts, **places, app=key(text, text), notes=(text,), edits=(Edit(file, 0, 1, text),))
     return result(
         filled,
         filled._replace(severity=Severity.NOTE),

@@ -20,6 +20,7 @@ def test_an_annotation_has_the_line_the_cause_and_the_fix():
         "Lines 1, 3, 4 of addons/values.yaml cause it.",
         "addons/values.yaml:4 the third marker",
         "apps/root.yaml:1 reads addons/",
+        "Application: root",
         "Argo CD 3.4.3 says: Failed to unmarshal",
         "Fix: quote the key",
     ]

@@ -5,7 +5,7 @@ from preflight.model.findings import Severity
 from preflight.model.results import ApplicationResult, FileResult, Status, Verdict
 from preflight.report import junit
 from tests.action.commands import commands
-from tests.report.review_samples import MARKUP, finding, result, saying
+from tests.report.review_samples import MARKUP, finding, key, result, saying
 
 
 def suite(checked):
@@ -20,10 +20,10 @@ def outcomes(checked):
 def test_findings_fail_notes_pass_and_the_unchecked_is_skipped():
     checked = result(
         finding(),
-        finding(severity=Severity.NOTE, application=None),
+        finding(severity=Severity.NOTE, app=None),
         files=tuple(FileResult(path, Verdict(True), Verdict(True)) for path in ("addons/values.yaml", "fine.yaml")),
         applications=tuple(
-            ApplicationResult(name, None, "app.yaml", status)
+            ApplicationResult(name, None, "app.yaml", status, key=key(name))
             for name, status in {"root": Status.FAILS, "web": Status.OK, "plugin": Status.UNCHECKED}.items()
         ),
     )

@@ -73,3 +73,8 @@ def test_text_stays_text(text):
     assert "[link](" not in run["results"][0]["message"]["text"]
     assert not run["invocations"][0]["executionSuccessful"]
     assert not commands(sarif.render(saying(text)))
+
+
+def test_braces_are_doubled_since_a_viewer_takes_single_ones_for_placeholders():
+    [run] = json.loads(sarif.render(result(finding(message="{{enw}} is not {0}"))))["runs"]
+    assert run["results"][0]["message"]["text"].format().startswith("{{enw}} is not {0}\n")

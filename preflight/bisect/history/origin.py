@@ -8,6 +8,7 @@ from typing import NamedTuple
 from preflight.bisect.oracle import Judge, Oracle
 from preflight.bisect.outline import Outline
 from preflight.bisect.reducer import Reducer
+from preflight.documents import secrets
 from preflight.fetch.git import changes
 from preflight.model.files import SourceFile
 
@@ -62,4 +63,5 @@ def added_lines(before: SourceFile | None, after: SourceFile, judge: Judge) -> t
     """The lines of a failing file that a passing one lacks."""
     added = sorted(changes.added_lines(before or after.with_text(""), after))
     cause = Reducer(Outline(after), Oracle(after, judge)).reduce().lines
-    return tuple(AddedLine(line, after.line_text(line), line in cause) for line in added)
+    shown = after.with_text(secrets.masked(after.text))
+    return tuple(AddedLine(line, shown.line_text(line), line in cause) for line in added)

@@ -109,6 +109,10 @@ def inspect(
             applications=synced.results(found.applications, found.findings),
             notices=[*found.notices, *synced.notices],
         )
+    if snapshot and found.findings:
+        from preflight.jobs.check.secret_values import with_secret_values
+
+        found = found._replace(findings=with_secret_values(found.findings, snapshot))
     examined = list({file.path: file for file in found.examined}.values())
     return found._replace(findings=_not_excluded(found.findings, target, settings), examined=examined)
 
