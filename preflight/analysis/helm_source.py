@@ -126,7 +126,7 @@ class HelmSource:
         owners = (chart for chart in self.chart.family() if any(f.path == file.path for f in chart.files.values()))
         *_, chart = self.chart, *owners
         is_published = any(chart.metadata.get(name) for name in ("home", "sources"))
-        return is_published or not self.is_own(chart)
+        return (is_published and not self.rendered.key.is_chart) or not self.is_own(chart)
 
     def is_foreign(self, file: SourceFile) -> bool:
         return not file.origin and file.path in self._foreign_paths

@@ -36,8 +36,6 @@ class Use(NamedTuple):
     may_be_used: bool = False
     """Something that was not rendered, or no Application at all, may hand it to Helm."""
     is_chart_default: bool = False
-    in_gitops_repository: bool = False
-    """Applications deploy from this repository, so what they do not reach is not deployed."""
     is_inline: bool = False
 
     @property
@@ -82,7 +80,7 @@ class ValuesFile:
             return Severity.ERROR
         if self.use.given_to_helm or self.use.reaches:
             return None
-        return Severity.NOTE if self.use.in_gitops_repository else Severity.WARNING
+        return Severity.WARNING if self.use.is_chart_default else Severity.NOTE
 
     @property
     def helm(self) -> str:

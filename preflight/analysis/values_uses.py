@@ -28,8 +28,7 @@ class Uses:
         self._given: defaultdict[str, dict[int, RenderedApplication]] = defaultdict(dict)
         self._folders: defaultdict[str, list[tuple[RenderedApplication, RenderedSource, set[str]]]] = defaultdict(list)
         self._maybe_given: set[str] = set()
-        self._deploys_from_here = snapshot.deploys_from_here
-        for rendered in snapshot.applications.values():
+        for rendered in (one for key, one in snapshot.applications.items() if not key.is_chart):
             for source in rendered.sources:
                 self._add(rendered, source)
             if not rendered.sources or any(s.helm is None and s.written.get("helm") for s in rendered.sources):
@@ -40,7 +39,6 @@ class Uses:
             reaches=tuple(self._reaches(path)),
             given_to_helm=tuple(self._given.get(path, {}).values()),
             may_be_used=use.may_be_used or any(fnmatchcase(path, pattern) for pattern in self._maybe_given),
-            in_gitops_repository=self._deploys_from_here,
         )
 
     def _add(self, rendered: RenderedApplication, source: RenderedSource) -> None:

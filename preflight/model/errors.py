@@ -19,6 +19,7 @@ class GapReason(StrEnum):
     CLUSTER_APIS = "cluster-apis"
     BUILD_OPTIONS = "build-options"
     PLACEHOLDER = "placeholder"  # another tool fills the file in first
+    VALUES_NEEDED = "values-needed"  # a chart's defaults lack a value that it requires
     NOT_CHECKED_OUT = "not-checked-out"  # a submodule, or what a sparse checkout leaves out
     NOT_RENDERED = "not-rendered"  # what would make it fails, or nothing renders it
     LIMIT = "limit"  # of size, depth or time

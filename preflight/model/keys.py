@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+CHART = "Chart"
+"""The kind of a chart that is rendered, with one set of values, by no Application."""
+
 
 class AppKey(NamedTuple):
     """An Application or an ApplicationSet. A name is not enough: repositories repeat it for each cluster."""
@@ -18,6 +21,10 @@ class AppKey(NamedTuple):
     occurrence: int = 0
     """Counts those that are alike in all the above."""
     kind: str = "Application"
+
+    @property
+    def is_chart(self) -> bool:
+        return self.kind == CHART
 
     @property
     def title(self) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from preflight.model.files import Location, SourceFile
 from preflight.model.findings import Finding, Severity
+from preflight.model.keys import CHART
 from preflight.model.results import CheckResult, Status
 from preflight.model.words import counted, listed
 
@@ -80,7 +81,10 @@ def unchecked(result: CheckResult) -> Iterator[tuple[str, str]]:
     for application in result.applications:
         if application.is_unchecked:
             part = "" if application.status is Status.UNCHECKED else "the sync of "
-            yield f"{part}Application {application.title}", application.reason or ""
+            yield (
+                f"{part}{CHART if application.kind == CHART else 'Application'} {application.title}",
+                application.reason or "",
+            )
 
 
 def headline(result: CheckResult) -> str:

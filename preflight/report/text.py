@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity
+from preflight.model.keys import CHART
 from preflight.model.results import CheckResult, Status
 from preflight.model.words import counted, listed, shortened
 from preflight.report import review
@@ -79,11 +80,12 @@ def _unchecked(result: CheckResult, style: Style) -> Iterator[str]:
 
 
 def _summary(result: CheckResult, shown: list[Finding], style: Style) -> Iterator[str]:
-    statuses = Counter(application.status for application in result.applications)
-    by_status = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
     files = len({file.path for file in result.files if file.helm.ok is not None} | {f.path for f in result.examined})
     subjects = [counted(files, "file")]
-    subjects += [f"{counted(len(result.applications), 'Application')} ({by_status})"] * bool(statuses)
+    for noun, are_charts in (("Application", False), ("chart render", True)):
+        if statuses := Counter(one.status for one in result.applications if (one.kind == CHART) is are_charts):
+            by_status = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
+            subjects.append(f"{counted(statuses.total(), noun)} ({by_status})")
     release = f"the upgrade from Argo CD {result.argocd} to {result.upgrade_to}" if result.upgrade_to else ""
     severities = Counter(finding.severity for finding in shown)
     counts = [style(counted(severities[s], s), _COLOURS[s], "bold") for s in Severity if severities[s]]

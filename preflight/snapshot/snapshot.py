@@ -28,8 +28,6 @@ class Snapshot:
     """Every Application that was met, rendered or not."""
     applications: Mapping[AppKey, RenderedApplication] = field(default_factory=dict)
     sets: Mapping[AppKey, Expansion] = field(default_factory=dict)
-    deploys_from_here: bool = False
-    """Whether some Application has the checked tree as a source."""
     notices: tuple[str, ...] = ()
     errors: tuple[Unread, ...] = ()
 

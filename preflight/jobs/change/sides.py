@@ -12,6 +12,7 @@ from preflight.jobs.change.base_revision import BaseRevision
 from preflight.jobs.rendering import OnRendered, Rendering
 from preflight.model.errors import PreflightError
 from preflight.model.keys import AppKey
+from preflight.model.results import Status
 from preflight.render.walk.selection import ALL, Selection
 from preflight.settings.config import Config
 from preflight.settings.options import Options
@@ -60,6 +61,7 @@ class Sides:
         self.alters_all = (base.exclude, base.identity) != (head.exclude, head.identity)
         self._take(ALL if self.alters_all else Selection(self.touched))
         self._level(self._declared_otherwise())
+        self._add_charts(None if self.alters_all or base.default.facts != head.default.facts else self.touched)
         self.affected = frozenset(self.after.applications)
         """Those that the change reaches, or that had to be rendered to find out. Rendering more does not add to it."""
 
@@ -82,6 +84,21 @@ class Sides:
 
     def _take(self, selection: Selection) -> None:
         self.after, self.before = self.head.snapshot(selection), self.base.snapshot(selection)
+        self._pair()
+
+    def _add_charts(self, touched: Touched | None) -> None:
+        """A chart does not come or go with the Application that reaches it."""
+        reached = self.base.reached_charts(self.before) | self.head.reached_charts(self.after)
+        self.before = self.base.add_charts(self.before, reached, touched)
+        whole = (
+            key.declared_in for key, one in self.before.applications.items() if key.is_chart and one.status is Status.OK
+        )
+        renames = self.revision.new_names
+        places = {renames.get(path, path) for path in whole}
+        self.after = self.head.add_charts(self.after, reached, touched, lambda one: one.key.declared_in in places)
+        self._pair()
+
+    def _pair(self) -> None:
         self.later_keys = pair_keys(self.before, self.after, self.revision.new_names)
         """The key in `after` of each Application and ApplicationSet of `before` that is still there."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from preflight.argocd.application import Application
@@ -11,6 +11,7 @@ from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Mapping as MappingNode
 from preflight.documents.nodes import Scalar
 from preflight.helm.values import Reading
+from preflight.jobs.check.charts import for_a_chart, is_unreadable_values
 from preflight.jobs.check.stored_findings import remembered
 from preflight.jobs.check.values import check_inline
 from preflight.model.files import SourceFile
@@ -59,11 +60,14 @@ class Judge:
             yield from (found._replace(app=key) for found in run_rules("applicationsets", expansion, self._off))
         yield from run_rules("repository", snapshot, self._off)
 
-    def unexplained(self, snapshot: Snapshot, findings: Iterable[Finding]) -> Iterator[Finding]:
+    def unexplained(self, snapshot: Snapshot, findings: Collection[Finding]) -> Iterator[Finding]:
         """An error for each failing Application that has none, so that a gap between rules cannot let one pass."""
         explained = {finding.app for finding in findings if finding.severity is Severity.ERROR}
+        unreadable = {finding.path for finding in findings if finding.rule == "helm-rejects-file"}
         for key, rendered in snapshot.applications.items():
             if not (failure := rendered.failure) or key in explained:
+                continue
+            if key.is_chart and is_unreadable_values(failure) and failure.location.path in unreadable:
                 continue
             is_in_own_file = failure.cause is Cause.OWN_VALUE_FILE_SYNTAX
             if not any(
@@ -84,7 +88,10 @@ class Judge:
     def results(self, snapshot: Snapshot, prober: Prober) -> Iterator[ApplicationResult]:
         for key, rendered in snapshot.applications.items():
             failure, gap = rendered.failure, None if rendered.failure else rendered.gap
-            yield _result(key, rendered.application.namespace, self(rendered, prober).path, rendered.status)._replace(
+            namespace, path = rendered.application.namespace, self(rendered, prober).path
+            yield _result(
+                key, *((None, key.declared_in) if key.is_chart else (namespace, path)), rendered.status
+            )._replace(
                 objects=len(rendered.resources) if rendered.status is Status.OK else None,
                 reason=failure.error if failure else gap and gap.message,
                 gap=gap and gap.reason,
@@ -105,6 +112,8 @@ class Judge:
         findings = [one._replace(app=one.app or rendered.key) for one in run_rules("application", subject, self._off)]
         findings += check_inline(_inline_values(application), rendered, self._off)
         subject.forget()
+        if rendered.key.is_chart:
+            findings = list(for_a_chart(findings, rendered))
         return tuple(findings), application.node.location().path
 
 

@@ -21,7 +21,7 @@ class Uncovered(NamedTuple):
 def uncovered(snapshot: Snapshot, settings: Settings) -> Uncovered:
     tree, copy, notices = snapshot.tree, settings.identity.working_copy, []
     has_roots = all(environment.roots for environment in snapshot.environments)
-    reached = {path for rendered in snapshot.applications.values() for path in rendered.inputs}
+    reached = {path for key, one in snapshot.applications.items() if not key.is_chart for path in one.inputs}
     charts = [] if has_roots else search.likely_root_charts(tree, settings.is_excluded)
     if charts := [chart for chart in charts if chart not in reached]:
         notices.append(
@@ -44,4 +44,4 @@ def uncovered(snapshot: Snapshot, settings: Settings) -> Uncovered:
         )
     folders = tree.unlistable if tree.files and not settings.is_partial else {}
     unread = [Unread(path, error) for path, error in folders.items() if not settings.is_excluded(path)]
-    return Uncovered(notices, unread, bool(charts) and not snapshot.declared)
+    return Uncovered(notices, unread, bool(charts) and all(key.is_chart for key in snapshot.declared))

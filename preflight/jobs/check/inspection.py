@@ -79,6 +79,7 @@ def render_and_judge(
 
     rendering = Rendering(target, settings, on_rendered, beside and beside.rendering)
     snapshot = rendering.snapshot()
+    snapshot = rendering.add_charts(snapshot, rendering.reached_charts(snapshot))
     return Rendered(snapshot, rendering, judge, stage.of_whole(snapshot, rendering))
 
 

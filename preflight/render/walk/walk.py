@@ -103,7 +103,6 @@ class Walk:
 
     def _frozen(self) -> Snapshot:
         repositories, rendered = self._repositories, self._rendered
-        sources = (source for request in self._declared.values() for source in request.application.sources)
         notices = [*repositories.notices, *self._planner.tools.notices, *self._planner.tools.programs.notices]
         notices += [notice for starts in self._starts.values() for notice in starts.roots.notices]
         return Snapshot(
@@ -112,7 +111,6 @@ class Walk:
             MappingProxyType(dict(self._declared)),
             MappingProxyType({key: rendered[key] for key in self._declared if key in rendered}),
             MappingProxyType(dict(self._sets)),
-            any(map(repositories.is_local, sources)),
             tuple(notices if not self._scope or rendered or self._sets else ()),
             (*(error for starts in self._starts.values() for error in starts.errors), *self._pending.errors.values()),
         )

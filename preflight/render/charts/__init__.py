@@ -1,0 +1,1 @@
+"""Charts that no Application reaches, rendered as Argo CD would install them."""

@@ -1,0 +1,84 @@
+"""Failures for which a chart is not at fault, and which therefore leave that set of values unchecked."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+
+from preflight.argocd.failures import Cause, Failure
+from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.documents.nodes import KeyPath
+from preflight.helm.chart import load_chart
+from preflight.model.errors import Gap, GapReason
+from preflight.render.helm.dependencies import dependency_folders
+from preflight.snapshot.applications import RenderedApplication, RenderedSource
+
+_TO_FILL_IN = re.compile(r"\{\{|\{%|\$\{|<[A-Z_]+>|@[A-Z_]+@")
+# The two libraries with which Helm has checked values.schema.json.
+_VIOLATION = re.compile(r"^\s*- (?:at '/?([^']*)'|([\w.()-]+)): (.*)", re.MULTILINE)
+_MISSING = re.compile(r"missing propert|is required")
+
+
+def excused(rendered: RenderedApplication, *, rendered_before: bool) -> RenderedApplication:
+    source = rendered.sources[0] if rendered.sources else None
+    if not source or not source.failure:
+        return rendered
+    gap = _of_the_surroundings(rendered, source, source.failure) or _for_another_tool(source.failure)
+    if not gap and not rendered_before and _lacks_a_value(rendered, source, source.failure):
+        said = source.failure.error.removeprefix("Error: ")
+        message = f"the chart's defaults lack a value that it needs; to check it, put values in its ci/ folder: {said}"
+        gap = Gap(GapReason.VALUES_NEEDED, message)
+    if not gap:
+        return rendered
+    return dataclasses.replace(rendered, sources=(dataclasses.replace(source, failures=(), gap=gap),))
+
+
+def _of_the_surroundings(rendered: RenderedApplication, source: RenderedSource, failure: Failure) -> Gap | None:
+    if failure.cause is Cause.CHART_KUBE_VERSION:
+        version = rendered.environment.kube_version
+        message = f"the chart is not for Kubernetes {version}; name another version with --kube-version"
+        return Gap(GapReason.CLUSTER_APIS, message)
+    if failure.cause is Cause.LINK_OUTSIDE and not failure.location.path.startswith(_shown_folder(rendered, source)):
+        return Gap(GapReason.NOT_FOLLOWED, f"{failure.location.path} is a link that leaves the repository")
+    if failure.cause is Cause.DEPENDENCY and any(map(is_outside, dependency_folders(rendered.tree, source.folder))):
+        message = "a dependency of the chart lies outside the folder; check a folder that holds both"
+        return Gap(GapReason.NOT_CHECKED_OUT, message)
+    return None
+
+
+def _shown_folder(rendered: RenderedApplication, source: RenderedSource) -> str:
+    return rendered.tree.shown(joined(source.spec.string_at("path"), "Chart.yaml")).removesuffix("Chart.yaml")
+
+
+def _for_another_tool(failure: Failure) -> Gap | None:
+    """Values that a test script fills in, or the skeleton from which new charts are made."""
+    at = failure.location
+    is_skeleton = b"<CHARTNAME>" in at.file.data
+    is_template = failure.cause in (Cause.OWN_VALUE_FILE_SYNTAX, Cause.CHART_METADATA) and _TO_FILL_IN.search(at.text)
+    if is_skeleton or is_template:
+        return Gap(GapReason.PLACEHOLDER, f"{at.path}:{at.line} is a template for another tool")
+    return None
+
+
+def _lacks_a_value(rendered: RenderedApplication, source: RenderedSource, failure: Failure) -> bool:
+    if not source.helm or source.helm.value_files:
+        return False
+    defaults = load_chart(source.helm.chart).defaults(rendered.environment.release.helm_major)
+
+    def is_blank(path: KeyPath) -> bool:
+        node = defaults.get(*path)
+        return node is None or node.plain() in (None, "", [], {})
+
+    if failure.cause is Cause.VALUES_SCHEMA:
+        return any(
+            _MISSING.search(said) or is_blank(_steps(pointer.split("/") if pointer else dotted.split(".")))
+            for pointer, dotted, said in _VIOLATION.findall(failure.error)
+            if pointer or _MISSING.search(said) or dotted not in ("", "(root)")
+        )
+    if failure.cause in (Cause.VALUE_NOT_A_STRING, Cause.TEMPLATE_FAILS):
+        return is_blank(failure.value_path) if failure.value_path else " nil" in failure.error
+    return failure.cause in (Cause.CHART_REFUSES, Cause.VALUE_UNSET)
+
+
+def _steps(words: list[str]) -> KeyPath:
+    return tuple(int(word) if word.isdecimal() else word for word in words)
