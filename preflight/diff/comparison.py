@@ -34,7 +34,7 @@ class Side(NamedTuple):
     instances: Mapping[str | None, Instance]
 
     def plan(self, rendered: RenderedApplication) -> Plan:
-        return self.instances[rendered.key.environment].plans[rendered.key]
+        return self.instances[rendered.key.instance].plans[rendered.key]
 
 
 class Comparison:

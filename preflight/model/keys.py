@@ -27,6 +27,11 @@ class AppKey(NamedTuple):
         return self.kind == CHART
 
     @property
+    def instance(self) -> str | None:
+        """Which Argo CD has it. A chart is alone in one, for each set of values."""
+        return f"{CHART} {self.declared_in}" if self.is_chart else self.environment
+
+    @property
     def title(self) -> str:
         return f"{self.name} ({self.environment})" if self.environment else self.name
 

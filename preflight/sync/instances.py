@@ -167,8 +167,13 @@ class Instance:
 
 
 def instances(snapshot: Snapshot, excluded: Excluded = lambda path: False) -> dict[str | None, Instance]:
-    """Of the Applications. Charts that none reaches are no part of any."""
-    snapshot = _only(snapshot, [key for key in snapshot.declared if not key.is_chart])
+    """By `AppKey.instance`."""
+    charts = {
+        key.instance: Instance(replace(_only(snapshot, [key]), sets={}), one.environment, ())
+        for key, one in snapshot.applications.items()
+        if key.is_chart
+    }
+    snapshot = _only(snapshot, [key for key in snapshot.declared if not key.is_chart]) if charts else snapshot
     committed = list(committed_pieces(snapshot.tree, excluded)) if snapshot.applications else []
     readers: defaultdict[str, set[str | None]] = defaultdict(set)
     for key, rendered in snapshot.applications.items():
@@ -176,21 +181,13 @@ def instances(snapshot: Snapshot, excluded: Excluded = lambda path: False) -> di
             readers[path].add(key.environment)
     pieces = [(piece, _read_by(path, readers)) for path, piece in committed]
     # A file that only other environments read is theirs.
-    return {
+    return charts | {
         one.name: Instance(snapshot, one, [piece for piece, names in pieces if not names or one.name in names])
         for one in snapshot.environments
     }
 
 
-def chart_instances(snapshot: Snapshot) -> list[Instance]:
-    """Each chart, with each set of values, is alone in an Argo CD of its own."""
-    charts = (one for key, one in snapshot.applications.items() if key.is_chart)
-    return [Instance(replace(_only(snapshot, [one.key]), sets={}), one.environment, ()) for one in charts]
-
-
 def _only(snapshot: Snapshot, keys: Sequence[AppKey]) -> Snapshot:
-    if len(keys) == len(snapshot.declared):
-        return snapshot
     rendered = {key: snapshot.applications[key] for key in keys if key in snapshot.applications}
     return replace(snapshot, declared={key: snapshot.declared[key] for key in keys}, applications=rendered)
 

@@ -27,18 +27,20 @@ class Removals:
 
     def removed_applications(self) -> Iterator[Plan]:
         plans = (plan for instance in self.before.values() for plan in instance.plans.values())
-        return (plan for plan in plans if plan.key not in self._successors and plan.is_rendered)
+        return (
+            plan for plan in plans if plan.key not in self._successors and plan.is_rendered and not plan.key.is_chart
+        )
 
     def changed_applications(self) -> Iterator[tuple[Plan, Plan]]:
         """Those that are rendered on both sides."""
         for key, successor in self._successors.items():
             before, after = self._plan(self.before, key), self._plan(self.after, successor)
-            if before and after and before.is_rendered and after.is_rendered:
+            if before and after and before.is_rendered and after.is_rendered and not key.is_chart:
                 yield before, after
 
     def of_application(self, key: AppKey) -> Outcome | None:
         """Also for an ApplicationSet."""
-        before, after = self.before[key.environment], self.after.get(key.environment)
+        before, after = self.before[key.instance], self.after.get(key.instance)
         if after is None:
             return None
         if key in self._successors:
@@ -74,12 +76,12 @@ class Removals:
 
     def heir(self, after: Plan, key: ObjectKey) -> Plan | None:
         """Another Application of the cluster that deploys the object after the change."""
-        owners = self.after[after.key.environment].cluster_of(after.key).owners.get(key, ())
+        owners = self.after[after.key.instance].cluster_of(after.key).owners.get(key, ())
         return next((one for one in owners if one is not after), None)
 
     def _pruned(self, before: Plan, after: Plan, target: Target) -> Outcome | None:
         # Both are read by the cluster Secrets of one side, so that adding a Secret moves nothing.
-        old, new = (self.after[after.key.environment].destination(plan.application) for plan in (before, after))
+        old, new = (self.after[after.key.instance].destination(plan.application) for plan in (before, after))
         if target.key in after.targets and old == new:
             return None
         if old != new:
@@ -123,7 +125,7 @@ class Removals:
 
     @staticmethod
     def _plan(side: Instances, key: AppKey | None) -> Plan | None:
-        return side[key.environment].plans.get(key) if key and key.environment in side else None
+        return side[key.instance].plans.get(key) if key and key.instance in side else None
 
 
 def is_empty(plan: Plan) -> bool:

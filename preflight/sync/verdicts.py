@@ -75,7 +75,7 @@ def _objections(plan: Plan, asked: Asked, answers: Answers) -> Iterator[Objectio
         yield Objection(target, required[0], question, Doubt.PARTIAL)
         return
     for fault in faults:
-        if plan.is_made_up and fault.cause is Cause.TOO_LARGE:
+        if plan.is_made_up and not plan.key.is_chart and fault.cause is Cause.TOO_LARGE:
             continue  # nothing is known of how a root from the config is applied
         ignored = _is_ignored(plan, target, fault)
         if ignored or (fault.cause is Cause.NOT_SERVED and _may_be_served(plan, asked, fault, answers.server)):

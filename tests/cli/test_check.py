@@ -8,6 +8,8 @@ import pytest
 
 from tests.command import CONFIG_MAP, MARKED, application, chart, found, lay_out, preflight, report
 
+IN_A_CHART = {"Chart.yaml": "apiVersion: v2\nname: demo\nversion: 1.0.0\n"}
+
 
 @pytest.fixture(autouse=True)
 def _in_scratch(tmp_path, monkeypatch):
@@ -88,7 +90,7 @@ def test_standard_input():
     [([], 0), (["--fail-on", "warning"], 1), (["values.yaml"], 1), (["values.yaml", "--fail-on", "never"], 0)],
 )
 def test_exit_codes(tmp_path, flags, code):
-    lay_out(tmp_path, {"values.yaml": MARKED})
+    lay_out(tmp_path, {"values.yaml": MARKED} | IN_A_CHART)
     assert preflight("check", *flags).code == code
 
 
@@ -160,7 +162,7 @@ def test_a_link_to_what_git_ignores_is_not_followed(tmp_path):
 
 @pytest.mark.parametrize("name", ["text", "json", "sarif", "github", "markdown", "junit"])
 def test_no_format_prints_the_file_that_argocd_would_quote(tmp_path, name):
-    lay_out(tmp_path, {"values.yaml": "password: hunter2\n" + "\n" * 5 + MARKED})
+    lay_out(tmp_path, {"values.yaml": "password: hunter2\n" + "\n" * 5 + MARKED} | IN_A_CHART)
     out = preflight("check", "--format", name).out
     assert "values-read-as-manifest" in out
     assert "hunter2" not in out
@@ -168,13 +170,13 @@ def test_no_format_prints_the_file_that_argocd_would_quote(tmp_path, name):
 
 def test_escapes_and_workflow_commands_stay_text(tmp_path):
     lay_out(tmp_path, {"\x1b[2J\n::error::/values.yaml": MARKED.replace("# meta", "# ##[error]\u202e meta")})
-    out = preflight("check").out
+    out = preflight("check", "--notes").out
     assert "\\x1b[2J\\n::error::/values.yaml:5" in out
     assert not any(active in out for active in ("\x1b", "##[", "\u202e", "\n::"))
 
 
 def test_colour_can_be_forced_and_refused(tmp_path, monkeypatch):
-    lay_out(tmp_path, {"values.yaml": MARKED})
+    lay_out(tmp_path, {"values.yaml": MARKED} | IN_A_CHART)
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.delenv("NO_COLOR", raising=False)
     assert "\x1b[33m" in preflight("check").out
@@ -203,13 +205,13 @@ class TestFix:
     def test_the_diff_writes_nothing_and_git_applies_it(self, tmp_path):
         path = lay_out(tmp_path, {"a b/values.yaml": self.SAVED}) / "a b/values.yaml"
         (tmp_path / "a b/values-wide.yaml").write_text(MARKED, encoding="utf-16")
-        patch = preflight("check", "a b", "--diff").out
+        patch = preflight("check", "a b", "--diff", "--notes").out
         assert path.read_bytes() == self.SAVED.encode()
         subprocess.run(["git", "apply"], input=patch.encode(), check=True)
         assert path.read_bytes() == self.FIXED.encode()
 
     def test_a_link_stays_a_link(self, tmp_path):
-        lay_out(tmp_path, {"real.yaml": MARKED})
+        lay_out(tmp_path, {"real.yaml": MARKED} | IN_A_CHART)
         (tmp_path / "values.yaml").symlink_to("real.yaml")
         (tmp_path / "values-too.yaml").symlink_to("real.yaml")
         assert preflight("check", "--fix", "--fail-on", "warning").code == 0
@@ -241,4 +243,4 @@ def test_a_tree_that_is_large_enough_for_workers_gets_the_same_report_and_fixes(
     )
     assert subprocess.run(command, capture_output=True).stdout == one_core.stdout
     assert len(json.loads(one_core.stdout)["findings"]) == 9
-    assert len(json.loads(subprocess.run([*command, "--fix"], capture_output=True).stdout)["fixed"]) == 3
+    assert len(json.loads(subprocess.run([*command, "--fix", "--notes"], capture_output=True).stdout)["fixed"]) == 3

@@ -63,5 +63,6 @@ def test_a_wrong_path_in_the_checkouts_own_repository_still_fails(tmp_path):
 
 def test_workflows_in_a_chart_that_nothing_renders_are_said_to_be_unchecked(tmp_path):
     workflow = "apiVersion: argoproj.io/v1alpha1\nkind: WorkflowTemplate\nmetadata:\n  name: {{ .Release.Name }}\n"
-    (notice,) = report(lay_out(tmp_path, chart(workflow)))["notices"]
+    library = {"chart/Chart.yaml": "apiVersion: v2\nname: demo\nversion: 1.0.0\ntype: library\n"}
+    *_, notice = report(lay_out(tmp_path, chart(workflow) | library))["notices"]
     assert "unchecked: chart/templates/object.yaml" in notice

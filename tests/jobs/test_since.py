@@ -73,9 +73,9 @@ def test_of_two_equal_findings_the_added_one_is_new(repository):
     assert places(after(repository, {NEW: "a: 1\nb: 1\na: 2\nc: 1\na: 3\n"}).findings) == [(NEW, 5)]
 
 
-@pytest.mark.parametrize("text", [TWO_MARKERS, None])
-def test_says_what_the_change_fixed(repository, text):
-    result = after(repository, {OLD: text})
+@pytest.mark.parametrize("files", [{OLD: TWO_MARKERS}, dict.fromkeys(chart("charts/old"))])
+def test_says_what_the_change_fixed(repository, files):
+    result = after(repository, files)
     assert (result.findings, places(result.fixed)) == ((), [(OLD, 5)])
 
 

@@ -5,7 +5,7 @@ from tests.command import CONFIG_MAP, MARKED, REPO_URL, application, chart, foun
 CASES = [
     ("a: 1\nb:\n  c: 2\n d: 3\n", "error helm-rejects-file 4"),
     ("a: 1\nb: {{ .x }}\n", "note helm-rejects-file 2"),
-    ("a: 1\nkind: Job\n", "warning values-become-object 2"),
+    ("a: 1\nkind: Job\n", "note values-become-object 2"),
     ("a: 1\nkind: {b: c}\n", None),
     ("a: 1\n\n# next\n---\nb: 2\n", "warning later-documents-ignored 4"),
     ("---\n---\nb: 2\n", "warning later-documents-ignored 2"),
@@ -88,7 +88,13 @@ class TestSeverityFollowsEvidence:
         assert found(path) == [f"error values-read-as-manifest {path}:5"]
 
     def test_no_application_in_sight(self, tmp_path):
-        assert found(lay_out(tmp_path, {"values.yaml": MARKED})) == ["warning values-read-as-manifest values.yaml:5"]
+        names = ("chart/values.yaml", "chart/ci/ha-values.yaml", "examples/values.yaml")
+        lay_out(tmp_path, dict.fromkeys(names, MARKED) | {"chart/Chart.yaml": "name: demo\n"})
+        assert sorted(found(tmp_path)) == [
+            "note values-read-as-manifest chart/ci/ha-values.yaml:5",
+            "note values-read-as-manifest examples/values.yaml:5",
+            "warning values-read-as-manifest chart/values.yaml:5",
+        ]
 
     def test_read_by_a_directory_source_under_any_name(self, tmp_path):
         lay_out(tmp_path, {"app.yaml": application("path: env"), "env/prod.yaml": MARKED})

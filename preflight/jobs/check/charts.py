@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from preflight.analysis.chart_upgrade import ChartUpgrade, ci_file
 from preflight.argocd.failures import Cause, Failure
+from preflight.compare.applications import AppChange
 from preflight.model.findings import Finding, Severity
 from preflight.snapshot.applications import RenderedApplication
 
@@ -17,8 +19,7 @@ def is_unreadable_values(failure: Failure) -> bool:
 def for_a_chart(findings: Iterable[Finding], rendered: RenderedApplication) -> Iterator[Finding]:
     """Nobody wrote the Application, and nobody deploys the values in ci/."""
     failure, made_up = rendered.failure, rendered.application.node.location()
-    given = (one.file for source in rendered.sources if source.helm for one in source.helm.value_files)
-    values = next(filter(None, given), None)
+    values = ci_file(rendered)
     for finding in findings:
         if finding.rule == "render-fails" and failure and is_unreadable_values(failure):
             continue
@@ -32,3 +33,13 @@ def for_a_chart(findings: Iterable[Finding], rendered: RenderedApplication) -> I
             related += (values.at(1, "with these values"),)
         is_lowered = is_in_fixture and finding.severity is Severity.WARNING
         yield finding._replace(related=related, severity=Severity.NOTE if is_lowered else finding.severity)
+
+
+def as_upgrades(findings: Iterable[Finding], changes: Iterable[AppChange]) -> Iterator[Finding]:
+    """A field that cannot change stops only those who have the earlier chart, and its author may mean that."""
+    upgrades = {change.key: upgrade for change in changes if (upgrade := ChartUpgrade.of(change))}
+    for finding in findings:
+        if finding.rule == "field-immutable" and finding.app in upgrades:
+            yield from filter(None, [upgrades[finding.app].rated(finding)])
+        else:
+            yield finding

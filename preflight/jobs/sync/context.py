@@ -29,7 +29,9 @@ class _Gives(IntFlag):
 
 def render_context(sides: Sides) -> None:
     """All of them if the change can reach other Applications. Otherwise, those whose files mention what it needs."""
-    changed = [change for change in sides.changes if _facts(change.before) != _facts(change.after)]
+    changed = [
+        change for change in sides.changes if not change.key.is_chart and _facts(change.before) != _facts(change.after)
+    ]
     if any(map(_reaches_others, changed)) or any(_changed_settings(sides)):
         sides.render_all()
         return

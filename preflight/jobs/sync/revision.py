@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from preflight.analysis.sync_subject import SyncSubject
 from preflight.analysis.tracing.tracer import Tracer
+from preflight.jobs.check.charts import for_a_chart
 from preflight.model.errors import Gap
 from preflight.model.findings import Finding, Severity
 from preflight.model.keys import AppKey
@@ -101,9 +102,8 @@ class Revision:
 
     def _findings(self, instance: Instance, key: AppKey, outcome: Verdict | Gap | None) -> Iterator[Finding]:
         plan, known = instance.plans[key], outcome if isinstance(outcome, Verdict) else NO_VERDICT
-        yield from run_rules(
-            "sync", SyncSubject(plan, instance.cluster_of(key), instance, self._tracer, known), self._off
-        )
+        found = run_rules("sync", SyncSubject(plan, instance.cluster_of(key), instance, self._tracer, known), self._off)
+        yield from for_a_chart(found, plan.rendered) if key.is_chart else found
         plan.rendered.drop_nodes()
 
 

@@ -52,10 +52,12 @@ class SyncStage(contextlib.ExitStack):
         """Of the base and of the head. It may render more of both."""
         if not (self._settings.syncs and (sides.after.declared or sides.after.sets)):
             return None, None
+        from preflight.jobs.check.charts import as_upgrades
         from preflight.jobs.sync.context import render_context
         from preflight.jobs.sync.revision import Revision, sync_change
 
         render_context(sides)
         before = Revision(sides.before, sides.base.settings, sides.base.prober if sides.before.declared else None)
         after = Revision(sides.after, sides.head.settings, sides.head.prober, before)
-        return sync_change(self.servers, before, after, sides.later_keys)
+        then, now = sync_change(self.servers, before, after, sides.later_keys)
+        return then, now._replace(findings=list(as_upgrades(now.findings, sides.changes)))

@@ -20,10 +20,25 @@ _OTHER_WAYS = {
     "RoleBinding": "remove Replace=true, so that Argo CD recreates the binding",
     "ClusterRoleBinding": "remove Replace=true, so that Argo CD recreates the binding",
 }
+_BEFORE_AN_UPGRADE = {
+    "StatefulSet": "delete {} with `kubectl delete --cascade=orphan`, which keeps its Pods and claims",
+    "PersistentVolumeClaim": "save the data of {} and delete it, or set values that keep it as it is",
+    "PersistentVolume": "save the data of {} and delete it, or set values that keep it as it is",
+    "CustomResourceDefinition": "migrate the objects of {}",
+}
 
 
 def check(subject: SyncSubject) -> Iterator[Finding]:
-    return findings_of(subject, lambda one: one.fault.cause in (Cause.IMMUTABLE, Cause.LEFT_OVER), _wording)
+    word = _for_a_chart if subject.plan.key.is_chart else _wording
+    return findings_of(subject, lambda one: one.fault.cause in (Cause.IMMUTABLE, Cause.LEFT_OVER), word)
+
+
+def _for_a_chart(objection: Objection) -> Wording:
+    """The fix is what the chart's users must do."""
+    key = objection.target.key
+    first = _BEFORE_AN_UPGRADE.get(key.kind, "delete {}, or sync it once with Force and Replace")
+    first = "sync {} once with Replace" if objection.fault.cause is Cause.LEFT_OVER else first
+    return _wording(objection)._replace(outcome="The upgrade of this chart fails", fix=first.format(key.title))
 
 
 def _wording(objection: Objection) -> Wording:
