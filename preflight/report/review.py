@@ -45,10 +45,11 @@ def place(location: Location) -> str:
 
 def reach(finding: Finding) -> tuple[str, list[str]] | None:
     """A label such as "2 Applications", and their names with their environments. A lone set's message names it."""
-    keys = [key for key in finding.apps if key.kind == "Application" or key.environment]
+    keys = [key for key in finding.apps if key.kind != "ApplicationSet" or key.environment]
     if not keys:
         return None
-    return counted(len(keys), keys[0].kind) if len(keys) > 1 else keys[0].kind, [key.title for key in keys]
+    several = counted(len(keys), "chart render" if keys[0].is_chart else keys[0].kind)
+    return several if len(keys) > 1 else keys[0].kind, [key.title for key in keys]
 
 
 def names(titles: list[str]) -> str:
