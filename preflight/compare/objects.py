@@ -147,7 +147,7 @@ def _key_text(value: str | int) -> str:
 
 def _changes(old: Any, new: Any, path: Path, old_at: KeyPath, new_at: KeyPath) -> Iterator[FieldChange]:
     if isinstance(old, dict) and isinstance(new, dict):
-        for key in new | old:
+        for key in old | new:
             pair = old.get(key, ABSENT), new.get(key, ABSENT)
             if not (isinstance(pair[0], str) and pair[0] == pair[1]):
                 yield from _changes(*pair, (*path, key), (*old_at, key), (*new_at, key))

@@ -107,7 +107,11 @@ def of_changes(key: ObjectKey, old: Body, new: Body, changes: list[FieldChange],
             return Outcome(Effect.IMAGE if _is_image(change) else effect, sentence)
         return Outcome(Effect.IMAGE if _is_image(change) else Effect.UPDATED, f"Applied {when}.")
 
-    return [outcome_of(change) for change in changes]
+    outcomes = [outcome_of(change) for change in changes]
+    if any(outcome.effect is Effect.REFUSED for outcome in outcomes):
+        # The object is refused as a whole, so nothing else happens to it.
+        return [it if it.effect is Effect.REFUSED else Outcome(Effect.UPDATED) for it in outcomes]
+    return outcomes
 
 
 def _of_hook(body: Body, policy: SyncPolicy, effect: Effect) -> Outcome | None:

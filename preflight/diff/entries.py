@@ -22,14 +22,17 @@ class Place(NamedTuple):
 
 @dataclass
 class Block:
-    """What happens alike to some objects of one kind."""
+    """What happens alike to some objects."""
 
-    kind: str
     change: Change
     places: dict[Place, ObjectDiff] = field(default_factory=dict)
     fields: list[FieldDiff] = field(default_factory=list)
     outcomes: dict[Outcome, dict[Place, None]] = field(default_factory=dict)
     causes: dict[Cause, None] = field(default_factory=dict)
+
+    @property
+    def kinds(self) -> list[str]:
+        return sorted({place.key.kind for place in self.places})
 
     @property
     def effect(self) -> Effect:
@@ -80,7 +83,9 @@ def _equal_changes(applications: Iterable[ApplicationDiff]) -> list[Block]:
         for item in _objects_of(application):
             place = Place(application.key, item.key)
             for signature, shown, change in _shown(item, place):
-                block = blocks.setdefault((item.key[:2], item.change, signature), Block(item.key.kind, item.change))
+                # A label means the same on every kind.
+                kind = None if shown and shown.steps[0] == "metadata" else item.key[:2]
+                block = blocks.setdefault((kind, item.change, signature), Block(item.change))
                 if shown and block.fields and block.fields[0].steps != shown.steps:
                     block.fields = [shown._replace(steps=_without_names(shown.steps, place))]
                 elif shown and not block.fields:

@@ -88,7 +88,9 @@ def test_moving_an_applications_file_changes_nothing(repository):
 
 
 def test_what_fails_on_either_side_is_neither_deleted_nor_unchanged(repository):
-    repository.start(ROOT, PLAIN, {".preflight.toml": 'roots = ["root.yaml"]\n'}).write({"apps/broken.yaml": manifest("ConfigMap", "a: b")})
+    repository.start(ROOT, PLAIN, {".preflight.toml": 'roots = ["root.yaml"]\n'}).write(
+        {"apps/broken.yaml": manifest("ConfigMap", "a: b")}
+    )
     assert changes(repository) == {"root": ("unchecked",), "shop": ("unchecked",)}
     assert "apps/broken.yaml:4" in repository.applications()["root"]["reason"]
     assert repository.run("--exit-code").code == 1
@@ -153,7 +155,7 @@ def test_a_chart_bump_leads_with_the_selector_and_folds_the_version(repository, 
         "  --> shop.yaml:14   targetRevision: 2.0.0",
         "  Application: shop",
         "  The sync that follows the merge fails, since Kubernetes does not let spec.selector change.",
-        "  Pods are replaced on merge.",
+        "    - spec.selector.matchLabels.app: web",
     ]
     assert "helm.sh/chart" not in report
     assert "Folded: version labels (1)." in report

@@ -46,11 +46,14 @@ def effects(entries: Iterable[Entry]) -> list[tuple[Effect, int]]:
 
 def subject(block: Block) -> str:
     """`Deployment web`, or `40 Deployment objects`."""
+    kind, *other_kinds = block.kinds
+    if other_kinds:
+        return f"{len(block.places)} objects ({listed(block.kinds)})"
     names = list(dict.fromkeys(place.key.name or "(generated name)" for place in block.places))
     if len(names) > _MOST_OBJECTS:
-        return f"{len(block.places)} {block.kind} objects"
+        return f"{len(block.places)} {kind} objects"
     times = f" ({len(block.places)} objects)" if len(block.places) > len(names) else ""
-    return f"{block.kind} {listed(names)}{times}"
+    return f"{kind} {listed(names)}{times}"
 
 
 def title(entry: Entry) -> str:
