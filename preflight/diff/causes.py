@@ -6,23 +6,19 @@ value decides, or else a render with an edit undone. An edit of the Application 
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cache
 
-from preflight.compare.objects import ABSENT, Change, canonical
-from preflight.diff import evidence
+from preflight.compare.objects import canonical
+from preflight.diff import evidence, positions
 from preflight.diff.folding import is_digest
-from preflight.diff.pairs import Pair, by_key
-from preflight.diff.suspects import ChangedFiles, Piece, Suspect, field_suspects, without_fields
-from preflight.diff.symptoms import Symptom, whole_object, words_of
-from preflight.documents import nodes
-from preflight.documents.nodes import Node, Scalar
-from preflight.model.files import Location
+from preflight.diff.pairs import Pair
+from preflight.diff.suspects import ChangedFiles, Piece, Suspect, field_suspects
+from preflight.diff.symptoms import Symptom, whole_object
+from preflight.diff.trials import Trials
+from preflight.documents.nodes import Node
 from preflight.model.keys import AppKey, ObjectKey
-from preflight.model.results import Status
-from preflight.snapshot.applications import RenderedApplication, SourceType
-from preflight.snapshot.resources import Resource
+from preflight.snapshot.applications import SourceType
 from preflight.snapshot.snapshot import Prober, Snapshot
 
 _RENDERED_FROM = (
@@ -34,31 +30,26 @@ _RENDERED_FROM = (
 )
 _FEW = 3
 """So few suspects are put on trial even where their text seems to decide."""
-_LEAST_TRIALS = 8
-_RENDERS_FOR_A_TRIAL = 8
 
 
 class Causes:
     def __init__(
         self, before: Snapshot, after: Snapshot, pairs: Iterable[Pair], files: ChangedFiles, prober: Prober
     ) -> None:
-        self._snapshots, self._files, self._prober = (before, after), files, prober
+        self._snapshots, self._files = (before, after), files
         self._pairs: Mapping[AppKey, Pair] = {it.key: pair for pair in pairs for it in (pair.before, pair.after) if it}
-        self._trials_left = max(
-            _LEAST_TRIALS, (len(before.applications) + len(after.applications)) // _RENDERS_FOR_A_TRIAL
-        )
+        self._trials = Trials(prober, len(before.applications) + len(after.applications))
         self._verdicts: dict[Hashable, Hashable] = {}
         self.suspects = cache(self._suspects)
-        self._trial = cache(self._render_without)
+        self._without_remarks = cache(self._suspects_without_remarks)
 
     def of(self, pair: Pair, symptom: Symptom) -> Piece | None:
         """The changed line behind a change of one of the Application's objects."""
         if not (pair.before and pair.after):
             return self.of_application(pair)
-        suspects = self.suspects(pair)
-        if _is_plain_helm(pair.after) and not (symptom.lines or _may_hold_remarks(symptom)):
-            suspects = [suspect for suspect in suspects if not suspect.is_remark]
-        if (len(suspects) > 1 or symptom.is_whole_object) and (written := self._written(pair, symptom)):
+        suspects = self.suspects(pair) if symptom.lines or _may_hold_remarks(symptom) else self._without_remarks(pair)
+        is_open = len(suspects) > 1 or symptom.is_whole_object
+        if is_open and (written := positions.in_output(self._files, pair, suspects, symptom)):
             return written
         guilty = suspects[0] if len(suspects) == 1 else self._choice(pair, suspects, symptom)
         piece = guilty and evidence.piece_of(guilty, symptom)
@@ -67,13 +58,12 @@ class Causes:
     def of_application(self, pair: Pair) -> Piece | None:
         """The line that adds or removes an Application."""
         application, is_new = pair.either.application, pair.after is not None
-        if application.generated_by and (origin := application.parameters_from) and (piece := self._at(origin, is_new)):
+        origin = application.parameters_from
+        if origin and (piece := positions.naming(self._files, origin, application.name, is_new=is_new)):
             return piece
         node = application.generated_by or application.node
-        body = node.plain()
-        return self._of_manifest(
-            pair, node, node, whole_object(_key_of(node), *((None, body) if is_new else (body, None)))
-        )
+        sides = (None, node.plain()) if is_new else (node.plain(), None)
+        return self._of_manifest(pair, node, node, whole_object(_key_of(node), *sides))
 
     def _suspects(self, pair: Pair) -> list[Suspect]:
         before, after = pair.before, pair.after
@@ -84,106 +74,23 @@ class Causes:
         found += field_suspects(_key_of(new), old, new, _RENDERED_FROM)
         return found + [Suspect("the config")] * (before.environment.facts != after.environment.facts)
 
-    def _written(self, pair: Pair, symptom: Symptom) -> Piece | None:
-        """The changed line on which the field itself is written."""
-        is_new = _is_on_new_side(symptom)
-        rendered, resource = (
-            (pair.after, pair.new.get(symptom.key)) if is_new else (pair.before, pair.old.get(symptom.key))
-        )
-        if not (rendered and resource):
-            return None
-        source = rendered.sources[resource.source]
-        if source.type is SourceType.DIRECTORY:
-            return self._in_node(rendered.node_of(resource), symptom)
-        if not source.is_local or (source.helm and not symptom.is_whole_object):
-            return None
-        # Here a position is only a good guess. It counts if the line holds the value, or the file is new or gone.
-        piece = self._in_node(rendered.node_of(resource), symptom)
-        if not piece or not isinstance(piece.origin, Location):
-            return None
-        if source.helm:
-            file = self._files.file(self._files.path_of(piece.origin.file) or "")
-            return None if file.old and file.new else piece
-        # A patch may set what its base sets too.
-        if len(evidence.alike(self.suspects(pair), symptom)) > 1 and not symptom.is_whole_object:
-            return None
-        words = symptom.words()[is_new]
-        is_scalar = not isinstance(symptom.change.after if is_new else symptom.change.before, dict | list)
-        return piece if not is_scalar or (words and words <= words_of([piece.text])) else None
-
-    def _in_node(self, root: Node, symptom: Symptom) -> Piece | None:
-        is_new = _is_on_new_side(symptom)
-        path = symptom.change.new_at if is_new else symptom.change.old_at
-        if (node := root.get(*path)) is None or symptom.change.change is Change.MOVED:
-            return None
-        if symptom.lines and isinstance(node, Scalar):
-            span = symptom.lines.new if is_new else symptom.lines.old
-            is_literal = node.style == "|" and not node.file.origin
-            return self._line(node.file.at(node.line + 1 + span.start) if is_literal else node.location(), is_new)
-        key = root.key_at(*path) if path and not isinstance(node, Scalar) else None
-        return (key and self._line(key.location(), is_new)) or self._at(node, is_new)
-
-    def _at(self, node: Node, is_new: bool) -> Piece | None:
-        """The first changed line of a node. An inserted item may look, to a diff, as if it began a few lines later."""
-        if node.file.origin:
-            return self._line(node.location(), is_new)
-        last = max(
-            inner.file.line_of(max(inner.start, inner.end - 1)) if isinstance(inner, Scalar) else inner.line
-            for _, inner in node.walk()
-        )
-        return next(filter(None, (self._line(node.file.at(line), is_new) for line in range(node.line, last + 1))), None)
-
-    def _line(self, at: Location, is_new: bool) -> Piece | None:
-        return Piece(is_new, at.text, at) if self._files.touches(at, is_new=is_new) else None
+    def _suspects_without_remarks(self, pair: Pair) -> list[Suspect]:
+        is_helm = all(source.helm or source.type is SourceType.REF for source in pair.either.sources)
+        return [suspect for suspect in self.suspects(pair) if not (is_helm and suspect.is_remark)]
 
     def _choice(self, pair: Pair, suspects: list[Suspect], symptom: Symptom) -> Suspect | None:
+        """Applications with the same edits and the same symptom share one verdict."""
+        by_signature = {suspect.signature: suspect for suspect in suspects}
         values = (canonical(symptom.texts(is_new=side)).replace(pair.key.name, "") for side in (False, True))
-        group = (frozenset(it.signature for it in suspects), pair.anonymous(symptom.key, symptom.change.path), *values)
-        if group not in self._verdicts:
-            guilty = evidence.only_match(suspects, symptom) if len(suspects) > _FEW or not self._trials_left else None
-            guilty = guilty or self._on_trial(pair, suspects, symptom)
-            self._verdicts[group] = guilty.signature if guilty else None
-        return next((suspect for suspect in suspects if suspect.signature == self._verdicts[group]), None)
-
-    def _on_trial(self, pair: Pair, suspects: list[Suspect], symptom: Symptom) -> Suspect | None:
-        """An edit is a cause if the change goes without it, or stays with it alone."""
-        base = pair.old[symptom.key].body if symptom.key in pair.old else None
-
-        def persists(undone: list[Suspect], must_differ: bool = True) -> bool | None:
-            objects = self._trial(pair, frozenset(undone)) if all(it.can_be_undone for it in undone) else None
-            # Where nothing differs, it may be the undoing that had no effect.
-            if objects is None or (must_differ and objects == pair.new):
-                return None
-            return symptom.persists_in(objects[symptom.key].body if symptom.key in objects else None, base)
-
-        cleared: list[Suspect] = []
-        for suspect in (it for it in dict.fromkeys([*evidence.alike(suspects, symptom), *suspects]) if it.pieces):
-            others = [other for other in suspects if other is not suspect]
-            if others == cleared and len(others) == 1 and persists(others):
-                return suspect
-            verdict = persists([suspect], must_differ=False)
-            if verdict is False or (verdict is None and persists(others)):
-                return suspect
-            cleared += [suspect] * bool(verdict)
-        match = evidence.only_match(suspects, symptom)
-        return None if match in cleared else match
-
-    def _render_without(self, pair: Pair, undone: frozenset[Suspect]) -> dict[ObjectKey, Resource] | None:
-        assert pair.before and pair.after
-        if not self._trials_left:
-            return None
-        self._trials_left -= 1
-        application = pair.after.application
-        if any(suspect.field for suspect in undone):
-            body = without_fields(pair.before.application.node, application.node, self.suspects(pair), undone)
-            node = nodes.node_from(body, application.node)
-            assert isinstance(node, nodes.Mapping)
-            application = dataclasses.replace(application, node=node)
-        files = {suspect.file for suspect in undone if suspect.file}
-        trial = self._prober.render(
-            pair.after, application, {it.new.path: it.without(undone) for it in files if it.new}
-        )
-        return by_key(trial) if trial.status is Status.OK else None
+        group = (frozenset(by_signature), pair.anonymous(symptom.key, symptom.change.path), *values)
+        if shared := by_signature.get(self._verdicts.get(group)):
+            return shared
+        guilty = evidence.only_match(suspects, symptom) if len(suspects) > _FEW else None
+        guilty = guilty or self._trials.guilty(pair, self.suspects(pair), suspects, symptom)
+        # Of two edits that look alike, each may be meant for another Application.
+        if guilty and sum(suspect.words == guilty.words for suspect in suspects) == 1:
+            self._verdicts[group] = guilty.signature
+        return guilty
 
     def _declared(self, pair: Pair, field: Symptom) -> Piece | None:
         """The changed line behind a change of the Application itself."""
@@ -194,9 +101,8 @@ class Causes:
         # An ApplicationSet is not expanded again, so only text decides.
         suspects = list(self._generator_suspects(pair, old.generated_by, new.generated_by))
         own = [it for it in evidence.alike(suspects, field) if _lies_in(it, new.parameters_from, new.generated_by)]
-        guilty = (
-            suspects[0] if len(suspects) == 1 else own[0] if len(own) == 1 else evidence.only_match(suspects, field)
-        )
+        lone = next((some[0] for some in (suspects, own) if len(some) == 1), None)
+        guilty = lone or evidence.only_match(suspects, field)
         piece = guilty and evidence.piece_of(guilty, field)
         if piece and isinstance(piece.origin, Symptom):
             return self._of_manifest(pair, old.generated_by, new.generated_by, piece.origin)
@@ -212,15 +118,14 @@ class Causes:
             changed = map(self._files.file, self._files.paths)
             paths |= {it.path for it in changed if any(one and b"secret-type" in one.data for one in (it.old, it.new))}
             # A cluster's Secret may also be the output of a chart.
-            yield from [Suspect("a cluster")] * any(
-                bool(it.file.origin) for it in filter(None, [pair.either.application.parameters_from])
-            )
+            if (origin := pair.either.application.parameters_from) and origin.file.origin:
+                yield Suspect("a cluster")
         yield from (suspect for suspect in self._files.suspects(sorted(paths)) if not suspect.is_remark)
 
     def _of_manifest(self, pair: Pair, old: Node, new: Node, field: Symptom) -> Piece | None:
         """`old` and `new` are the pair's Application or ApplicationSet: committed, or the output of its parent."""
-        node = new if _is_on_new_side(field) else old
-        if not node.file.origin and (piece := self._in_node(node, field)):
+        node = new if field.is_on_new_side else old
+        if not node.file.origin and (piece := positions.in_node(self._files, node, field)):
             return piece
         parent = pair.either.parent and self._pairs.get(pair.either.parent.key)
         if not parent:
@@ -234,14 +139,6 @@ class Causes:
 
 def _key_of(node: Node) -> ObjectKey:
     return ObjectKey("argoproj.io", node.string_at("kind"), "", node.string_at("metadata", "name"))
-
-
-def _is_on_new_side(symptom: Symptom) -> bool:
-    return bool(symptom.lines.new) if symptom.lines else symptom.change.after is not ABSENT
-
-
-def _is_plain_helm(rendered: RenderedApplication) -> bool:
-    return all(source.helm or source.type is SourceType.REF for source in rendered.sources)
 
 
 def _may_hold_remarks(symptom: Symptom) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from preflight.argocd.controller.differences import is_ignored
@@ -27,6 +28,10 @@ from preflight.sync.plans import Plan
 from preflight.sync.removals import Removals
 
 _REASON_CHARACTERS = 300
+_MOST_PARTS = 10
+"""Of a long text, so many changed places are asked for their cause."""
+
+_Result = RenderedApplication | Expansion
 
 
 class Side(NamedTuple):
@@ -69,7 +74,7 @@ class Comparison:
             return None
         if hidden_by:
             side = "after" if before else "before"
-            reason = f"{hidden_by.kind} {hidden_by.name}, which makes it, fails or is unchecked {side} the change"
+            reason = f"{hidden_by.kind} {hidden_by.name}, which makes it, fails or is unchecked {side} the change."
             return ApplicationDiff(pair.key, Change.UNCHECKED, reason=reason)
         if reason := _why_unchecked(before, after):
             return ApplicationDiff(pair.key, Change.UNCHECKED, reason=self._masks.of(pair).text(reason))
@@ -131,7 +136,12 @@ class Comparison:
             if pair.anonymous(key, change.path) in random:
                 yield field._replace(fold=Fold.RANDOM)
                 continue
-            piece = next(filter(None, (self._causes.of(pair, symptom) for symptom in symptoms(key, change))), None)
+            piece = next(
+                filter(
+                    None, (self._causes.of(pair, symptom) for symptom in islice(symptoms(key, change), _MOST_PARTS))
+                ),
+                None,
+            )
             yield field._replace(cause=shown_cause(piece, field, mask), fold=self._fold(plan, item, change, outcome))
 
     def _fold(self, plan: Plan, item: ChangedObject, change: FieldChange, outcome: Outcome) -> Fold | None:
@@ -156,19 +166,16 @@ class Comparison:
                 yield ApplicationDiff(either.key, Change.UNCHECKED, reason=reason)
 
 
-def _why_unchecked(*sides: RenderedApplication | Expansion | None) -> str | None:
-    before, after = sides
-    when = (
-        ("before the change", "after the change")
-        if before and after
-        else ("as it was before its removal", "as it is added")
-    )
-    if before and after and before.status is after.status is not Status.OK:
-        when = ("", "before and after the change")
-    for side, words in ((after, when[1]), (before, when[0])):
-        if side and (failure := side.failure):
-            error = shortened(" ".join(failure.error.split()), _REASON_CHARACTERS)
-            return f"it fails {words}, at {failure.location.path}:{failure.location.line}: {error}"
-        if side and side.gap:
-            return f"it is unchecked {words}: {side.gap.message}"
-    return None
+def _why_unchecked(before: _Result | None, after: _Result | None) -> str | None:
+    if not (side := next((it for it in (after, before) if it and it.status is not Status.OK), None)):
+        return None
+    verb = "fails" if side.failure else "is unchecked"
+    if not (before and after):
+        lead = f"It is added, and {verb}" if after else f"It is removed, and {verb} before the change"
+    else:
+        when = "before and after" if before.status is after.status else "after" if side is after else "before"
+        lead = f"It {verb} {when} the change"
+    if failure := side.failure:
+        error = shortened(" ".join(failure.error.split()), _REASON_CHARACTERS)
+        return f"{lead}, at {failure.location.path}:{failure.location.line}: {error}"
+    return f"{lead}: {side.gap and side.gap.message}"

@@ -35,7 +35,11 @@ def by_nature(change: FieldChange) -> Fold | None:
     name = str(change.path[-1])
     if name in _VERSION_LABELS:
         return Fold.VERSION
-    return Fold.CHECKSUM if _DIGEST_NAME.search(name) and is_digest(change.after) else None
+    return Fold.CHECKSUM if names_a_digest(name) and is_digest(change.after) else None
+
+
+def names_a_digest(key: str) -> bool:
+    return _DIGEST_NAME.search(key) is not None
 
 
 def is_digest(value: object) -> bool:

@@ -10,8 +10,9 @@ from preflight.compare.lines import hunks
 from preflight.compare.objects import Change, FieldChange, Path
 from preflight.diff.folding import by_nature
 from preflight.diff.pairs import ChangedObject, Pair
+from preflight.diff.results import Fold
 from preflight.diff.suspects import Suspect
-from preflight.diff.symptoms import Symptom
+from preflight.diff.symptoms import Symptom, symptoms
 from preflight.files.tree import Tree
 from preflight.helm.chart import load_chart
 from preflight.helm.unstable_functions import CLOCK, RANDOM
@@ -87,14 +88,15 @@ def _calls_in(text: str) -> _Calls:
 def _unexplained(pair: Pair, suspects: list[Suspect]) -> Iterator[Hashable]:
     """New values that are written in no edit, and objects that may only have another name."""
     written = {word for suspect in suspects for words in suspect.words for word in words}
+    has_new_content = any(item.key.kind in ("ConfigMap", "Secret") for item in pair.objects)
     for item in pair.objects:
         if _namesakes(pair, item):
             yield pair.anonymous(item.key)
         for change in (change for change in item.changes if change.change in (Change.CHANGED, Change.MOVED)):
             words = Symptom(item.key, change).words()[1]
-            is_dull = by_nature(change) and len(pair.objects) > 1
+            is_dull = by_nature(change) is Fold.VERSION or (by_nature(change) and has_new_content)
             if not is_dull and not (words and all(word in written or _VERSION.fullmatch(word) for word in words)):
-                yield pair.anonymous(item.key, change.path)
+                yield pair.anonymous(item.key, change.path), *(it.lines for it in symptoms(item.key, change))
 
 
 def _by_chance(pair: Pair, old: _Unstable, new: _Unstable, reads_clock: bool) -> Iterator[Hashable]:

@@ -12,7 +12,7 @@ from typing import Any
 from preflight.argocd.controller.bodies import Body
 from preflight.compare.lines import hunks
 from preflight.compare.objects import leaves
-from preflight.diff.folding import is_digest
+from preflight.diff.folding import is_digest, names_a_digest
 from preflight.documents.secrets import MASK, masked
 
 HIDDEN = "(hidden)"
@@ -83,7 +83,11 @@ class Mask:
         if not isinstance(value, str) or name in _NAMES:
             return value
         # A checksum of a Secret would let a weak value be guessed.
-        if self._values and (is_digest(value) or (value in self._values and not _is_common(value))):
+        if (
+            self._values
+            and not _is_common(value)
+            and (is_digest(value) or names_a_digest(name) or value in self._values)
+        ):
             return HIDDEN
         # A text may hold a whole manifest.
         return self.text(masked(value).replace(MASK, HIDDEN) if "\n" in value and "Secret" in value else value)
@@ -136,13 +140,13 @@ class Mask:
         return {word for text in texts for word in _WORD.findall(text)}
 
 
-def marked_as_new(old: Any, new: Any, shown: Any) -> Any:
+def marked_as_new(old: Any, new: Any, shown_before: Any, shown: Any) -> Any:
     """`shown` stands for `new`. Without a mark, a hidden value would look the same before and after."""
     if not (isinstance(shown, str) and HIDDEN in shown):
         return shown
     lines = shown.split("\n")
     if len(lines) == 1 or not isinstance(old, str):
-        return shown.replace(HIDDEN, HIDDEN_AND_NEW) if shown == HIDDEN else shown
+        return shown.replace(HIDDEN, HIDDEN_AND_NEW) if shown in (HIDDEN, shown_before) else shown
     for index in (index for hunk in hunks(old.split("\n"), new.split("\n")) if hunk.old for index in hunk.new):
         lines[index] = lines[index].replace(HIDDEN, HIDDEN_AND_NEW)
     return "\n".join(lines)

@@ -56,7 +56,7 @@ def shown_field(change: FieldChange, old: Any, new: Any) -> FieldDiff:
     if (canonical(before), canonical(after)) == (canonical(change.before), canonical(change.after)):
         return field
     if change.change is Change.CHANGED:
-        after = marked_as_new(change.before, change.after, after)
+        after = marked_as_new(change.before, change.after, before, after)
     return field._replace(before=before, after=after, is_hidden=True)
 
 

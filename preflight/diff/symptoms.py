@@ -27,6 +27,11 @@ class Symptom(NamedTuple):
     def is_whole_object(self) -> bool:
         return not self.change.path
 
+    @property
+    def is_on_new_side(self) -> bool:
+        """Whether it has something to point at after the change."""
+        return bool(self.lines.new) if self.lines else self.change.after is not ABSENT
+
     def texts(self, *, is_new: bool) -> list[str]:
         """Its lines or its scalars, on one side."""
         value = self.change.after if is_new else self.change.before

@@ -5,6 +5,7 @@ import pytest
 from tests.command import REPO_URL
 from tests.diff.line_edits import judge, line_edits
 from tests.diff.repositories import CHART, application, manifest, place
+from tests.servers.content import tarball
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 
@@ -163,3 +164,34 @@ def test_generated_edits_alone_and_together(repository):
     assert alone == {"right": 8}
     assert together["right"] >= 5
     assert not together["wrong"]
+
+
+def test_edits_that_look_alike_and_are_meant_for_different_applications(repository):
+    apps = {f"apps/{name}.yaml": application(name, "path: chart") for name in ("one", "two")}
+    template = CHART[TEMPLATE].replace(".Values.replicas", "index .Values .Release.Name")
+    repository.start(CHART, apps, {TEMPLATE: template, VALUES: "one: 2\ntwo: 2\ntag: v1\n"})
+    repository.write({VALUES: "one: 3\ntwo: 3\ntag: v1\n"})
+    assert repository.causes() == {"one replicas": f"{VALUES}:1", "two replicas": f"{VALUES}:2"}
+
+
+def test_the_version_of_a_dependency_is_the_cause_and_not_its_archive(repository):
+    def umbrella(version, own, replicas):
+        files = CHART | {"chart/Chart.yaml": f"apiVersion: v2\nname: web\nversion: {version}\n"}
+        dependencies = f"dependencies:\n- name: web\n  version: {version}\n"
+        return {
+            "top/Chart.yaml": f"apiVersion: v2\nname: top\nversion: {own}\n{dependencies}",
+            f"top/charts/web-{version}.tgz": tarball(files | {VALUES: f"replicas: {replicas}\ntag: v1\n"}),
+        }
+
+    repository.write(umbrella("1.0.0", "0.1.0", 2)).start({"apps/shop.yaml": application("shop", "path: top")})
+    repository.write(umbrella("2.0.0", "0.1.0", 3) | {"top/charts/web-1.0.0.tgz": None})
+    assert set(repository.causes().values()) == {"top/Chart.yaml:6"}
+    assert set(repository.write(umbrella("2.0.0", "0.2.0", 3)).causes().values()) <= {"top/Chart.yaml:6", None}
+
+
+def test_a_file_that_is_read_through_a_link(repository):
+    repository.write(CHART | {"shared.yaml": CHART[VALUES]}).write({VALUES: None})
+    (repository.path / VALUES).symlink_to("../shared.yaml")
+    repository.start(SHOP).replace("shared.yaml", "replicas: 2", "replicas: 3")
+    assert repository.causes() == {"shop replicas": "shared.yaml:1"}
+    assert repository.replace(TEMPLATE, "fast", "slow").causes()["shop replicas"] in ("shared.yaml:1", None)

@@ -114,13 +114,13 @@ def _causes(causes: list[Cause], files: _Files) -> Iterator[str]:
 def _applications(entry: Entry, most: int) -> Iterator[str]:
     keys = entry.applications
     lines = [
-        f"In {_names(names, most)}{f' ({code(environment)})' * bool(environment)}"
+        f"{_names(names, most)}{f' ({code(environment)})' * bool(environment)}"
         for environment, names in wording.by_environment(keys).items()
     ]
     if len(keys) > _MOST_OPEN_NAMES:
-        yield _details(f"In {len(keys)} Applications", [line.removeprefix("In ") for line in lines])
+        yield _details(f"In {len(keys)} Applications", lines)
     else:
-        yield from lines
+        yield f"In the Application{'s' * (len(keys) > 1)} {'; '.join(lines)}"
 
 
 def _block(block: Block, is_titled: bool, most_rows: int) -> str:
