@@ -25,9 +25,9 @@ class Outcome(NamedTuple):
 
 
 def preflight(*words):
-    """A check stops after rendering, unless the test names a stage or has asked for `programs_at_hand`."""
-    if words[:1] == ("check",) and "--stage" not in words and "KUBEBUILDER_ASSETS" not in os.environ:
-        words = ("check", "--stage", "render", *words[1:])
+    """A check or a bisection stops after rendering, unless the test names a stage or has asked for `programs_at_hand`."""
+    if words[:1] in (("check",), ("bisect",)) and "--stage" not in words and "KUBEBUILDER_ASSETS" not in os.environ:
+        words = (words[0], "--stage", "render", *words[1:])
     out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8") for _ in range(2))
     with redirect_stdout(out), redirect_stderr(err):
         code = main([str(word) for word in words])

@@ -9,6 +9,7 @@ from preflight.cli.console import TerminalProgress, wants_colour, write
 from preflight.cli.flags import add_render_flags, options_from
 from preflight.jobs.bisect.file import bisect_file
 from preflight.report import bisection
+from preflight.settings.options import STAGES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("--format", choices=("text", "json"), default="text")
     command = "a shell command that judges each candidate file {}: exit 0 is good, 125 skips, and the rest is bad"
     flag("--run", metavar="COMMAND", help=command)
+    flag("--stage", choices=STAGES, help="with --app: how far to go (default: sync); render starts no API server")
     flag("--history", action="store_true", help="find the commit, or the published version, at which it began to fail")
     add_render_flags(parser, "judge each candidate by rendering this Application")
 

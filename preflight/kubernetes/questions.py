@@ -58,11 +58,15 @@ class Cause(StrEnum):
     OPTIONS = "options"  # kubectl refuses the way in which the object is to be sent
     IMMUTABLE = "immutable"
     LEFT_OVER = "left-over"  # the live object has a field that the new one cannot stand
+    NOT_REPLACEABLE = "not-replaceable"  # no replace passes, whatever has changed
     POD_SECURITY = "pod-security"
     POLICY = "policy"
     DROPPED = "dropped"
     REWRITTEN = "rewritten"
     FILLED_IN = "filled-in"  # the server adds to a list that the diff compares as a whole
+
+
+OF_UPDATES = (Cause.IMMUTABLE, Cause.LEFT_OVER, Cause.NOT_REPLACEABLE)
 
 
 class Effect(StrEnum):

@@ -28,6 +28,7 @@ from preflight.model.words import shortened
 
 Ask = Callable[[Body], Reply]
 
+SYNC_OPTIONS = ("metadata", "annotations", "argocd.argoproj.io/sync-options")
 _MOST_TRIALS = 24
 _MOST_UNDECODABLE = 5
 _UNDECODABLE = re.compile(r"cannot be handled as a \w+: |failed to convert new object .*?: |error decoding ")
@@ -88,6 +89,12 @@ def faults_of_update(before: Body, after: Body, reply: Reply, ask: Ask) -> Itera
         kind = Cause.IMMUTABLE if scope == named or _IMMUTABLE.search(detail) else Cause.LEFT_OVER
         error = _one_cause(reply, field, detail) if cause else detail
         yield Fault(Effect.REFUSED, kind, paths, f"{field}: {detail}" if field else detail, error, hint)
+
+
+def not_replaceable(body: Body, reply: Reply) -> Fault:
+    """A replace would drop fields that the server filled in and that cannot change, such as a Job's selector."""
+    error, path = _DUMP.sub("{...}", reply.message), ("kind",) if get(body, *SYNC_OPTIONS) is ABSENT else SYNC_OPTIONS
+    return Fault(Effect.REFUSED, Cause.NOT_REPLACEABLE, (path,), error, error)
 
 
 def _one_cause(reply: Reply, field: str, detail: str) -> str:

@@ -48,8 +48,7 @@ class Trial:
         manifest = self.question.manifest
         if manifest.server_side and manifest.force and not manifest.replace:
             error = "error validating options: --force cannot be used with --server-side"
-            at = ("metadata", "annotations", "argocd.argoproj.io/sync-options")
-            return Answer((Fault(Effect.REFUSED, Cause.OPTIONS, (at,), error, error),))
+            return Answer((Fault(Effect.REFUSED, Cause.OPTIONS, (refusals.SYNC_OPTIONS,), error, error),))
         if endpoint.is_namespaced and not is_path_segment(manifest.namespace):
             error = f'invalid namespace "{manifest.namespace}"'
             return Answer((Fault(Effect.REFUSED, Cause.INVALID, (("metadata", "namespace"),), error, error),))
@@ -107,7 +106,11 @@ class Trial:
 
             if refusals.is_denial(sent.reply):
                 return refusals.faults_of(after, sent.reply, ask, self._rules())
-            return list(refusals.faults_of_update(before, after, sent.reply, ask))
+            if sender.manifest.replace and not ask(before).ok:
+                return [refusals.not_replaceable(after, sent.reply)]
+            return list(
+                {fault.paths: fault for fault in refusals.faults_of_update(before, after, sent.reply, ask)}.values()
+            )
 
     def _pod_faults(self) -> list[Fault]:
         template = TEMPLATES.get((self.group, self.kind))

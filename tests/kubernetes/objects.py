@@ -5,6 +5,7 @@ import json
 from ruamel.yaml import YAML
 
 from preflight.kubernetes.questions import Manifest, Question
+from tests.command import REPO_URL
 
 CONTAINER = ("spec", "template", "spec", "containers", 0)
 
@@ -62,3 +63,16 @@ def question(body, live=None, crd=None, labels=None, policies=None, **method):
         tuple((labels or {}).items()),
         policies,
     )
+
+
+def app(name, *objects, cluster="https://kubernetes.default.svc", options=(), path=None, **spec):
+    """The files of an Application that deploys these objects into the namespace shop."""
+    spec = {
+        "project": "default",
+        "destination": {"server": cluster, "namespace": "shop"},
+        "source": {"repoURL": REPO_URL, "path": path or name},
+        "syncPolicy": {"syncOptions": ["CreateNamespace=true", *options]},
+    } | spec
+    application = thing("argoproj.io/v1alpha1", "Application", name=name, namespace="argocd") | {"spec": spec}
+    files = {f"{name}/{index}.json": json.dumps(body, indent=1) for index, body in enumerate(objects)}
+    return files | {f"apps/{name}.json": json.dumps(application, indent=1)}

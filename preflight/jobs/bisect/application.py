@@ -1,4 +1,4 @@
-"""A bisection that is judged by the render of an Application."""
+"""A bisection that is judged by the render of an Application, or by its sync if it renders."""
 
 from __future__ import annotations
 
@@ -10,14 +10,16 @@ from preflight.bisect.oracle import Oracle
 from preflight.bisect.render import file_judge
 from preflight.bisect.search import bisect
 from preflight.jobs.bisect.results import BisectResult, described, result_of, verdict_of
+from preflight.jobs.bisect.sync import SyncTrials
 from preflight.jobs.rendering import Rendering
+from preflight.jobs.sync.stage import SyncStage
 from preflight.jobs.targets.opening import repository_of
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
-from preflight.model.findings import Severity
+from preflight.model.findings import Finding, Severity
 from preflight.rules.registry import run_rules
 from preflight.settings.options import Options
-from preflight.settings.resolved import settings_for
+from preflight.settings.resolved import Settings, settings_for
 from preflight.snapshot.applications import RenderedApplication, SourceType
 from preflight.system.processes import CORES, Threads
 
@@ -32,6 +34,14 @@ def bisect_through_application(name: str, options: Options) -> BisectResult:
     if snapshot.errors:
         raise snapshot.errors[0].error
     rendered = Subject.of(_reader_of(file, list(snapshot.applications.values())), rendering.prober)
+    notes: list[str] = []
+    if settings.syncs and not rendered.failure:
+        with SyncStage(settings) as stage:
+            trials = SyncTrials(snapshot, rendering, stage.servers)
+            for reader in (one for one in snapshot.applications.values() if not one.gap and _depends_on(one, file)):
+                if isinstance(outcome := trials.failure(reader), Finding):
+                    return _by_sync(file, reader, outcome, trials, settings)
+                notes += [f"its sync is unchecked: {outcome.message}"] if outcome else []
     with Threads(CORES) as pool:
         found = bisect(Oracle(file, file_judge(rendered, rendered.prober), options.progress, pool))
     if rendered.failure and not found.causes:
@@ -51,12 +61,32 @@ def bisect_through_application(name: str, options: Options) -> BisectResult:
         if not rendered.failure
         else []
     )
-    notes = tuple(
+    notes.extend(
         f"it renders, but {one.path}:{one.line} fails later, as `preflight check` shows: {one.message}" for one in later
     )
     is_built = {source.type for source in rendered.sources} - {SourceType.REF} == {SourceType.KUSTOMIZE}
-    result = result_of(file, settings, found, causes)._replace(application=rendered.application.name, notes=notes)
+    result = result_of(file, settings, found, causes)._replace(
+        application=rendered.application.name, notes=tuple(dict.fromkeys(notes))
+    )
     return result._replace(tool="Kustomize") if is_built else result
+
+
+def _by_sync(
+    file: SourceFile, rendered: RenderedApplication, failure: Finding, trials: SyncTrials, settings: Settings
+) -> BisectResult:
+    name = rendered.application.name
+    with Threads(CORES) as pool:
+        found = bisect(Oracle(file, trials.judge(rendered), settings.runtime.network.progress, pool))
+    if not found.causes:
+        error = failure.tool_error or failure.message
+        raise PreflightError(f'the sync of Application "{name}" fails whatever {file.path} holds: {error}')
+    causes = []
+    for cause in found.causes:
+        own = trials.failure_with(rendered, file.with_text(cause.reproducer))
+        own = own if isinstance(own, Finding) else failure
+        why = f"With these lines the Application renders. {own.message}."
+        causes.append(described(cause, found, why)._replace(argocd_error=own.tool_error))
+    return result_of(file, settings, found, causes)._replace(application=name, fix=failure.fix)
 
 
 def _reader_of(file: SourceFile, applications: list[RenderedApplication]) -> RenderedApplication:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from preflight.analysis.objections import Wording, field_of, findings_of
+from preflight.analysis.objections import Wording, field_of, findings_of, title
 from preflight.analysis.sync_subject import SyncSubject
-from preflight.kubernetes.questions import Cause
+from preflight.kubernetes.questions import OF_UPDATES, Cause
 from preflight.model.findings import Finding, Severity
 from preflight.sync.verdicts import Objection
 
@@ -30,7 +30,7 @@ _BEFORE_AN_UPGRADE = {
 
 def check(subject: SyncSubject) -> Iterator[Finding]:
     word = _for_a_chart if subject.plan.key.is_chart else _wording
-    return findings_of(subject, lambda one: one.fault.cause in (Cause.IMMUTABLE, Cause.LEFT_OVER), word)
+    return findings_of(subject, lambda one: one.fault.cause in OF_UPDATES, word)
 
 
 def _for_a_chart(objection: Objection) -> Wording:
@@ -46,6 +46,9 @@ def _wording(objection: Objection) -> Wording:
     if fault.cause is Cause.LEFT_OVER:
         reason = f"the live object keeps a field that does not go with the new {field_of(objection)}"
         fix = "sync this object once with Replace=true, or with client-side apply"
+    elif fault.cause is Cause.NOT_REPLACEABLE:
+        reason = f"Replace=true would drop fields that the server gave {title(objection)}, and that cannot change"
+        fix = f"{_RECREATE}, or remove Replace=true"
     else:
         reason = f"{field_of(objection)} cannot change once the object exists"
         other = _OTHER_WAYS.get(kind, f"have the {kind} recreated once: give it a new name, or {_RECREATE}")

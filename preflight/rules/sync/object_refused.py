@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from preflight.analysis.objections import Wording, field_of, findings_of, title
 from preflight.analysis.sync_subject import SyncSubject
 from preflight.kubernetes.bodies import ABSENT, children, get
-from preflight.kubernetes.questions import Cause, Effect
+from preflight.kubernetes.questions import OF_UPDATES, Cause, Effect
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import closest
 from preflight.sync.verdicts import Objection
 
-_OF_OTHER_RULES = (Cause.NOT_SERVED, Cause.IMMUTABLE, Cause.LEFT_OVER, Cause.POD_SECURITY, Cause.POLICY)
+_OF_OTHER_RULES = (*OF_UPDATES, Cause.NOT_SERVED, Cause.POD_SECURITY, Cause.POLICY)
 _TYPES = {
     r"string|\[\]uint8": "a string",
     r"u?int\d*|integer|numeric|number|float\d*": "a number",

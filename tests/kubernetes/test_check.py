@@ -1,0 +1,283 @@
+"""The sync stage through the command line."""
+
+import json
+import os
+import stat
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from preflight.kubernetes import server
+from preflight.kubernetes.judge import Judge
+from tests.command import REPO_URL, chart, lay_out, preflight
+from tests.kubernetes.objects import app, definition, deployment, job, policy, pool, thing
+from tests.servers.content import GitRepository
+
+pytestmark = pytest.mark.real
+
+SIZE = definition("properties: {size: {type: integer, maximum: 9}}")
+PRIVILEGED = deployment("securityContext: {privileged: true}")
+BASELINE = {"pod-security.kubernetes.io/enforce": "baseline"}
+TEMPLATE = """\
+apiVersion: v1
+kind: Pod
+metadata:
+  name: {{ .Values.name | default "web" }}
+spec:
+  containers:
+    - name: main
+      image: {{ .Values.image | default "web" }}
+      resources: {{ .Values.resources | toJson }}
+"""
+VALUES = "name: shop\nimage: shop\nresources:\n  limits:\n    cpu: 1\n    memory: 128MB\n"
+
+
+def run(folder, *flags):
+    return preflight("check", folder, "--offline", "--repo-url", REPO_URL, "--stage", "sync", *flags)
+
+
+def outcome(folder, *flags):
+    """Each error and warning as `severity rule path`, and `sync` by Application."""
+    report = run(folder, "--format", "json", *flags).json
+    assert report["errors"] == []
+    found = [
+        f"{one['severity']} {one['rule']} {one['path']}" for one in report["findings"] if one["severity"] != "note"
+    ]
+    return found, {one["name"]: one["sync"] for one in report["applications"]}
+
+
+def change(folder, before, after, *flags):
+    GitRepository(folder.absolute()).commit(before)
+    return outcome(lay_out(folder, after), "--since", "HEAD", *flags)
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Path()
+
+
+@pytest.fixture
+def asked(one_api_server, monkeypatch):
+    """The name of each object that the server is asked about."""
+    names, answers = [], Judge.answers
+
+    def noting(self, questions):
+        names.extend(json.loads(question.manifest.json)["metadata"]["name"] for question in questions)
+        return answers(self, questions)
+
+    monkeypatch.setattr(Judge, "answers", noting)
+    return names
+
+
+def test_the_report_has_the_line_the_words_and_the_count(asked, here):
+    lay_out(here, chart(TEMPLATE, VALUES) | app("web", path="chart") | app("pools", pool("size: 1")))
+    code, text, _ = run(here)
+    assert code == 1
+    assert "chart/values.yaml:6" in text and "write 128Mi" in text and "quantities must match" in text
+    assert "1 of 2 rendered Applications will sync, 1 will not. 1 custom resource not validated" in text
+    assert "On Kubernetes 1." in text
+    assert outcome(here, "--stage", "render") == ([], {"web": None, "pools": None})
+
+
+def test_answers_are_cached_by_all_that_they_depend_on(asked, here):
+    lay_out(here, app("a", pool("size: 5"), deployment()) | app("b", SIZE))
+    assert outcome(here) == outcome(here) == ([], {"a": "ok", "b": "ok"})
+    assert len(asked) == 3
+    lay_out(here, app("b", definition("properties: {size: {type: integer, maximum: 4}}")))
+    assert outcome(here) == (["error object-refused a/0.json"], {"a": "fails", "b": "ok"})
+    assert len(asked) == 5
+
+
+def test_a_cluster_knows_nothing_of_another(asked, here):
+    shop = thing("v1", "Namespace", name="shop", labels=BASELINE)
+    files = app("setup", SIZE, shop) | app("near", pool("size: 10"), PRIVILEGED)
+    lay_out(here, files | app("far", pool("size: 10"), PRIVILEGED, cluster="https://far.example.com"))
+    found, sync = outcome(here)
+    assert found == ["error object-refused near/0.json", "warning admission-denies near/1.json"]
+    assert sync == {"setup": "ok", "near": "fails", "far": "ok"}
+
+
+def test_a_hook_whose_pod_is_denied_never_ends(asked, here):
+    hook = job("securityContext: {privileged: true}", annotations={"argocd.argoproj.io/hook": "PreSync"})
+    managed = {"syncOptions": ["CreateNamespace=true"], "managedNamespaceMetadata": {"labels": BASELINE}}
+    lay_out(here, app("a", hook, thing("v1", "ConfigMap"), syncPolicy=managed))
+    assert outcome(here) == (["error admission-denies a/0.json"], {"a": "fails"})
+
+
+@pytest.mark.parametrize(
+    ("exception", "severity"), [("", "error"), (" || request.userInfo.username == 'a'", "warning")]
+)
+def test_a_policy_of_another_application_applies(asked, here, exception, severity):
+    rules = policy(f"object.spec.replicas < 3{exception}")
+    lay_out(here, app("rules", *rules) | app("a", deployment(spec="replicas: 5")))
+    assert outcome(here)[0] == [f"{severity} admission-denies a/0.json"]
+
+
+def test_the_config_names_a_folder_of_crds(asked, here):
+    files = {".preflight.toml": 'crds = "cluster"\n', "cluster/pools.json": json.dumps(SIZE)}
+    lay_out(here, files | app("a", pool("size: 10")))
+    assert outcome(here)[0] == ["error object-refused a/0.json"]
+    for folder in ("absent", "..", "cluster/pools.json"):
+        code, _, complaint = run(lay_out(here, {".preflight.toml": f'crds = "{folder}"\n'}))
+        assert code == 2 and folder in complaint
+
+
+def test_argos_own_crd_counts_wherever_it_is(asked, here):
+    crd = definition("properties: {sourceRepos: {type: array, items: {type: string}}}")
+    crd["metadata"]["name"] = "appprojects.argoproj.io"
+    crd["spec"] |= {"group": "argoproj.io", "names": {"kind": "AppProject", "plural": "appprojects"}}
+    project = thing("argoproj.io/v1", "AppProject", "spec: {sourceRepos: a}")
+    lay_out(here, app("a", project) | {"install/crd.json": json.dumps(crd)})
+    assert outcome(here)[0] == ["error object-refused a/0.json"]
+
+
+FLOW_SCHEMA = thing("flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema")
+BUDGET = thing("policy/v1beta1", "PodDisruptionBudget")
+NEW_FIELD = deployment(pod="teleport: true")
+
+
+@pytest.mark.parametrize(
+    ("body", "flags", "expected"),
+    [
+        (BUDGET, [], "error api-not-served"),
+        (BUDGET, ["--kube-version", "1.24"], None),
+        (FLOW_SCHEMA, [], "warning api-not-served"),
+        (FLOW_SCHEMA, ["--kube-version", "1.31"], None),
+        (FLOW_SCHEMA, ["--kube-version", "1.32"], "error api-not-served"),
+        (thing("v1", "Deployment"), [], "error api-not-served"),
+        (thing("storage.k8s.io/v1alpha1", "Teleporter"), [], None),
+        (thing("storage.k8s.io/v1", "Teleporter"), ["--kube-version", "1.99"], None),
+        (NEW_FIELD, [], "error object-refused"),
+        (NEW_FIELD, ["--kube-version", "1.99"], "warning object-refused"),
+        (thing("apps/v1", "Deployment", "spec: {replicas: 3}"), [], "warning object-refused"),
+    ],
+)
+def test_what_may_differ_on_the_real_cluster_is_no_error(asked, here, body, flags, expected):
+    lay_out(here, app("a", body, options=["ServerSideApply=true"]))
+    found, sync = outcome(here, *flags)
+    assert found == ([f"{expected} a/0.json"] if expected else [])
+    assert sync == {"a": "fails" if "error" in str(expected) else "ok"}
+
+
+def test_an_ignored_field_is_not_reported(asked, here):
+    ignore = [{"group": "apps", "kind": "Deployment", "jsonPointers": ["/spec/template/spec/teleport"]}]
+    assert outcome(lay_out(here, app("a", NEW_FIELD)))[0] == ["warning field-dropped a/0.json"]
+    assert outcome(lay_out(here, app("a", NEW_FIELD, ignoreDifferences=ignore)))[0] == []
+
+
+def test_a_fault_that_an_earlier_rule_finds_is_one_finding_with_the_servers_words(asked, here):
+    body = deployment()
+    body["spec"]["template"]["metadata"]["annotations"] = {"scrape": True}
+    (finding,) = run(lay_out(here, app("a", body)), "--format", "json").json["findings"]
+    assert finding["rule"] == "sync-fails" and "cannot unmarshal bool" in finding["tool_error"]
+
+
+def test_a_failure_of_the_base_is_old_and_the_rest_is_not_asked(asked, here):
+    broken = deployment("imagePullPolicy: Sometimes")
+    before = app("a", broken, thing("v1", "ConfigMap", name="mine")) | app("b", job(name="other"))
+    after = app("a", broken, thing("v1", "ConfigMap", "data: {a: b}", name="mine"))
+    assert change(here, before, after) == ([], {"a": "fails"})
+    assert set(asked) == {"web", "mine"}
+
+
+def test_a_change_that_alters_no_object_asks_nothing(asked, here):
+    files = app("a", job())
+    assert change(here, files, {"a/0.json": files["a/0.json"] + "\n"}) == ([], {"a": None})
+    assert asked == []
+
+
+def test_a_change_meets_the_crd_and_the_namespace_of_untouched_applications(asked, here):
+    others = app("crds", SIZE) | app("spaces", thing("v1", "Namespace", name="shop", labels=BASELINE))
+    before, after = app("a", pool("size: 1"), deployment()), app("a", pool("size: 10"), PRIVILEGED)
+    expected = ["error object-refused a/0.json", "warning admission-denies a/1.json"]
+    assert change(here, before | others, after) == (expected, {"a": "fails"})
+
+
+def test_a_tighter_crd_warns_of_an_object_that_is_live(asked, here):
+    tighter = app("crds", definition("properties: {size: {type: integer, maximum: 4}}"))
+    found, sync = change(here, app("crds", SIZE) | app("a", pool("size: 5")), tighter)
+    assert (found, sync) == (["warning object-refused a/0.json"], {"a": "ok", "crds": "ok"})
+
+
+def test_replace_is_sent_for_an_object_that_has_not_changed(asked, here):
+    before, after = (
+        app("a", job(), thing("v1", "ConfigMap", data), options=["Replace=true"]) for data in ("", "data: {a: b}")
+    )
+    assert change(here, before, after) == (["error field-immutable a/0.json"], {"a": "fails"})
+
+
+def test_with_no_server_the_sync_is_unchecked_and_the_controllers_rules_run(helm_on_path, here):
+    lay_out(here, app("a", job(), options=["Prunelast=true"]))
+    found, sync = outcome(here)
+    assert (found, sync) == (["warning sync-option-ignored apps/a.json"], {"a": "unchecked"})
+    assert [run(here, *flags).code for flags in ([], ["--strict"], ["--strict", "--stage", "render"])] == [0, 1, 0]
+
+
+def test_a_server_that_does_not_start_leaves_the_sync_unchecked(programs_at_hand, here):
+    script = '#!/bin/sh\n[ "$1" = --version ] && echo Kubernetes v1.34.0 && exit\necho no room >&2\nexit 1\n'
+    broken = lay_out(here, app("a", job()) | {"bin/kube-apiserver": script}).absolute() / "bin/kube-apiserver"
+    broken.chmod(0o755)
+    (application,) = run(here, "--format", "json", "--kube-apiserver", broken).json["applications"]
+    assert (application["status"], application["sync"]) == ("ok", "unchecked")
+    assert application["reason"] == "kube-apiserver did not start: no room"
+
+
+def test_bisect_takes_a_failed_sync_as_its_judge(asked, here):
+    lay_out(here, chart(TEMPLATE, VALUES) | app("web", path="chart"))
+    words = ["bisect", "chart/values.yaml", "--app", "apps/web.json", "--offline", "--repo-url", REPO_URL]
+    found = preflight(*words, "--format", "json")
+    assert (found.code, found.json["verdict"], found.json["lines"]) == (1, "argocd-only", [6])
+    assert "quantities must match" in found.json["argocd_error"]
+    assert preflight(*words, "--stage", "render").code == 0
+
+
+def test_one_server_starts_for_a_cold_cache_and_none_for_a_warm_one(programs_at_hand, here, monkeypatch):
+    started, running = [], server.running
+    monkeypatch.setattr(server, "running", lambda *paths: started.append(paths) or running(*paths))
+    lay_out(here, app("a", job()) | app("b", deployment(), cluster="https://far.example.com"))
+    assert outcome(here) == outcome(here) == ([], {"a": "ok", "b": "ok"})
+    assert len(started) == 1
+
+
+def processes_in(folder):
+    found = {}
+    for entry in Path("/proc").glob("[0-9]*"):
+        try:
+            if (entry / "cwd").readlink().is_relative_to(folder):
+                found[(entry / "comm").read_text().strip()] = entry
+        except OSError:
+            continue
+    return found
+
+
+def wait_for(is_done):
+    deadline = time.monotonic() + 60
+    while not is_done():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_servers_are_private_and_end_with_a_killed_run(programs_at_hand, here):
+    lay_out(here, app("a", job()))
+    cache = Path(os.environ["PREFLIGHT_CACHE_DIR"]).resolve()
+    command = [sys.executable, "-m", "preflight", "check", "--offline", "--repo-url", REPO_URL]
+    told = {"KUBECONFIG": "kubeconfig", "NO_PROXY": "*", "PYTHONPATH": str(Path(__file__).parents[2])}
+    with subprocess.Popen(command, env=os.environ | told, stdout=subprocess.DEVNULL) as check:
+        wait_for(lambda: "kube-apiserver" in processes_in(cache))
+        children = processes_in(cache)
+        environments = b"".join((child / "environ").read_bytes() for child in children.values())
+        etcd, mode = (children["etcd"] / "cmdline").read_bytes(), (children["etcd"] / "cwd").stat().st_mode
+        check.kill()
+    assert b"KUBECONFIG" not in environments and b"PROXY" not in environments
+    assert b"http" not in etcd and stat.S_IMODE(mode) == 0o700
+    wait_for(lambda: not processes_in(cache))
+
+
+def test_the_server_wants_its_token(api_client, monkeypatch):
+    monkeypatch.setitem(api_client._tokens, "stranger", "")
+    assert api_client.send("GET", "/version", user="stranger").status == 401
