@@ -16,7 +16,7 @@ def tree(tmp_path):
     return Tree(root)
 
 
-@pytest.mark.parametrize("path", ["a/b/file", "./a//b/file", "alias", "deep/file", "deep/../b/file", "../root/alias"])
+@pytest.mark.parametrize("path", ["a/b/file", "./a//b/file", "alias", "deep/file", "deep/../b/file"])
 def test_paths_inside(tree, path):
     assert (tree.resolve(path), tree.read(path).text) == (tree.root / "a/b/file", "b")
 

@@ -52,7 +52,7 @@ def after(repository, files, **options):
 
 
 def failing(findings):
-    return sorted(finding.application for finding in findings if finding.severity == "error")
+    return sorted(key.name for finding in findings if finding.severity == "error" for key in finding.apps)
 
 
 def news(result):

@@ -58,12 +58,21 @@ def application(name, *sources, **source):
     return f"{head}spec: {as_yaml(spec).decode().replace(chr(10), chr(10) + '  ')}\n"
 
 
+def application_set(name, generator, made_name, **source):
+    template = {"metadata": {"name": made_name}, "spec": json.loads(application("", **source).partition("spec:")[2])}
+    head = {"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": name}}
+    return json.dumps(head | {"spec": {"generators": [generator], "template": template}}, indent=1)
+
+
 def write(folder: Path, files):
+    """A file that is None is deleted."""
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        if content is None or isinstance(content, Link):
+            (folder / path).unlink(missing_ok=True)
         if isinstance(content, Link):
             (folder / path).symlink_to(content.target)
-        else:
+        elif content is not None:
             (folder / path).write_bytes(content if isinstance(content, bytes) else content.encode())
     return folder
 
@@ -73,7 +82,7 @@ class walk:
 
     def __init__(self, folder: Path, release=DEFAULT, repo_urls=(REPO_URL,), branches=(), **settings):
         found, settings = find_release(release), {"network": Network(offline=True)} | settings
-        copy = WorkingCopy(folder) if (folder / ".git").exists() else None
+        copy = WorkingCopy(folder) if (folder / ".git/HEAD").exists() else None
         settings.setdefault("programs", Given(settings.pop("helm_binaries", ())))
         runtime = Runtime(**{name: settings.pop(name) for name in Runtime._fields if name in settings})
         self.tree = Tree(folder, writable=True, hidden=copy.ignored if copy else ())

@@ -4,7 +4,7 @@ import pytest
 
 from preflight.fetch.network import Network
 from preflight.model.results import Status
-from tests.render.estates import Link, application, chart, config_map, place, rendered, values
+from tests.render.estates import Link, application, chart, config_map, place, rendered, values, walk, write
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 CHART = chart() | {"env/a.yaml": "a: 1\ncolour: red\n", "env/b.yaml": "b: 2\ncolour: blue\n"}
@@ -191,9 +191,10 @@ def test_older_controllers_drop_the_patch_number(tmp_path, release, seen):
     assert result.objects[0].string_at("data", "cluster") == seen
 
 
-def test_render_again_with_other_content(tmp_path):
-    result = rendered(tmp_path, CHART | {"app.yaml": application("demo", **helm(valueFiles=["../env/a.yaml"]))})["demo"]
-    again = result.render_again(result.application, {"env/a.yaml": b"x: 1", "chart/values.yaml": b"z: 2"})
+def test_a_trial_render_with_other_content(tmp_path):
+    walker = walk(write(tmp_path, CHART | {"app.yaml": application("demo", **helm(valueFiles=["../env/a.yaml"]))}))
+    [result] = walker.run().applications.values()
+    again = walker.prober.render(result, edits={"env/a.yaml": b"x: 1", "chart/values.yaml": b"z: 2"})
     assert values(again) == {"x": 1, "z": 2}
     assert place(again.objects[0].get("data", "release").location()) == "chart/templates/probe.yaml:7"
-    assert values(result.render_again(result.application, {})) == {"a": 1, "colour": "red"}
+    assert values(walker.prober.render(result)) == {"a": 1, "colour": "red"}

@@ -109,4 +109,4 @@ def test_with_no_helm_the_rest_is_checked(tmp_path, monkeypatch):
 def test_helm_is_chosen_by_major_version(tmp_path, helm_on_path):
     write(tmp_path, FILES)
     assert "bundles Helm 4.2.1, but charts were rendered with Helm 3.19.0" in walk(tmp_path, "3.5").run().notices[0]
-    assert walk(tmp_path, "3.5", helm_binaries=(str(program("helm", "4.2.0")),)).run().notices == []
+    assert walk(tmp_path, "3.5", helm_binaries=(str(program("helm", "4.2.0")),)).run().notices == ()

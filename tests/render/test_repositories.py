@@ -72,7 +72,7 @@ def test_a_folder_with_no_remote_is_the_url_whose_paths_it_has(tmp_path):
     }
     estate = walk(write(tmp_path, files | {"d/x.yaml": config_map("x")}), repo_urls=()).run()
     assert [item.status for item in estate.applications.values()] == ["ok", "fails", "unchecked"]
-    assert estate.notices == [f"took {REPO_URL} to mean this folder, which has no git remote"]
+    assert estate.notices == (f"took {REPO_URL} to mean this folder, which has no git remote",)
 
 
 def test_another_repository(tmp_path, server):

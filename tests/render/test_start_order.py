@@ -1,7 +1,7 @@
 import pytest
 
 from preflight.files.tree import Tree
-from preflight.render import start_order as module
+from preflight.render.walk import start_order as module
 from tests.render.estates import Link, application, chart, walk, write
 
 
@@ -12,8 +12,8 @@ def _two_cores(monkeypatch):
 
 def found_and_started(folder, files):
     found = walk(write(folder, files)).run().applications.values()
-    started = module.start_order([one.application for one in found], Tree(folder))
-    return "".join(one.application.name for one in found), "".join(one.name for one in started)
+    started = module.start_order(list(found), Tree(folder))
+    return "".join(one.application.name for one in found), "".join(one.key.name for one in started)
 
 
 def test_the_largest_charts_start_first_and_results_keep_their_order(tmp_path):

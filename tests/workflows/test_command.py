@@ -50,10 +50,7 @@ def test_a_repository_without_workflows_loads_none_of_the_rules(tmp_path):
     (tmp_path / "values.yaml").write_text("controller:\n  replicas: 2\n")
     command = [sys.executable, "-X", "importtime", Path(sys.executable).with_name("preflight"), "check"]
     imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
-    assert set(re.findall(r"preflight\.\S*workflows\S*", imports)) == {
-        "preflight.workflows",
-        "preflight.discover.workflow_signs",
-    }
+    assert set(re.findall(r"preflight\.\S*\bworkflows\b\S*", imports)) == set()
 
 
 @pytest.mark.parametrize("name", ["values.yaml", "values-prod.yaml"])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from preflight.rules.registry import all_rules
+
 from functools import cached_property
 
 from preflight.analysis.values_file import Use
@@ -31,7 +33,8 @@ class Mended:
         shown = self._revision.new_names.get(finding.path, finding.path)
         if (path is not None and self._settings.is_excluded(path)) or shown in self._rejected:
             return False
-        if finding.app:
+        # A clash between Applications is mended by renaming or removing one.
+        if finding.app and all_rules()[finding.rule].group != "repository":
             return any(map(self._gets_as_far, finding.apps))
         use = self._uses.get(path or "", Use())
         users = [one.key for one in (*use.given_to_helm, *(reach.rendered for reach in use.reaches))]

@@ -20,8 +20,6 @@ from preflight.snapshot.environment import Environment
 from preflight.snapshot.expansions import Expansion
 from preflight.system import cache
 
-_USUAL_NAMESPACE = "argocd"
-
 
 class Origin(NamedTuple):
     """Where some Applications and ApplicationSets were met."""
@@ -43,7 +41,7 @@ class Pending:
         self.sets: list[tuple[Expansion, Origin]] = []
         self.families: dict[AppKey, Family] = {}
         self.errors: dict[str, Unread] = {}
-        self._seen: set[str] = set()
+        self._seen: set[tuple[str, str]] = set()
         self._alike: Counter[AppKey] = Counter()
 
     def add(self, nodes: Iterable[Mapping], origin: Origin) -> None:
@@ -73,9 +71,11 @@ class Pending:
         place = None if node.string_at("metadata", "name") else (node.file.path, node.start)
         # The same set makes other Applications beside other cluster Secrets.
         family = origin.family if is_application_set(node) and reads_clusters(node) else None
-        where = [origin.environment.name, _namespace(node, origin) or _USUAL_NAMESPACE, place, family]
-        identity = cache.key(json.dumps([*where, *(part and part.plain() for part in parts)], sort_keys=True))
-        if identity in self._seen:
+        content = [origin.environment.name, place, family, *(part and part.plain() for part in parts)]
+        digest = cache.key(json.dumps(content, sort_keys=True))
+        identity = (digest, _namespace(node, origin))
+        # A root that names no namespace may have been applied to any.
+        if identity in self._seen or ((digest, "") in self._seen and origin.maker):
             return False
         if len(self._seen) >= limits.APPLICATIONS:
             error = f"more Applications than the limit of {limits.APPLICATIONS}; the rest are not checked"
