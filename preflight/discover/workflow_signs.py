@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from preflight.documents.nodes import Node
-    from preflight.snapshot.applications import RenderedApplication
+    from preflight.snapshot.applications import RenderedApplication, RenderedSource
 
 CHART_NAME = "argo-workflows"
 KINDS = frozenset({"Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate", "CronWorkflow", "WorkflowEventBinding"})
@@ -49,6 +49,11 @@ def concerns(rendered: RenderedApplication) -> bool:
         ):
             return True
     return False
+
+
+def may_hold_config(source: RenderedSource) -> bool:
+    """The controller's ConfigMap may have any name, and lie among the plain manifests of another Application."""
+    return bool(source.manifest_paths) and any(one.key.kind == "ConfigMap" for one in source.resources)
 
 
 def is_workflow_kind(node: Node) -> bool:

@@ -6,25 +6,23 @@ import contextlib
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin
-
-import requests
-import urllib3
 
 from preflight.fetch import urls
 from preflight.fetch.charts.credentials import Access
 from preflight.fetch.network import Network
-from preflight.fetch.tls import SystemTrust
 from preflight.files.archives import digest_of
 from preflight.model import limits
 from preflight.model.errors import GapReason, Stalled, Unchecked
 from preflight.model.version import __version__
 from preflight.system import cache, log
 
+if TYPE_CHECKING:
+    import requests
+
 _REDIRECTS = 10
 _CHUNK_BYTES = 1 << 16
-_LONGEST_WAIT_SECONDS = 60
-_RATE_LIMIT_SECONDS = 2
 _DOCUMENT_BYTES = 10_000_000
 
 
@@ -44,24 +42,6 @@ class NoTls(Unchecked):
     """Nothing that speaks TLS listens there. A bad certificate is not this."""
 
 
-class _Retry(urllib3.Retry):
-    def get_retry_after(self, response: urllib3.BaseHTTPResponse) -> float | None:
-        seconds = super().get_retry_after(response)
-        if seconds and seconds > _LONGEST_WAIT_SECONDS:
-            raise urllib3.exceptions.ResponseError(f"the server asks for a wait of {seconds:.0f} seconds")
-        return seconds
-
-    def get_backoff_time(self) -> float:
-        """A rate limit that names no wait takes longer to lift than a passing fault."""
-        is_limited = self.history and self.history[-1].status == 429
-        return _RATE_LIMIT_SECONDS * 2.0 ** (len(self.history) - 1) if is_limited else super().get_backoff_time()
-
-
-class _Session(requests.Session):
-    def get_redirect_target(self, resp: requests.Response) -> None:
-        """Leave redirects to the caller. requests would read the whole body of one, even when told not to follow."""
-
-
 class Client:
     """Talks to the server of `home`, which alone is sent `access`. Any other server counts as found in a repository."""
 
@@ -76,19 +56,15 @@ class Client:
         self, url: str, headers: Mapping[str, str] | None = None, form: Mapping[str, str] | None = None
     ) -> Iterator[requests.Response]:
         """A response of status 200 or 304 whose body is still to be read."""
-        retry = _Retry(
-            total=3, connect=1, read=1, other=0, status_forcelist=(429, 500, 502, 503, 504),
-            backoff_factor=0.25, raise_on_status=False,
-        )  # fmt: skip
+        # Loading the HTTP library takes longer than a check that has all that it needs in the cache.
+        from preflight.fetch.session import FAULTS, new_session
+
         try:
-            with _Session() as session:
-                for prefix in ("http://", "https://"):
-                    session.mount(prefix, SystemTrust(self.access.ca_file, retry))
-                with self._follow(session, url, headers or {}, form) as response:
-                    if response.status_code not in (200, 304):
-                        raise BadStatus(response)
-                    yield response
-        except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+            with new_session(self.access.ca_file) as session, self._follow(session, url, headers or {}, form) as got:
+                if got.status_code not in (200, 304):
+                    raise BadStatus(got)
+                yield got
+        except FAULTS as error:
             raise _failure(url, error, self.network.seconds) from error
 
     def read(self, response: requests.Response) -> bytes:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from preflight.argocd.api.schema import SchemaProblem
@@ -11,7 +13,7 @@ from preflight.argocd.repo_server.helm_command import Parameter as Parameter
 from preflight.argocd.repo_server.source_types import SourceType as SourceType
 from preflight.documents.nodes import Mapping, Node
 from preflight.files.tree import Tree
-from preflight.model.errors import Gap
+from preflight.model.errors import Gap, PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.keys import AppKey
 from preflight.model.results import Status
@@ -39,9 +41,16 @@ class HelmInputs:
     chart: Tree
     """The chart's folder with its dependencies in place. Files are shown under the user's own paths."""
     value_files: tuple[ValueFile, ...] = ()
-    inline_values: Node | None = None
-    """`valuesObject`, or else the parsed `values`, placed in the Application's file."""
+    read_inline: Callable[[], Node | None] = lambda: None
+    """Parses when it is first called. Raises for values that are past a limit."""
     parameters: tuple[Parameter, ...] = ()
+
+    @property
+    def inline_values(self) -> Node | None:
+        """`valuesObject`, or else the parsed `values`, placed in the Application's file."""
+        with contextlib.suppress(PreflightError):
+            return self.read_inline()
+        return None
 
 
 @dataclass(frozen=True, eq=False)

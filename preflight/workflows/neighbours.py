@@ -37,6 +37,10 @@ class Neighbours:
                     self._read[shown] = self.tree.read(self._paths[shown])
         return self._read[shown]
 
+    @property
+    def files_read(self) -> tuple[SourceFile, ...]:
+        return tuple(filter(None, self._read.values()))
+
     def document(self, shown: str) -> Node | None:
         file = self.read(shown)
         return next(iter(readable_documents(file)), None) if file else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from preflight.argocd.application import Application
-from preflight.discover.workflow_signs import CHART_NAME, concerns, is_workflow_kind
+from preflight.discover.workflow_signs import CHART_NAME, concerns, is_workflow_kind, may_hold_config
 from preflight.documents.nodes import Node
 from preflight.snapshot.applications import RenderedApplication, RenderedSource, SourceType
 from preflight.workflows.chart_values import ChartUse
@@ -33,7 +33,7 @@ def _survey_source(survey: Survey, rendered: RenderedApplication, source: Render
         survey.reported.add((source.failure.location.path, source.failure.location.line))
     installs = [install._replace(application=key) for install in _installs(survey, application, source, site)]
     # Decoding is costly, and most Applications have nothing to do with Workflows.
-    objects: list[Node] = list(source.objects) if is_concerned or installs or _may_hold_config(source) else []
+    objects: list[Node] = list(source.objects) if is_concerned or installs or may_hold_config(source) else []
     if source.type is SourceType.KUSTOMIZE and source.is_local:
         objects = [survey.as_written(node, source.folder) for node in objects]
     elif source.helm and source.resources:
@@ -55,11 +55,6 @@ def _survey_source(survey: Survey, rendered: RenderedApplication, source: Render
     for controller in controllers:
         controller.trace_to(models, is_certain=bool(installs))
     survey.controllers += controllers
-
-
-def _may_hold_config(source: RenderedSource) -> bool:
-    """The controller's ConfigMap may have any name, and lie among the plain manifests of another Application."""
-    return source.type is SourceType.DIRECTORY and any(one.key.kind == "ConfigMap" for one in source.resources)
 
 
 def _installs(survey: Survey, application: Application, source: RenderedSource, site: Site) -> list[Install]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from preflight.argocd.failures import Stage
+from preflight.model.errors import GapReason
 from tests.harness.cases import REPO_URL, all_cases
 from tests.harness.repo_server import HELM_FOR
 from tests.harness.tools import program
@@ -24,12 +24,13 @@ def test_same_manifests(case, release, tmp_path, repo_server, helm_on_path):
     for result in estate.applications.values():
         if any(source.generators_not_run for source in result.sources):
             continue  # The real repo-server would need the plugin.
-        # What the API server or the controller refuses never reaches the repo-server.
-        if not (result.refusal and result.refusal.stage is Stage.SPEC) and not result.gap:
+        if result.gap and not result.failure:
+            assert result.gap.reason in (GapReason.PARAMETERS, GapReason.OFFLINE), result.gap.message
+        elif result.refusal:
+            # What the API server or the controller refuses never reaches the repo-server.
+            assert case.expected["kind"] == "fails"
+        else:
             fields = result.application.node.plain()
             if fields["spec"].get("source", {}).get("kustomize") == {}:
                 del fields["spec"]["source"]["kustomize"]  # as the controller does
-            real = repo_server(release).render(fields, urls)
-            assert_same(result, real, varies=case.expected.get("varies"))
-        elif result.application.node.file.path == "app.yaml" and not result.application.generated_by:
-            assert case.expected["kind"] == "fails"
+            assert_same(result, repo_server(release).render(fields, urls), varies=case.expected.get("varies"))

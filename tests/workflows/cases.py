@@ -26,11 +26,11 @@ def expected(case):
 def check_folder(folder, version=None):
     tree = Tree(folder, writable=True)
     files = (tree.read(path) for path in tree.files if path.endswith((".yaml", ".yml")) and tree.is_file(path))
-    return check_workflows(tree, [file for file in files if is_relevant(file.data)], [], version)[0]
+    return list(check_workflows(tree, [file for file in files if is_relevant(file.data)], [], version)[0])
 
 
 def check_text(text, version=None):
-    return check_workflows(None, [SourceFile("a.yaml", text.encode(errors="surrogateescape"))], [], version)[0]
+    return list(check_workflows(None, [SourceFile("a.yaml", text.encode(errors="surrogateescape"))], [], version)[0])
 
 
 def fixed_files(findings):

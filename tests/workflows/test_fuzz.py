@@ -91,7 +91,7 @@ def test_any_value_in_any_place_is_survived(case):
         parent[path[-1]] = chance.choice(odd)
         documents = [changed, *(one.plain() for one in readable_documents(file) if one.start != root.start)]
         mutant = file.with_text("".join(f"---\n{json.dumps(one)}\n" for one in documents))
-        findings, _ = check_workflows(None, [mutant, *(one for one in files if one is not file)], [], None)
+        findings, *_ = check_workflows(None, [mutant, *(one for one in files if one is not file)], [], None)
         assert all(1 <= one.line <= one.location.file.line_count for one in findings)
 
 

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar, cast
 from urllib.parse import urlencode, urljoin
-from urllib.request import parse_http_list, parse_keqv_list
 
 from preflight.fetch import urls
 from preflight.fetch.charts.credentials import DOCKER_HUB, IDENTITY_TOKEN, Access, Login, registry_login
@@ -163,6 +162,8 @@ class Registry:
         login = registry_login(self._address.authority)
         if kind.lower() == "basic" and login:
             return login.header
+        from urllib.request import parse_http_list, parse_keqv_list
+
         challenge = parse_keqv_list(parse_http_list(rest))
         if kind.lower() != "bearer" or not challenge.get("realm"):
             raise refusal

@@ -143,11 +143,10 @@ def _add_workflows(found: Inspection, target: Target, settings: Settings) -> Non
         files = named if any(workflow_signs.is_relevant(file.data) for file in named) else []
     applications = list(found.snapshot.applications.values()) if found.snapshot else []
     if files or any(map(workflow_signs.concerns, applications)):
-        from preflight.jobs.check.workflows import check_workflows
+        from preflight.jobs.check.workflows import remembered_check
 
-        findings, notices = check_workflows(
-            target.tree, files, applications, settings.default.argo_workflows, settings.off
-        )
+        version = settings.default.argo_workflows
+        findings, notices = remembered_check(target.tree, files, applications, version, settings.off)
         found.findings.extend(findings)
         found.notices.extend(notices)
         found.examined.extend(files)

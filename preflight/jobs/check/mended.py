@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from preflight.rules.registry import all_rules
-
 from functools import cached_property
 
 from preflight.analysis.values_file import Use
@@ -14,6 +12,7 @@ from preflight.jobs.check.values import values_files
 from preflight.model.findings import Finding
 from preflight.model.keys import AppKey
 from preflight.model.results import Status
+from preflight.rules.registry import all_rules
 from preflight.settings.resolved import Settings
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.controller.spec import field
@@ -52,7 +52,7 @@ def plan_helm(job: Job) -> Plan:
     chart = job.once((job.tree, job.source.folder), lambda: read_chart(job.tree, job.source.folder)).edited(job.edits)
     parameters = helm_command.set_parameters(spec, job.variables, release)
     name = helm_command.release_name(job.application, spec)
-    inputs = job.source.helm = HelmInputs(name, chart, (), _inline_node(job), tuple(parameters))
+    inputs = job.source.helm = HelmInputs(name, chart, (), cache(partial(_inline_node, job)), tuple(parameters))
     inputs = job.source.helm = replace(inputs, value_files=tuple(list_value_files(job)))
     defaults = joined(job.source.folder, "values.yaml")
     job.inputs.has_listing |= any(one.tree and (not one.file or one.path == defaults) for one in inputs.value_files)
@@ -108,6 +108,7 @@ def _objects(
     set_files: Sequence[tuple[Parameter, SourceFile]],
 ) -> list[Mapping]:
     helm, files = job.tools.helm(job.environment.release), [*values, *(file for _, file in set_files)]
+    inputs.read_inline()  # Helm is not given values that are past a limit.
     confined = _confined(job, chart)
 
     def arguments(paths: Sequence[str]) -> list[str]:

@@ -43,7 +43,9 @@ def _is_accepted(request: Request, snapshot: Snapshot) -> bool:
     if rendered := snapshot.applications.get(request.key):
         return not rendered.refusal
     node, release = request.application.node, request.environment.release
-    return not refusal_of(replace(request.application, node=schema.stored(node, release)), schema.admit(node, release))
+    return not refusal_of(
+        replace(request.application, node=schema.stored(node, release)), schema.admit(node, release), release
+    )
 
 
 def _finding(first: Request, request: Request) -> Finding:
