@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
 from typing import Any
 
 from preflight.argocd.releases import DEFAULT, Tracking
@@ -28,16 +29,20 @@ def add_render_flags(parser: argparse.ArgumentParser, app_help: str) -> None:
     flag("--config", metavar="FILE", help="default: .preflight.toml in the repository's root")
 
     flag = parser.add_argument_group("programs and the network").add_argument
-    flag("--helm", metavar="PATH", dest="helm_binaries", action="append", help="a Helm to use; one a major version")
-    flag("--kustomize", metavar="PATH", dest="kustomize_binary", help="the Kustomize to use")
-    flag("--kube-apiserver", metavar="PATH", dest="api_server_binary", help="the kube-apiserver to use")
-    flag("--etcd", metavar="PATH", dest="etcd_binary", help="the etcd to use")
+    add_program_flags(flag)
     seconds = f"how long one run of a program may take (default: {limits.PROCESS_SECONDS:g})"
     flag("--timeout", metavar="SECONDS", type=positive_seconds, help=seconds)
     flag("--offline", action="store_true", help="fetch nothing; what is not in the cache is unchecked")
     hosts = "follow the repository's URLs only to these hosts, over plain HTTP too"
     flag("--allow-host", metavar="HOST", action="extend", type=comma_separated, help=hosts)
     flag("--verbose", action="store_true", help="show each command, fetch and cache hit on standard error")
+
+
+def add_program_flags(flag: Callable[..., object]) -> None:
+    flag("--helm", metavar="PATH", dest="helm_binaries", action="append", help="a Helm to use; one a major version")
+    flag("--kustomize", metavar="PATH", dest="kustomize_binary", help="the Kustomize to use")
+    flag("--kube-apiserver", metavar="PATH", dest="api_server_binary", help="the kube-apiserver to use")
+    flag("--etcd", metavar="PATH", dest="etcd_binary", help="the etcd to use")
 
 
 def options_from(arguments: argparse.Namespace, progress: Progress) -> Options:

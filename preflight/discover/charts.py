@@ -28,7 +28,7 @@ def chart_folders(tree: Tree, excluded: Excluded) -> list[str]:
         for folder in folders
         if inner.isdisjoint(folders_above(joined(folder, "Chart.yaml")))
         and not excluded(joined(folder, "Chart.yaml"))
-        and _has_content(tree, folder)
+        and has_content(tree, folder)
     ]
 
 
@@ -47,7 +47,8 @@ def chart_around(tree: Tree, path: str) -> str | None:
     return next((folder for folder in folders_above(path) if tree.is_file(joined(folder, "Chart.yaml"))), None)
 
 
-def _has_content(tree: Tree, folder: str) -> bool:
+def has_content(tree: Tree, folder: str) -> bool:
+    """Whether the chart in a folder has anything to render."""
     if any(tree.is_folder(joined(folder, part)) for part in _PARTS):
         return True
     return any(tree.glance(joined(folder, name), _names_dependencies) for name in ("Chart.yaml", "requirements.yaml"))

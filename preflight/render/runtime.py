@@ -18,6 +18,8 @@ class Runtime(NamedTuple):
     network: Network
     programs: Given = Given()
     process_seconds: float = limits.PROCESS_SECONDS
+    output_bytes: int | None = None
+    """How much one render may print, if less than any program may."""
 
 
 class Identity(NamedTuple):

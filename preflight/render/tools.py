@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from preflight.argocd.releases import Release
+from preflight.model import limits
 from preflight.model.errors import GapReason, Unchecked
 from preflight.programs.choice import Programs
 from preflight.programs.needs import Program
@@ -67,7 +68,8 @@ class Tools:
     def run(self, command: Sequence[str], folder: Path | None = None, stdin: bytes = b"") -> Finished:
         with self._slots:
             seconds = self.runtime.process_seconds
-            done = processes.run(command, cwd=folder, env=self._environment(), stdin=stdin, seconds=seconds)
+            room = processes.Room(self.runtime.output_bytes, limits.RENDER_MEMORY_BYTES)
+            done = processes.run(command, cwd=folder, env=self._environment(), stdin=stdin, seconds=seconds, room=room)
         name = Path(command[0]).name
         if done.code < 0:
             raise Unchecked(f"{name} was killed by signal {-done.code}", GapReason.MACHINE)

@@ -28,7 +28,7 @@ Child = subprocess.Popen[bytes]
 
 
 class Overran(Unchecked):
-    """A program was stopped at the limit on time or output."""
+    """A program was stopped at the limit on time, output or memory."""
 
     def __init__(self, message: str) -> None:
         super().__init__(message, GapReason.LIMIT)
@@ -38,6 +38,16 @@ class Finished(NamedTuple):
     code: int
     stdout: bytes
     stderr: bytes
+
+
+class Room(NamedTuple):
+    """How many bytes a program may write, if fewer than usual, and how many it may hold."""
+
+    output: int | None = None
+    memory: int | None = None
+
+
+_ANY_MEMORY = Room()
 
 
 class _Run:
@@ -103,6 +113,7 @@ def run(
     env: Mapping[str, str] | None = None,
     stdin: bytes = b"",
     seconds: float = limits.PROCESS_SECONDS,
+    room: Room = _ANY_MEMORY,
 ) -> Finished:
     """Run a program to its end."""
     name = Path(command[0]).name
@@ -116,7 +127,7 @@ def run(
             raise Unchecked(message, GapReason.MACHINE) from error
         given.seek(0)
         with _started(command, cwd, env, given, out, err) as child:
-            _wait(child, name, seconds, (out, err))
+            _wait(child, name, seconds, room, (out, err))
         out.seek(0)
         err.seek(0)
         return Finished(child.returncode, out.read(), err.read())
@@ -168,20 +179,29 @@ def _cannot_start(name: str, error: OSError | ValueError) -> Unchecked:
     return Unchecked(f"cannot run {name}: {error.strerror}", reasons.get(error.errno or 0, GapReason.MACHINE))
 
 
-def _wait(child: Child, name: str, seconds: float, outputs: Sequence[IO[bytes]]) -> None:
+def _wait(child: Child, name: str, seconds: float, room: Room, outputs: Sequence[IO[bytes]]) -> None:
     # Popen.wait(timeout) polls with sleeps of up to 50 ms, which is half of a `helm template`.
     waiter = threading.Thread(target=child.wait, daemon=True)
     waiter.start()
-    deadline = time.monotonic() + seconds
+    deadline, most_output = time.monotonic() + seconds, room.output or limits.PROCESS_OUTPUT_BYTES
     while True:
         waiter.join(_WATCH_SECONDS)
         raise_if_stopped()
-        if sum(os.fstat(output.fileno()).st_size for output in outputs) > limits.PROCESS_OUTPUT_BYTES:
-            raise Overran(f"{name} wrote more than {limits.PROCESS_OUTPUT_BYTES // 1_000_000} MB and was stopped")
+        if sum(os.fstat(output.fileno()).st_size for output in outputs) > most_output:
+            raise Overran(f"{name} wrote more than {most_output // 1_000_000} MB and was stopped")
         if not waiter.is_alive():
             return
+        if room.memory and _resident_bytes(child) > room.memory:
+            raise Overran(f"{name} took more than {room.memory // 1_000_000} MB of memory and was stopped")
         if time.monotonic() > deadline:
             raise Overran(f"{name} did not finish in {seconds:g} seconds and was stopped")
+
+
+def _resident_bytes(child: Child) -> int:
+    """0 where the system has no /proc."""
+    with contextlib.suppress(OSError):
+        return int(Path(f"/proc/{child.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    return 0
 
 
 def _kill(child: Child) -> None:

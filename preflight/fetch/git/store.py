@@ -85,9 +85,10 @@ class Store:
         except GitFailed:
             return None
 
-    def entries(self, commit: str) -> dict[str, TreeEntry]:
-        """Every file, link and submodule of a commit, by path."""
-        rows = (row.partition("\t") for row in self.git.ls_tree("-r", "-z", commit).split("\0") if row)
+    def entries(self, commit: str, below: str = "") -> dict[str, TreeEntry]:
+        """Every file, link and submodule of a commit, or those at and `below` a path."""
+        listing = self.git.ls_tree("-r", "-z", commit, *(["--", below] if below else []))
+        rows = (row.partition("\t") for row in listing.split("\0") if row)
         return {path: TreeEntry(*facts.split(" ")[::2]) for facts, _, path in rows}
 
     def read(self, name: str, shown: str) -> bytes:
@@ -118,6 +119,12 @@ class Store:
     def export(self, commit: str, destination: Path) -> None:
         index = {"GIT_INDEX_FILE": str(self.folder / "index"), "GIT_WORK_TREE": str(destination)}
         self.git.read_tree("--reset", "-u", "--no-sparse-checkout", commit, env=index, kill_after_timeout=600)
+
+    def export_part(self, commit: str, paths: Sequence[str], destination: Path) -> None:
+        """Only these files and folders. Unlike the other methods, it may run in several threads at once."""
+        with cache.scratch() as own:
+            index = {"GIT_INDEX_FILE": str(own / "index"), "GIT_WORK_TREE": str(destination)}
+            self.git.restore(f"--source={commit}", "--worktree", "--", *(path or "." for path in paths), env=index)
 
     def close(self) -> None:
         self._reader.clear_cache()
