@@ -2,9 +2,7 @@
 
 import pytest
 
-from tests.rules.repositories import application, chart, config_map, run, write
-
-pytestmark = pytest.mark.real
+from tests.rules.repositories import application, chart, config_map, marks_for, run, write
 
 BROKEN = "apiVersion: v1\nkind: ConfigMap\nmetadata: a: b #<\n"
 ANNOTATED = config_map(metadata="annotations: {{ toJson .Values.annotations }}")
@@ -63,7 +61,7 @@ def lines(findings):
     return sorted(f"{found['path']}:{found['line']}" for found in findings)
 
 
-@pytest.mark.parametrize("files", SEVERAL.values(), ids=SEVERAL)
+@pytest.mark.parametrize("files", [pytest.param(one, id=name, marks=marks_for(one)) for name, one in SEVERAL.items()])
 def test_each_cause_is_one_error(files, tmp_path):
     marked = write(tmp_path, files)
     findings = raised(tmp_path)
@@ -71,6 +69,7 @@ def test_each_cause_is_one_error(files, tmp_path):
     assert {found["severity"] for found in findings} == {"error"}
 
 
+@pytest.mark.real
 def test_a_second_cause_leaves_the_fingerprint_of_the_first(tmp_path):
     def fingerprints(annotations):
         write(tmp_path, {"app.yaml": application("path: chart")} | chart(f"annotations: {annotations}", ANNOTATED))

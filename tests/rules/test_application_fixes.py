@@ -4,8 +4,6 @@ import pytest
 
 from tests.rules.repositories import application, chart, config_map, run, write
 
-pytestmark = pytest.mark.real
-
 NEEDS_STRINGS = chart("a: x\nb: x", config_map(data="k: x{{ trunc 3 .Values.a }}{{ trunc 3 .Values.b }}"))
 ANNOTATED = chart(template=config_map(metadata="annotations: {{ toJson .Values.annotations }}"))
 
@@ -22,6 +20,7 @@ def fixed(folder, files, path, **options):
     return (folder / path).read_bytes().decode()
 
 
+@pytest.mark.real
 def test_commas_are_escaped_for_an_old_release(tmp_path):
     files = chart() | {"app.yaml": with_helm("parameters: [{name: a, value: 'x,,z'}]")}
     assert r'value: "x\\,\\,z"' in fixed(tmp_path, files, "app.yaml", release="2.12.3")
@@ -37,6 +36,7 @@ def test_a_json_file_that_is_no_manifest_is_excluded(tmp_path):
     assert 'exclude: "{a.json,b.json}"' in fixed(tmp_path, files, "app.yaml", release="2.12.3")
 
 
+@pytest.mark.real
 @pytest.mark.parametrize(
     "files",
     [

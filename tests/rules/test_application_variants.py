@@ -6,9 +6,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from tests.harness.cases import REPO_URL
-from tests.rules.repositories import application, chart, config_map, indented, run, write
-
-pytestmark = pytest.mark.real
+from tests.rules.repositories import application, chart, config_map, indented, needs_programs, run, write
 
 
 class Variant(NamedTuple):
@@ -340,17 +338,26 @@ VARIANTS = {
 }
 
 
-@pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
-def test_the_fault_is_found_and_the_status_is_the_real_one(variant, tmp_path, repo_server):
+def judged(variant, folder):
+    """The report, once its findings are seen to be the expected ones."""
     text = application(*([variant.sources] if isinstance(variant.sources, str) else variant.sources))
-    marked = write(tmp_path, {"app.yaml": text, **variant.files})
-    report = run(tmp_path, release=variant.release)
-
-    server = repo_server(variant.release)
-    real = server.render(YAML(typ="safe").load(tmp_path / "app.yaml"), {REPO_URL: server.commit(tmp_path)})
-    assert [found["status"] == "ok" for found in report["applications"]] == [real.ok], real.error
-
+    marked = write(folder, {"app.yaml": text, **variant.files})
+    report = run(folder, release=variant.release)
     raised = [found for found in report["findings"] if found["severity"] != "note"]
     assert [f"{found['severity']} {found['rule']}" for found in raised] == [variant.expected] * bool(variant.expected)
     assert {f"{found['path']}:{found['line']}" for found in raised} == marked
     assert all(variant.fix in (found["fix"] or "") for found in raised)
+    return report
+
+
+@pytest.mark.parametrize("name", [name for name, variant in VARIANTS.items() if not needs_programs(variant.files)])
+def test_the_fault_of_a_directory_source_is_found_with_no_program(name, tmp_path):
+    assert judged(VARIANTS[name], tmp_path)["applications"]
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
+def test_the_fault_is_found_and_the_status_is_the_real_one(variant, tmp_path, repo_server):
+    report, server = judged(variant, tmp_path), repo_server(variant.release)
+    real = server.render(YAML(typ="safe").load(tmp_path / "app.yaml"), {REPO_URL: server.commit(tmp_path)})
+    assert [found["status"] == "ok" for found in report["applications"]] == [real.ok], real.error

@@ -5,13 +5,13 @@ import pytest
 from preflight.model.findings import Severity
 from preflight.rules.registry import all_rules
 from tests.harness.cases import all_cases
-from tests.rules.repositories import places, run
-
-pytestmark = pytest.mark.real
+from tests.rules.repositories import case_parameters, places, run
 
 
 def cases(*kinds):
-    return pytest.mark.parametrize("case", [case for case in all_cases() if case.expected["kind"] in kinds], ids=str)
+    return pytest.mark.parametrize(
+        "case", case_parameters(case for case in all_cases() if case.expected["kind"] in kinds)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +52,7 @@ def test_a_harmless_case_gets_no_error_and_no_warning_about_argocd(case, finding
     assert [found for found in raised if found["rule"] not in of_helm] == []
 
 
+@pytest.mark.real
 def test_every_rule_on_applications_has_a_case(findings):
     reported = {found["rule"] for case in all_cases() for found in findings(case)}
     assert {rule.id for rule in all_rules().values() if rule.subject == "application"} - reported == set()

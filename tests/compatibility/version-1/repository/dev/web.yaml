@@ -1,0 +1,16 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: web
+spec: {
+   "project": "default",
+   "destination": {
+    "name": "in-cluster",
+    "namespace": "shop"
+   },
+   "source": {
+    "repoURL": "https://git.example.com/team/deploy.git",
+    "targetRevision": "HEAD",
+    "path": "dev/manifests"
+   }
+  }
