@@ -1,4 +1,4 @@
-"""Two public GitOps repositories. Neither commits a root Application."""
+"""Public repositories, at fixed commits. Neither of the two GitOps ones commits a root Application."""
 
 from typing import NamedTuple
 
@@ -22,8 +22,8 @@ class Public(NamedTuple):
     def walk(self, folder):
         return walk(folder, repo_urls=(self.url,))
 
-    def render(self, folder, root=None):
-        return self.walk(folder).run([SourceFile("root.yaml", root or self.root.encode())])
+    def render(self, folder):
+        return self.walk(folder).run([SourceFile("root.yaml", self.root.encode())])
 
 
 GOVUK = Public(
@@ -32,3 +32,5 @@ GOVUK = Public(
     {"path": "charts/app-config", "helm": {"valueFiles": ["values-integration.yaml"]}},
 )
 EXAMPLES = Public("argoproj/argocd-example-apps", "0d521c6e049889134f3122eb32d7ed342f43ca0d", {"path": "apps"})
+BITNAMI = ("bitnami/charts", "5165628ae06697f8f68a670bef7739d93c4b7f44")
+PROMETHEUS = ("prometheus-community/helm-charts", "cf408a290aec489277a94450bb3511432477a53a")

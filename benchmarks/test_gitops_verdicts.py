@@ -1,6 +1,7 @@
 """Agreement with the real Argo CD on public repositories. It is here, and not in tests/, because it fetches them."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ from tests.render.estates import Link, write
 from tests.render.parity import assert_same
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
+VERDICTS = Path(__file__).parents[1] / "corpus/gitops.jsonl"
 APP = "charts/generic-govuk-app"
 MARKED = "# apiVersion: v1\n# kind: Secret\n# metadata:\nreplicas: 1\n"
 NUMBER = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: planted\n  annotations:\n    port: 9090\n"
@@ -47,20 +49,18 @@ FAULTS = [
 ]
 
 
-@pytest.mark.shared
 @pytest.mark.parametrize("repository", [EXAMPLES, GOVUK], ids=lambda repository: repository.name)
-def test_status_and_object_count(repository, public_repo, shared):
-    rows = map(json.loads, (shared / "verdicts/gitops.jsonl").read_text().splitlines())
+def test_status_and_object_count(repository, public_repo):
+    rows = map(json.loads, VERDICTS.read_text().splitlines())
     recorded = [row for row in rows if (row["repo"], row["commit"]) == repository[:2]]
-    root = (shared / "gitops-roots" / f"{repository.name.replace('/', '+')}.yaml").read_bytes()
-    estate = repository.render(public_repo(*repository[:2]), root)
+    estate = repository.render(public_repo(*repository[:2]))
 
     def verdict(result):
         if result.status == "ok":
-            return {"status": "ok", "objects": len(result.objects)}
+            return {"status": "ok", "objects": len(result.resources)}
         return {"status": "needs-outside" if result.status == "unchecked" else "fails"}
 
-    assert len(estate.applications.values()) == len(recorded)
+    assert len(estate.applications) == len(recorded)
     ours = {result.application.name: verdict(result) for result in estate.applications.values()}
     assert ours == {row["application"]: row["argocd"]["3.4.3"] for row in recorded}
 

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,6 +16,7 @@ from tests.harness.cases import REPO_URL
 from tests.render.estates import application, chart, config_map, write
 
 pytestmark = pytest.mark.usefixtures("helm_on_path")
+RENDER = ("--offline", "--stage", "render")
 
 
 def bare_calls(estate, folder, scratch):
@@ -36,7 +39,7 @@ def test_govuk(race, public_repo, tmp_path):
     folder = public_repo(GOVUK.name, GOVUK.commit)
     calls = bare_calls(GOVUK.render(folder), folder, tmp_path)
     root = write(tmp_path, {"root.yaml": GOVUK.root}) / "root.yaml"
-    check = ["preflight", "check", folder, "--app", root, "--repo-url", GOVUK.url, "--offline", "--format", "json"]
+    check = ["preflight", "check", folder, "--app", root, "--repo-url", GOVUK.url, *RENDER, "--format", "json"]
 
     def bare():
         with ThreadPoolExecutor(CORES) as pool:
@@ -47,12 +50,18 @@ def test_govuk(race, public_repo, tmp_path):
             check, capture_output=True, env=os.environ | {"PREFLIGHT_CACHE_DIR": f"{tmp_path}/c"}
         ).stdout
 
+    def edited():
+        with (folder / "charts/licensify/values.yaml").open("a") as values:
+            values.write(f"edit{time.time_ns()}: 1\n")
+        again()
+
     first = again()
     assert sum(item["status"] == "ok" for item in json.loads(first)["applications"]) == len(calls) == 68
     assert again() == first
-    costs = race(3, bare=bare, cold=check, second=again)
+    costs = race(3, bare=bare, cold=check, second=again, edited=edited)
     assert costs["cold"].seconds <= 1.3 * costs["bare"].seconds
     assert costs["second"].seconds <= costs["cold"].seconds / 5
+    assert costs["edited"].seconds <= costs["cold"].seconds / 8
 
 
 @pytest.mark.parametrize("kind", ["chart", "manifests"])
@@ -72,7 +81,7 @@ def test_a_thousand_generated_applications(race, tmp_path, kind):
                 if kind == "chart"
                 else {f"teams/team-{n}/map.yaml": config_map(f"c{n}")}
             )
-        return ["preflight", "check", write(tmp_path / str(count), files), "--repo-url", REPO_URL, "--offline"]
+        return ["preflight", "check", write(tmp_path / str(count), files), "--repo-url", REPO_URL, *RENDER]
 
     hundred, thousand = check(100), check(1000)
     listed = json.loads(subprocess.run([*hundred, "--format", "json"], capture_output=True).stdout)["applications"]
@@ -86,7 +95,34 @@ def test_ten_times_the_parameters(race, tmp_path):
     def check(count):
         helm = {"parameters": [{"name": f"labels.key{n}", "value": "x"} for n in range(count)]}
         files = chart() | {"app.yaml": application("demo", path="chart", helm=helm)}
-        return ["preflight", "check", write(tmp_path / str(count), files), "--repo-url", REPO_URL, "--offline"]
+        return ["preflight", "check", write(tmp_path / str(count), files), "--repo-url", REPO_URL, *RENDER]
 
     costs = race(3, few=check(2_000), many=check(20_000))
+    assert costs["many"].seconds <= 12 * costs["few"].seconds
+
+
+def test_a_hundred_applications_of_kube_prometheus_stack_fit_in_800_mb(race, public_repo, tmp_path):
+    charts, folder = public_repo(*PROMETHEUS) / "charts", tmp_path / "repository"
+    stack = shutil.copytree(charts / "kube-prometheus-stack", folder / "stack")
+    # Its dependencies are published elsewhere. One from the same repository stands in for them.
+    text = (stack / "Chart.yaml").read_text()
+    write(stack, {"Chart.yaml": text[: text.index("\ndependencies:")] + "\n", "Chart.lock": None})
+    shutil.copytree(charts / "prometheus-node-exporter", stack / "charts/prometheus-node-exporter")
+    for n in range(100):
+        source = {"path": "stack", "helm": {"valueFiles": [f"../values/{n}.yaml"]}}
+        write(
+            folder, {f"apps/{n}.yaml": application(f"team-{n}", **source), f"values/{n}.yaml": f"nameOverride: t{n}\n"}
+        )
+    rendered = ["preflight", "render", "team-0", folder, "--repo-url", REPO_URL, "--offline"]
+    assert len(subprocess.run(rendered, capture_output=True, check=True).stdout) > 3_000_000
+    assert race(1, hundred=["preflight", "check", folder, "--repo-url", REPO_URL, *RENDER])["hundred"].megabytes < 800
+
+
+def test_ten_times_the_missing_folders(race, tmp_path):
+    def check(count):
+        files = {f"d/{n}/map.yaml": config_map("a") for n in range(count)}
+        files |= {f"apps/{n}.yaml": application(f"a{n}", path=f"d/x{n}") for n in range(count)}
+        return ["preflight", "check", write(tmp_path / str(count), files), "--repo-url", REPO_URL, *RENDER]
+
+    costs = race(1, few=check(400), many=check(4_000))
     assert costs["many"].seconds <= 12 * costs["few"].seconds

@@ -2,26 +2,42 @@
 
 import shutil
 
+import pytest
+
+from benchmarks.gitops import BITNAMI
 from preflight import api
+from tests.harness.cases import REPO_URL
+from tests.render.estates import application, write
 from tests.servers.content import GitRepository
 
-BITNAMI = ("bitnami/charts", "5165628ae06697f8f68a670bef7739d93c4b7f44")
 CHART = "bitnami/nginx"
 
 
-def with_one_file_changed(folder):
+def with_one_file_changed(folder, has_applications):
+    charts = [chart.parent.relative_to(folder) for chart in folder.glob("*/*/Chart.yaml")]
+    # Its one dependency is vendored, so that the changed chart renders with no network.
+    shutil.copytree(folder / "bitnami/common", folder / CHART / "charts/common")
+    if has_applications:
+        write(folder, {f"apps/{chart.name}.yaml": application(chart.name, path=str(chart)) for chart in charts})
     repository = GitRepository(folder)
+    repository.git("remote", "add", "origin", REPO_URL)
     repository.commit({})
     repository.git("gc", "--quiet")
     values = (folder / CHART / "values.yaml").read_text()
     repository.commit({f"{CHART}/values.yaml": f"{values}replicaCount: 2\n"})
-    assert [finding.rule for finding in api.check(folder, since="HEAD^").findings] == ["duplicate-key"]
-    return ["preflight", "check", str(folder), "--since", "HEAD^"]
+    result = api.check(folder, since="HEAD^", offline=True, stage="render")
+    assert [finding.rule for finding in result.findings] == ["duplicate-key"]
+    assert ("nginx", "ok") in [(one.name, one.status) for one in result.applications]
+    return ["preflight", "check", str(folder), "--since", "HEAD^", "--offline", "--stage", "render"]
 
 
-def test_one_file_among_118_charts_takes_at_most_half_as_long_again_as_in_its_chart_alone(public_repo, race, tmp_path):
+@pytest.mark.usefixtures("helm_on_path")
+@pytest.mark.parametrize("has_applications", [False, True], ids=["charts", "applications"])
+def test_one_among_118_takes_at_most_half_as_long_again_as_alone(public_repo, race, tmp_path, has_applications):
     tree = public_repo(*BITNAMI)
     assert len(list(tree.rglob("Chart.yaml"))) == 118
-    shutil.copytree(tree / CHART, tmp_path / "alone" / CHART)
-    best = race(7, among_all=with_one_file_changed(tree), alone=with_one_file_changed(tmp_path / "alone"))
+    for chart in (CHART, "bitnami/common"):
+        shutil.copytree(tree / chart, tmp_path / "alone" / chart)
+    among_all, alone = (with_one_file_changed(folder, has_applications) for folder in (tree, tmp_path / "alone"))
+    best = race(7, among_all=among_all, alone=alone)
     assert best["among_all"].seconds <= 1.5 * best["alone"].seconds

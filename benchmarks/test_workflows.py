@@ -13,7 +13,7 @@ from tests.harness.helm import Helm
 from tests.workflows.cases import check_folder, check_text, workflow
 
 RUN = "import sys; from preflight.cli.main import main; sys.argv[0] = 'preflight'; sys.exit(main())"
-WITHOUT_RULES = f"from preflight.jobs.check.inspect import Inspection as I; I._check_workflows = lambda _: None; {RUN}"
+WITHOUT_RULES = f"from preflight.jobs.check import inspection as i; i._add_workflows = lambda *_: None; {RUN}"
 APPLICATION = {
     "apiVersion": "argoproj.io/v1alpha1",
     "kind": "Application",

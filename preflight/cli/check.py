@@ -19,10 +19,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     targets = "a file, - for standard input, a folder, a .tgz, a git URL[@REF] or a published chart (default: .)"
     flag("targets", nargs="*", metavar="TARGET", help=targets)
-    flag("--format", choices=FORMATS, default="text")
+    flag("--format", choices=FORMATS, default="text", help="the form of the report (default: text)")
     flag("--stage", choices=STAGES, help="how far to go (default: sync); render starts no API server")
     flag("--notes", action="store_true", help="show notes too")
-    flag("--fail-on", choices=("error", "warning", "never"), default="error", help="default: error")
+    flag(
+        "--fail-on",
+        choices=("error", "warning", "never"),
+        default="error",
+        help="the mildest finding that fails the check (default: error)",
+    )
     flag("--strict", action="store_true", help="fail if anything is unchecked")
     editing = parser.add_mutually_exclusive_group().add_argument
     editing("--fix", action="store_true", help="make the edits that are proven safe, in local files")

@@ -15,18 +15,34 @@ from preflight.settings.options import Options
 def add_render_flags(parser: argparse.ArgumentParser, app_help: str) -> None:
     flag = parser.add_argument_group("Argo CD and its cluster").add_argument
     flag("--argocd", metavar="VERSION", help=f"the Argo CD release, from 2.8 on (default: {DEFAULT})")
-    flag("--tracking", choices=[str(method) for method in Tracking], help="default: that of the release")
-    flag("--kube-version", metavar="VERSION", help="the Kubernetes version that charts see")
-    flag("--api-versions", metavar="LIST", action="extend", type=comma_separated, help="further APIs that charts see")
-    flag("--cluster-secrets", metavar="FILE", help="cluster Secrets for the clusters generator")
+    flag(
+        "--tracking",
+        choices=[str(method) for method in Tracking],
+        help="how Argo CD marks its objects (default: as the release does)",
+    )
+    flag("--kube-version", metavar="VERSION", help="the cluster's Kubernetes version")
+    flag(
+        "--api-versions",
+        metavar="LIST",
+        action="extend",
+        type=comma_separated,
+        help="APIs that the cluster has beyond the built-in ones",
+    )
+    flag("--cluster-secrets", metavar="FILE", help="a file of cluster Secrets for the clusters generator")
 
     flag = parser.add_argument_group("the repository").add_argument
     flag("--app", metavar="FILE", dest="apps", action="append", help=app_help)
     only = "only this environment of the config; may be repeated"
     flag("--environment", metavar="NAME", dest="environments", action="append", help=only)
-    flag("--repo-url", metavar="URL", dest="repo_urls", action="append", help="a URL that means this checkout")
-    flag("--branch", metavar="NAME", dest="branches", action="append", help="a revision that means this checkout")
-    flag("--config", metavar="FILE", help="default: .preflight.toml in the repository's root")
+    flag("--repo-url", metavar="URL", dest="repo_urls", action="append", help="a repoURL that stands for this checkout")
+    flag(
+        "--branch",
+        metavar="NAME",
+        dest="branches",
+        action="append",
+        help="a targetRevision that stands for this checkout",
+    )
+    flag("--config", metavar="FILE", help="the config to use (default: .preflight.toml in the repository's root)")
 
     flag = parser.add_argument_group("programs and the network").add_argument
     add_program_flags(flag)
@@ -39,7 +55,13 @@ def add_render_flags(parser: argparse.ArgumentParser, app_help: str) -> None:
 
 
 def add_program_flags(flag: Callable[..., object]) -> None:
-    flag("--helm", metavar="PATH", dest="helm_binaries", action="append", help="a Helm to use; one a major version")
+    flag(
+        "--helm",
+        metavar="PATH",
+        dest="helm_binaries",
+        action="append",
+        help="the Helm to use; give it twice to offer both Helm 3 and Helm 4",
+    )
     flag("--kustomize", metavar="PATH", dest="kustomize_binary", help="the Kustomize to use")
     flag("--kube-apiserver", metavar="PATH", dest="api_server_binary", help="the kube-apiserver to use")
     flag("--etcd", metavar="PATH", dest="etcd_binary", help="the etcd to use")

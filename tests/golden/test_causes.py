@@ -109,7 +109,7 @@ REPOSITORIES = {
     Cause.PRINTS_INVALID_YAML: helm("a: b\n  c: d\n"),
     Cause.HELM_FAILS: helm(files={"chart/.helmignore": "**/x\n"}),
     Cause.JSONNET_FAILS: plain(path="d") | {"d/a.jsonnet": "error 'no'"},
-    Cause.METADATA_TYPE: plain(path="d") | {"d/map.yaml": config_map("a").replace("name: a", "annotations: 1")},
+    Cause.METADATA_TYPE: plain(path="d") | {"d/map.yaml": config_map("a").replace("name: a", "name: a\n  annotations: 1")},
     Cause.KIND_MISSING: helm("a: b\n"),
     Cause.LIST_ITEM: plain(path="d") | {"d/map.yaml": "apiVersion: v1\nkind: List\nitems: [1]\n"},
     Cause.UNDECODABLE: plain(path="d") | {"d/a.jsonnet": "1"},
