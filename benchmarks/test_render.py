@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.gitops import GOVUK
+from benchmarks.gitops import GOVUK, PROMETHEUS
 from preflight.argocd.repo_server import helm_command
 from preflight.system.processes import CORES
 from tests.harness.cases import REPO_URL

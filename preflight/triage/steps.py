@@ -60,7 +60,7 @@ def _merged(findings: Iterable[Finding], apart: Callable[[Finding], Hashable]) -
 
 def _as_one(group: list[Finding]) -> Finding:
     first, *others = sorted(group, key=lambda finding: finding.app.order if finding.app else ())
-    if not others:
+    if not others and not first.merged:
         return first
     members = {(one.app, one.fingerprint): one for finding in (first, *others) for one in _members(finding)}
     return first._replace(merged=tuple(members.values())) if len(members) > 1 else first
