@@ -113,7 +113,7 @@ def test_a_chart_that_makes_applications_is_named(tmp_path):
     tree = Tree(write(tmp_path, MAKER | chart("plain")))
     assert (search.application_files(tree), search.likely_root_charts(tree)) == ([], ["maker"])
     assert (
-        "renders maker, whose templates make Applications" in check([str(tmp_path)], Options(offline=True)).notices[0]
+        "renders maker, whose templates make Applications" in check([str(tmp_path)], Options(offline=True)).notices[-1]
     )
 
 

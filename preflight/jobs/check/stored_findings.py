@@ -23,6 +23,7 @@ _KIND = "findings"
 _TYPES: dict[str, Any] = {
     kind.__name__: kind for kind in (AppKey, Edit, FileResult, Finding, Location, Severity, Verdict)
 }
+_COLLECTIONS: dict[str, Any] = {"tuple": tuple, "frozenset": frozenset}
 
 
 class _Unusable(Exception):
@@ -55,7 +56,7 @@ def _dump(value: object, tree: Tree) -> list[Any]:
         name = type(value).__name__
         if isinstance(value, SourceFile) and value.origin is None:
             return ["SourceFile", files.setdefault(value, len(files))]
-        if isinstance(value, tuple) and (name in _TYPES or name == "tuple"):
+        if isinstance(value, tuple | frozenset) and (name in _TYPES or name in _COLLECTIONS):
             return [name, *map(stored, value)]
         if isinstance(value, Enum) and name in _TYPES:
             return [name, value.value]
@@ -84,7 +85,7 @@ def _load(record: list[Any], tree: Tree) -> Any:
         name, *parts = value
         if name == "SourceFile":
             return files[parts[0]]
-        return tuple(map(loaded, parts)) if name == "tuple" else _TYPES[name](*map(loaded, parts))
+        return _COLLECTIONS[name](map(loaded, parts)) if name in _COLLECTIONS else _TYPES[name](*map(loaded, parts))
 
     return loaded(record[0])
 

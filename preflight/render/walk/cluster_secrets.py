@@ -40,7 +40,7 @@ class ClusterSecrets:
         self._built_from: set[str] = set()
 
     def add(self, family: Family, objects: Iterable[Node], built_from: Iterable[str] = ()) -> None:
-        """`built_from` are the inputs of a Kustomize build, whose Secrets count only as it leaves them."""
+        """The Secrets in the files `built_from` now count only as they were rendered, and for this family."""
         if secrets := list(filter(is_cluster_secret, objects)):
             self._rendered[family] += secrets
             self._built_from.update(built_from)

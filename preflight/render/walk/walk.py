@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from preflight.argocd.application import Application
 from preflight.argocd.controller.cluster_secrets import CLUSTER_SECRET_LABEL
+from preflight.argocd.repo_server.source_types import joined
 from preflight.discover import search
 from preflight.discover.placeholders import as_application
 from preflight.discover.roots import argocd_objects, is_application_set
@@ -155,7 +156,8 @@ class Walk:
     def _follow(self, result: RenderedApplication, leads: Sequence[Mapping]) -> None:
         family = self._pending.families[result.key]
         is_built = any(source.type is SourceType.KUSTOMIZE for source in result.sources)
-        self._starts[result.environment.name].secrets.add(family, leads, result.inputs if is_built else ())
+        read = [joined(source.folder, path) for source in result.sources for path in source.manifest_paths]
+        self._starts[result.environment.name].secrets.add(family, leads, result.inputs if is_built else read)
         # The files of a directory source place its objects by themselves.
         is_plain = all(source.type is SourceType.DIRECTORY for source in result.sources)
         placed_by = "" if is_plain else result.digest and result.placed_by and result.digest + result.placed_by
