@@ -62,16 +62,21 @@ class SyncSubject:
         )
 
     def at_field(self, finding: Finding, target: Target, path: KeyPath, *, key: bool = False) -> Finding:
-        trace = self._tracer_for(finding).field(self.plan.rendered, target.resource, path, key=key)
-        return trace.place(finding._replace(app=self.plan.key))
+        """A note is not worth a trial render, so it goes where the field is printed, if that is the user's file."""
+        rendered, finding = self.plan.rendered, finding._replace(app=self.plan.key)
+        if finding.severity is not Severity.NOTE:
+            return self.tracer.field(rendered, target.resource, path, key=key).place(finding)
+        if (at := written_at(self.plan, target, path, "")).file.local:
+            return finding._replace(location=at)
+        return Tracer(None).field(rendered, target.resource, path, key=key).place(finding)
 
     def at_declared(self, finding: Finding, path: KeyPath, *, key: bool = False) -> Finding:
-        trace = self._tracer_for(finding).declared(self.plan.rendered, path, key=key)
-        return trace.place(finding._replace(app=self.plan.key))
-
-    def _tracer_for(self, finding: Finding) -> Tracer:
-        """A note is not worth a trial render."""
-        return Tracer(None) if finding.severity is Severity.NOTE else self.tracer
+        rendered, finding = self.plan.rendered, finding._replace(app=self.plan.key)
+        if finding.severity is not Severity.NOTE:
+            return self.tracer.declared(rendered, path, key=key).place(finding)
+        if (at := (self.node.get(*path) or self.node).location()).file.local:
+            return finding._replace(location=at)
+        return Tracer(None).declared(rendered, path, key=key).place(finding)
 
 
 def written_at(plan: Plan, target: Target, path: KeyPath, label: str) -> Location:

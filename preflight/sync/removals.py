@@ -12,10 +12,11 @@ from preflight.model.keys import AppKey, ObjectKey
 from preflight.model.results import Status
 from preflight.sync.clusters import is_known
 from preflight.sync.instances import Instance
-from preflight.sync.plans import Plan, Target
+from preflight.sync.plans import ARGO_KINDS, Plan, Target
 
 Instances = Mapping[str | None, Instance]
-_BY_HAND = Outcome(Fate.PENDING, "no Application deploys its file, and so it goes only when somebody deletes it")
+_HOLD_DATA = (NAMESPACE, ("", "PersistentVolumeClaim"), ("", "PersistentVolume"), ("apps", "StatefulSet"))
+_BY_HAND = Outcome(Fate.PENDING, "no Application in the repository applies that file")
 
 
 class Removals:
@@ -23,17 +24,17 @@ class Removals:
 
     def __init__(self, before: Instances, after: Instances, later_keys: Mapping[AppKey, AppKey]) -> None:
         self.before, self.after = before, after
-        self._successors = later_keys
+        self.successors = {old: new for old, new in later_keys.items() if not is_disowned(old, later_keys)}
 
     def removed_applications(self) -> Iterator[Plan]:
         plans = (plan for instance in self.before.values() for plan in instance.plans.values())
         return (
-            plan for plan in plans if plan.key not in self._successors and plan.is_rendered and not plan.key.is_chart
+            plan for plan in plans if plan.key not in self.successors and plan.is_rendered and not plan.key.is_chart
         )
 
     def changed_applications(self) -> Iterator[tuple[Plan, Plan]]:
         """Those that are rendered on both sides."""
-        for key, successor in self._successors.items():
+        for key, successor in self.successors.items():
             before, after = self._plan(self.before, key), self._plan(self.after, successor)
             if before and after and before.is_rendered and after.is_rendered and not key.is_chart:
                 yield before, after
@@ -43,7 +44,7 @@ class Removals:
         before, after = self.before[key.instance], self.after.get(key.instance)
         if after is None:
             return None
-        if key in self._successors:
+        if key in self.successors:
             return Outcome(Fate.KEPT, "it is now declared elsewhere")
         if key.parent is None:
             return _BY_HAND if self._is_out_of_its_file(key, before, after) else None
@@ -51,14 +52,14 @@ class Removals:
             return self.of_object(key.parent, ObjectKey("argoproj.io", key.kind, key.namespace, key.name))
         if before.snapshot.sets[key.parent].status is not Status.OK:
             return None
-        if (later := self._successors.get(key.parent)) is None:
+        if (later := self.successors.get(key.parent)) is None:
             return self.of_application(key.parent)
         expansion = after.snapshot.sets[later]
         policy = after.settings.applicationset_policy
         return pruning.when_no_longer_generated(expansion.node, *policy) if expansion.status is Status.OK else None
 
     def of_object(self, application: AppKey, key: ObjectKey) -> Outcome | None:
-        before, successor = self._plan(self.before, application), self._successors.get(application)
+        before, successor = self._plan(self.before, application), self.successors.get(application)
         if not before or not before.is_rendered:
             return None
         target = before.targets.get(key) or before.targets.get(key._replace(namespace=""))
@@ -79,6 +80,14 @@ class Removals:
         owners = self.after[after.key.instance].cluster_of(after.key).owners.get(key, ())
         return next((one for one in owners if one is not after), None)
 
+    def successor_in_fact(self, removed: Plan) -> Plan | None:
+        """A new Application that deploys what this one did, as after a rename."""
+        before, after = self.before[removed.key.environment], self.after[removed.key.environment]
+        destination, known = before.cluster_of(removed.key).destination, set(self.successors.values())
+        clusters = (cluster for cluster in after.clusters if cluster.destination == destination)
+        owners = (plan for cluster in clusters for key in removed.targets for plan in cluster.owners.get(key, ()))
+        return next((plan for plan in owners if plan.key not in known), None)
+
     def _pruned(self, before: Plan, after: Plan, target: Target) -> Outcome | None:
         # Both are read by the cluster Secrets of one side, so that adding a Secret moves nothing.
         old, new = (self.after[after.key.instance].destination(plan.application) for plan in (before, after))
@@ -91,11 +100,12 @@ class Removals:
         is_own_namespace = target.key == ObjectKey(*NAMESPACE, "", after.namespace)
         if is_own_namespace and policy.creates_namespace and policy.manages_namespace:
             return Outcome(Fate.KEPT, "managedNamespaceMetadata now keeps it")
-        outcome = pruning.when_removed(policy, target.key, target.annotations)
+        owner = f"the parent, {after.key.name}," if target.key[:2] in ARGO_KINDS else "the Application"
+        outcome = pruning.when_removed(policy, target.key, target.annotations, owner)
         if outcome.fate is Fate.KEPT:
             return outcome
         if after.is_made_up:
-            return Outcome(Fate.PENDING, f"the repository does not show whether {after.key.name} prunes automatically")
+            return Outcome(Fate.PENDING, f"the repository does not show whether {owner} prunes automatically")
         if policy.prunes and not policy.allows_empty and is_empty(after):
             return Outcome(Fate.PENDING, "an automatic sync refuses to prune everything")
         if heir := self.heir(after, target.key):
@@ -126,6 +136,17 @@ class Removals:
     @staticmethod
     def _plan(side: Instances, key: AppKey | None) -> Plan | None:
         return side[key.instance].plans.get(key) if key and key.instance in side else None
+
+
+def is_disowned(key: AppKey, later_keys: Mapping[AppKey, AppKey]) -> bool:
+    """Whether its file is still there, and so looks like a root, though its parent has let go of it."""
+    if not key.parent or (later := later_keys.get(key)) is None:
+        return False
+    return later.parent is None or (later.parent == later_keys.get(key.parent) and is_disowned(key.parent, later_keys))
+
+
+def holds_data(key: ObjectKey) -> bool:
+    return key[:2] in _HOLD_DATA
 
 
 def is_empty(plan: Plan) -> bool:

@@ -17,6 +17,7 @@ from preflight.model.files import SourceFile
 from preflight.model.findings import Finding
 from preflight.rules.comments import unused_ignore
 from preflight.rules.comments.unused_ignore import Ignore
+from preflight.rules.registry import all_rules
 
 _COMMENT = re.compile(r"(?<![^\s#])#[ \t]*preflight:[ \t]*ignore\b(?:[ \t]*\[([^\]\[\r\n]*)\])?")
 
@@ -44,7 +45,9 @@ def apply_ignores(
     covering: defaultdict[tuple[str, int, str], list[Ignore]] = defaultdict(list)
     unused: dict[Ignore, None] = {}
     for path, file in (pointed_at | complete).items():
-        for ignore in _ignores(file):
+        for ignore in ignores_in(file):
+            if ignore.rule in all_rules() and all_rules()[ignore.rule].group == "change":
+                continue  # These rules read the comments themselves, and only those that the change adds.
             for line in ignore.lines:
                 covering[path, line, ignore.rule].append(ignore)
             if report_unused and path in complete:
@@ -66,7 +69,7 @@ def _places(finding: Finding) -> Iterator[tuple[str, int]]:
     yield from ((place.path, place.line) for place in finding.related)
 
 
-def _ignores(file: SourceFile) -> Iterator[Ignore]:
+def ignores_in(file: SourceFile) -> Iterator[Ignore]:
     if "preflight:" not in file.text:
         return
     strings = list(_strings(file))

@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
     """A clause that can follow "since"."""
 
 
-def when_removed(policy: SyncPolicy, key: ObjectKey, live: Annotations) -> Outcome:
+def when_removed(policy: SyncPolicy, key: ObjectKey, live: Annotations, owner: str) -> Outcome:
     """The policy is that after the change. The annotations are those before it, since they are the live ones."""
     if key[:2] == CRD:
         return Outcome(Fate.KEPT, "Argo CD never prunes a CRD")
@@ -39,10 +39,10 @@ def when_removed(policy: SyncPolicy, key: ObjectKey, live: Annotations) -> Outco
     if protection == "false":
         return Outcome(Fate.KEPT, "it has Prune=false")
     if not policy.prunes:
-        return Outcome(Fate.PENDING, "the Application does not prune automatically")
+        return Outcome(Fate.PENDING, f"{owner} does not prune automatically")
     if protection == "confirm":
         return Outcome(Fate.PENDING, "it has Prune=confirm")
-    return Outcome(Fate.DELETED, "the Application prunes automatically")
+    return Outcome(Fate.DELETED, f"{owner} prunes automatically")
 
 
 def cascades(application: Node) -> bool:
@@ -68,4 +68,4 @@ def when_no_longer_generated(application_set: Node, controller_policy: str, allo
     own = application_set.string_at("spec", "syncPolicy", "applicationsSync") if allows_override else ""
     if (policy := own or controller_policy) in ("create-only", "create-update"):
         return Outcome(Fate.KEPT, f"its ApplicationSet has the policy {policy}")
-    return Outcome(Fate.DELETED, "its ApplicationSet no longer generates it")
+    return Outcome(Fate.DELETED, "an ApplicationSet deletes what it no longer generates")

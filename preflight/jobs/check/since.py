@@ -25,7 +25,6 @@ from preflight.model.errors import Unreadable
 from preflight.model.findings import Finding, owner
 from preflight.model.keys import AppKey
 from preflight.model.results import ApplicationResult, CheckResult, Status
-from preflight.rules.change.subject import Change
 from preflight.rules.registry import all_rules, run_rules
 from preflight.settings.options import Options
 from preflight.settings.resolved import Settings
@@ -167,10 +166,24 @@ class ChangeCheck:
 
     def _on_the_change(self, after: Inspection) -> list[Finding]:
         sides, head = self.sides, self._head
-        if not sides or not sides.before.applications:
+        if not sides or not sides.before.applications or not head.syncs:
             return []
+        from preflight.rules.change.subject import Change
+        from preflight.triage.ignores import ignores_in
+
+        revision = self._revision
+        files = (revision.now.read(path) for path in revision.changed if revision.now.glance(path, _may_ignore))
+        comments = [one for file in files for one in ignores_in(file) if revision.is_added(one.location)]
         change = Change(
-            sides.before, sides.after, sides.changes, sides.later_keys, self._revision, sides.base, sides.head
+            sides.before,
+            sides.after,
+            sides.changes,
+            sides.later_keys,
+            revision,
+            sides.base,
+            sides.head,
+            comments,
+            head.is_excluded,
         )
         return sift(run_rules("change", change, head.off), (), head.levels, report_unused=False).kept
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.analysis.sync_subject import SyncSubject
+from preflight.argocd.controller.bodies import value_at
 from preflight.argocd.controller.differences import is_ignored
 from preflight.argocd.controller.policy import sync_policy
 from preflight.argocd.controller.rewriting import dropped_by_a_sync, normalized_away
@@ -27,7 +28,10 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
             field = dotted(tuple(step for step in path if isinstance(step, str)))
             if is_ignored(plan.ignore_rules, target.key, body, path) is False and field not in seen:
                 seen.add(field)
-                yield subject.at_field(_finding(subject, target, path, field, path in at_once), target, path)
+                finding = _finding(subject, target, path, field, path in at_once)
+                block = value_at(body, *path)
+                inner = tuple(block) if isinstance(block, dict) and len(block) == 1 else ()
+                yield subject.at_field(finding, target, (*path, *inner), key=True)
 
 
 def _finding(subject: SyncSubject, target: Target, path: KeyPath, field: str, is_at_once: bool) -> Finding:

@@ -8,7 +8,7 @@ from preflight.analysis.sync_subject import SyncSubject, by_evidence
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.controller.policy import meant_option
 from preflight.model.findings import Finding, Severity
-from preflight.sync.plans import Target
+from preflight.sync.plans import ARGO_KINDS, Target
 
 
 def check(subject: SyncSubject) -> Iterator[Finding]:
@@ -16,7 +16,7 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
     users = {target.key.namespace: target for target in reversed(plan.applied) if target.is_namespaced}
     # A misspelt CreateNamespace is the cause, and has a finding of its own.
     is_meant = any(meant_option(option) == "CreateNamespace=true" for option in plan.policy.options)
-    for name, target in users.items():
+    for name, target in users.items() if not plan.is_made_up else ():
         if not name:
             yield _nowhere(subject, target)
         elif not (subject.instance.has_namespace(subject.cluster, name) or UNKNOWN in name):
@@ -43,7 +43,7 @@ def _not_created(subject: SyncSubject, name: str, target: Target) -> Iterator[Fi
     plan, cluster = subject.plan, subject.cluster
     similar = cluster.similar_namespaces.of(name)
     severity = by_evidence(bool(similar) or (cluster.is_whole and cluster.makes_its_namespaces))
-    if severity is Severity.NOTE and cluster.namespace_users[name] is not plan:
+    if severity is Severity.NOTE and (cluster.namespace_users[name] is not plan or target.key[:2] in ARGO_KINDS):
         return
     is_destination = name == plan.namespace
     if similar:

@@ -1,0 +1,262 @@
+"""The rules that model the controller, each beside the cases in which it must say nothing."""
+
+import pytest
+
+from tests.command import REPO_URL
+from tests.sync.repositories import annotated, app, argo, judge, manifest, project, secret, settings, workload
+
+CREATES = "syncPolicy: {syncOptions: [CreateNamespace=true]}"
+ROLE = manifest("ClusterRole", "reader", api="rbac.authorization.k8s.io/v1")
+MARKED_ROLE = ROLE.replace("ClusterRole", "ClusterRole #<")
+EDGE = secret("cluster", "name: edge, server: 'https://edge.example.com'")
+MARKED_URL = [f"repoURL: {REPO_URL} #<"]
+SLICE = manifest("EndpointSlice", "db", api="discovery.k8s.io/v1")
+MARKED_SLICE = SLICE.replace("EndpointSlice", "EndpointSlice #<")
+SCALER = manifest(
+    "HorizontalPodAutoscaler",
+    "web",
+    "spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 2, maxReplicas: 5}",
+    api="autoscaling/v2",
+)
+IGNORES_REPLICAS = "ignoreDifferences: [{group: apps, kind: Deployment, jqPathExpressions: [.spec.replicas]}]"
+RESPECTS = "syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]}"
+LATE_SECRET = manifest("Secret", "keys", metadata=annotated("sync-wave: '1'"))
+CASES = []
+
+
+def case(name, rule, severity, *documents, web="", fix="", release="3.4", stops=None, **files):
+    """`documents` are committed at the top, and `web` is deployed. `stops` is whether a sync then fails."""
+    files = {"app.yaml": "".join(documents), "web/more.yaml": web, **{f"{k}/all.yaml": v for k, v in files.items()}}
+    CASES.append(pytest.param(rule, severity, files, fix, release, stops, id=f"{rule}: {name}"))
+
+
+def crd(kind, scope="Namespaced"):
+    spec = f"spec: {{group: example.com, scope: {scope}, names: {{kind: {kind}}}}}"
+    return manifest("CustomResourceDefinition", f"{kind.lower()}s.example.com", spec, api="apiextensions.k8s.io/v1")
+
+
+def ignoring(*lines, head="{group: apps, kind: Deployment}"):
+    fields = [f"    {field}" for field in head.strip("{}").split(", ")]
+    return app("shop", "ignoreDifferences:", "  -", *fields, *(f"    {line}" for line in lines))
+
+
+def options(*texts):
+    return "syncPolicy:", "  syncOptions:", *(f"    - {text}" for text in texts)
+
+
+rule = "project-unknown"
+case("a slip", rule, "warning", app(project="taem #<"), project(), fix="write team", stops=True)
+case("others are committed", rule, "warning", app(project="billing #<"), project())
+case("none is committed", rule, "note", app(project="billing #<"), app("other", project="billing", path="x"), x=ROLE)
+case("default always exists", rule, None, app(), project())
+case("an Application renders it", rule, None, app(project="team"), web=project())
+
+rule = "project-forbids"
+team = {"project": "team"}
+case("a denial", rule, "error", app(**team, source=MARKED_URL), project(repos="['*', '!https://git.example.com/**']"))
+case("a denial of others permits", rule, None, app(**team), project(repos="['!https://other.example.com/**']"))
+case(
+    "a scoped repository",
+    rule,
+    None,
+    app(**team),
+    project(repos="[]"),
+    secret("repository", f"project: team, url: '{REPO_URL}'"),
+)
+only_shop = project(destinations="[{server: '*', namespace: 'shop-*'}]")
+case("the namespace", rule, "error", app(**team, to="billing #<"), only_shop, stops=True)
+case("a namespace pattern", rule, None, app(**team, to="shop-a"), only_shop)
+by_name, server = project(destinations="[{name: in-cluster, namespace: '*'}]"), "server: https://kubernetes.default.svc"
+case("a name for a server on 3.0", rule, None, app(**team, cluster=server), by_name, release="3.0")
+case("a name for a server on 2.14", rule, "error", app(**team, cluster=f"{server} #<"), by_name, release="2.14")
+by_server = project(destinations="[{server: 'https://other.example.com', namespace: '*'}]")
+case("a cluster whose URL is not in sight", rule, None, app(**team, cluster="name: edge"), by_server)
+case("a cluster whose URL is in sight", rule, "error", app(**team, cluster="name: edge #<"), by_server, EDGE)
+case("a cluster kind", rule, "error", app(**team), project(), web=MARKED_ROLE, fix="clusterResourceWhitelist")
+named = project("team", "clusterResourceWhitelist: [{group: '*', kind: ClusterRole, name: other-*}]")
+case("a list with names", rule, "error", app(**team), named, web=MARKED_ROLE)
+case("names before 3.3", rule, None, app(**team), named, web=ROLE, release="3.2")
+case("a kind of unknown scope", rule, None, app(**team), project(), web=manifest("Feed", "a", api="example.com/v1"))
+case("a test hook", rule, None, app(**team), project(), web=ROLE + "  annotations: {helm.sh/hook: test}\n")
+everything = project("base", "clusterResourceWhitelist: [{group: '*', kind: '*'}]")
+joins = settings("globalProjects: '[{projectName: base, labelSelector: {}}]'")
+case("a global project", rule, None, app(**team), project(), everything, joins, web=ROLE)
+case("the rendered version wins", rule, None, app(**team), project(repos="[]"), web=project())
+
+rule = "cluster-unknown"
+case("a URL as a name", rule, "error", app(cluster="name: https://kubernetes.default.svc #<"), fix="write server:")
+case("a longer URL", rule, "warning", app(cluster="server: https://kubernetes.default.svc.cluster.local #<"))
+case("others are registered", rule, "warning", app(cluster="name: core #<"), EDGE, stops=True)
+case("one is sealed", rule, "note", app(cluster="name: core #<"), EDGE, secret("cluster", ""), stops=False)
+case("a final slash", rule, None, app(cluster="server: https://edge.example.com/"), EDGE)
+
+rule = "application-not-watched"
+watching = settings("application.namespaces: team-*", name="argocd-cmd-params-cm")
+case("not listed", rule, "warning", app(namespace="shop #<"), watching)
+case("listed", rule, None, app(namespace="team-a"), watching)
+case("not admitted", rule, "error", app(namespace="team-a #<", **team), watching, project(), fix="sourceNamespaces")
+case("admitted", rule, None, app(namespace="team-a", **team), watching, project("team", "sourceNamespaces: [team-*]"))
+chart_values = "argo-cd:\n  configs:\n    params:\n      application.namespaces: team-a\n"
+case("listed in a chart's values", rule, None, app(namespace="team-a"), settings("a: b"), argocd=chart_values)
+remote_root = app("root", cluster="name: edge", path="apps")
+case("a child in another cluster", rule, None, remote_root, watching, apps=app(namespace="gitops"))
+
+rule = "namespace-missing"
+case("none at all", rule, "error", app(to="''").replace("destination:", "destination: #<"), stops=True)
+case("git makes none", rule, "note", app(to="shop #<"), stops=False)
+other = app("other", CREATES, to="billing", path="other")
+case("git makes the others", rule, "warning", app(to="shop #<"), other, other=ROLE, stops=True)
+case("another Application makes it", rule, None, app(to="billing"), other, other=ROLE)
+elsewhere = app("other", CREATES, cluster="name: edge", to="billing", path="other")
+case("it is made in another cluster", rule, "note", app(to="billing #<"), elsewhere, other=ROLE)
+case("it is committed", rule, None, app(to="shop"), manifest("Namespace", "shop"))
+case("the option is the cause", rule, None, app("shop", *options("createNamespace=true"), to="shop"))
+feed = manifest("Feed", "a", api="example.com/v1", metadata=["namespace: nowhere"])
+case("a custom kind without namespaces", rule, None, app("shop", CREATES), web=crd("Feed", "Cluster") + feed)
+
+rule = "crd-missing"
+case("a slip", rule, "warning", app(), web=crd("Feed") + manifest("Feeds #<", "a", api="example.com/v1"), fix="Feed")
+case("no CRD in sight", rule, None, app(), web=feed)
+
+rule = "sync-option-ignored"
+case("in the wrong place", rule, "warning", app("shop", *options("Force=true #<")), fix="annotation", stops=False)
+case("too new", rule, "warning", app("shop", *options("Prune=false #<")), release="3.3")
+case("capitals", rule, "warning", app("shop", *options("ServerSideApply=True #<")), fix="write ServerSideApply=true")
+case("defaults", rule, None, app("shop", *options("Validate=true", "CreateNamespace=false", "ServerSideApply=false")))
+case(
+    "on an object", rule, "warning", app(), web=workload(annotations="sync-options: prune=false #<"), fix="Prune=false"
+)
+case("an annotation's name", rule, "warning", app(), web=workload(annotations="sync-waves: '1' #<"), fix="sync-wave")
+
+rule = "sync-waits-forever"
+reads = "envFrom: [{secretRef: {name: keys}}]"
+case("a later wave", rule, "warning", app(), web=workload(container=reads)[:-1] + " #<\n" + LATE_SECRET, stops=True)
+case("optional", rule, None, app(), web=workload(container=reads.replace("keys", "keys, optional: true")) + LATE_SECRET)
+case("the same wave", rule, None, app(), web=workload(container=reads, annotations="sync-wave: '1'") + LATE_SECRET)
+case(
+    "not mounted",
+    rule,
+    None,
+    app(),
+    web=workload("web", "volumes: [{name: a, secret: {secretName: keys}}]") + LATE_SECRET,
+)
+case("no replicas", rule, None, app(), web=workload(container=reads, spec=["replicas: 0"]) + LATE_SECRET)
+
+rule = "service-account-missing"
+account = manifest("ServiceAccount", "runner")
+job = workload("job", "serviceAccountName: runer #<", kind="Job", annotations="hook: PostSync")
+case("a slip in a hook", rule, "warning", app(), web=job + account, fix="write runner", stops=True)
+case("git makes none", rule, "note", app(), web=workload("web", "serviceAccountName: runner #<"), stops=False)
+case("it is there", rule, None, app(), web=workload("web", "serviceAccountName: runner") + account)
+
+rule = "kind-excluded"
+case("the stock list", rule, "warning", app(), web=MARKED_SLICE, stops=False)
+case("before 3.0", rule, None, app(), web=SLICE, release="2.14")
+case("a list of one's own", rule, None, app(), settings("resource.exclusions: '[{kinds: [Feed]}]'"), web=SLICE)
+case("inclusions", rule, "warning", app(), settings("resource.inclusions: '[{kinds: [ConfigMap]}]'"), web=MARKED_ROLE)
+
+rule = "object-shared"
+marked = ROLE.replace("reader", "reader #<")
+second = app("second", path="both")
+case("two", rule, "warning", app(path="both"), second, both=marked, stops=False)
+case(
+    "it fails",
+    rule,
+    "warning",
+    app(path="both"),
+    app("b", *options("FailOnSharedResource=true"), path="both"),
+    both=marked,
+    stops=True,
+)
+case("by name and by server", rule, "warning", app(path="both", cluster=server), second, both=marked)
+case("two clusters", rule, None, app(path="both", cluster="name: edge"), second, both=ROLE)
+case("a CRD", rule, None, app(path="both"), second, both=crd("Feed"))
+case("namesakes", rule, None, prod=app(to="prod"), staging=app() + app("extra", path="both"), third=second, both=ROLE)
+
+rule = "ignore-matches-nothing"
+for pointer, fix in {
+    "spec.replicas": "write /spec/replicas",
+    "/spec/replica": "write /spec/replicas",
+    "/metadata/annotations/example.com/a": "write /metadata/annotations/example.com~1a",
+    "/spec/template/spec/containers/image": "write /spec/template/spec/containers/0/image",
+    "/spec/template/spec/containers/*/image": "jqPathExpressions",
+}.items():
+    case(
+        pointer,
+        rule,
+        "warning",
+        ignoring(f"jsonPointers: ['{pointer}'] #<"),
+        web=workload(spec=["replicas: 1"]),
+        fix=fix,
+    )
+case("only live", rule, None, ignoring("jsonPointers: [/spec/replicas, /metadata/annotations/a~1b]"), web=workload())
+case("a version", rule, "warning", ignoring("group: apps/v1 #<", head="{kind: Deployment}"), web=workload())
+case("a name", rule, "warning", ignoring("name: webs #<"), web=workload(), fix="write web")
+case("no such object", rule, None, ignoring("name: other"), web=workload())
+case("a pointer as jq", rule, "error", ignoring("jqPathExpressions: [/spec/replicas] #<"), stops=True)
+
+rule = "replicas-autoscaled"
+scaled = workload(spec=["replicas: 2"]) + SCALER
+case("only hidden", rule, "warning", app("shop", IGNORES_REPLICAS), web=scaled.replace("replicas: 2", "replicas: 2 #<"))
+case("respected", rule, None, app("shop", IGNORES_REPLICAS, RESPECTS), web=scaled)
+shared = settings("resource.customizations.ignoreDifferences.all: 'managedFieldsManagers: [kube-controller-manager]'")
+case("by manager in argocd-cm", rule, None, app("shop", RESPECTS), shared, web=scaled)
+case("pinned", rule, None, app(), web=scaled.replace("maxReplicas: 5", "maxReplicas: 2"))
+case("left out", rule, None, app(), web=workload() + SCALER)
+
+rule = "child-rewritten"
+root = app("root", path="apps")
+case("an empty policy", rule, "warning", root, apps=app("shop", "syncPolicy: {} #<"), stops=False)
+automated = "syncPolicy: {automated: {prune: false}}"
+case("false from 3.4", rule, None, root, apps=app("shop", automated))
+case("false before 3.4", rule, "warning", root, apps=app("shop", f"{automated} #<"), release="3.3")
+case("a manual child", rule, "note", root, apps=app("shop", "ignoreDifferences: [{group: '', kind: Secret}] #<"))
+hides = "ignoreDifferences: [{group: argoproj.io, kind: Application, jsonPointers: [/spec/syncPolicy]}]"
+case("ignored", rule, None, app("root", hides, path="apps"), apps=app("shop", "syncPolicy: {}"))
+case("no parent", rule, None, app("shop", "syncPolicy: {}"))
+
+rule = "child-waves-not-awaited"
+waves = app("a") + app("b", path="b", metadata=annotated("sync-wave: '1'"))
+case(
+    "a health check",
+    rule,
+    None,
+    root,
+    settings("resource.customizations.health.argoproj.io_Application: x"),
+    apps=waves,
+    b=ROLE,
+)
+case("settings out of sight", rule, None, root, apps=waves, b=ROLE)
+del rule
+
+
+@pytest.mark.parametrize(("rule", "severity", "files", "fix", "release", "stops"), CASES)
+def test_a_rule(rule, severity, files, fix, release, stops, tmp_path):
+    findings, result = judge(tmp_path, files, rule, "--argocd", release)
+    assert [one["severity"] for one in findings] == [severity] * bool(severity)
+    assert all(fix in one["fix"] for one in findings)
+    assert {one["status"] for one in result["applications"]} == {"ok"}
+    if stops is not None:
+        assert any(one["sync"] == "fails" for one in result["applications"]) == stops
+
+
+@pytest.mark.parametrize("junk", ["null", "3", "[[1], {a: 2}]", "{a: [b]}", "'['"])
+def test_settings_of_the_wrong_type_give_no_traceback(junk, tmp_path):
+    lists = ("clusterResourceWhitelist", "namespaceResourceBlacklist", "sourceNamespaces")
+    names = ("resource.exclusions", "resource.customizations", "globalProjects")
+    files = {
+        "app.yaml": app(project="team") + project("team", *(f"{name}: {junk}" for name in lists), repos=junk),
+        "setup.yaml": settings(*(f'{name}: "{junk}"' for name in names)) + argo("AppProject", junk, f"a: {junk}"),
+        "web/odd.yaml": manifest("Deployment", "web", f"spec: {junk}", api="apps/v1")
+        + manifest("HorizontalPodAutoscaler", "web", f"spec: {junk}", api="autoscaling/v2"),
+    }
+    _, result = judge(tmp_path, files, "object-shared")
+    assert [one["name"] for one in result["applications"]] == ["shop"]
+
+
+@pytest.mark.parametrize("prefix", ["", "\ufeff"])
+def test_a_project_with_windows_line_ends_keeps_its_lines(prefix, tmp_path):
+    text = prefix + "# café\n" + project(repos="[]").replace("\n", "\r\n").rstrip()
+    files = {"app.yaml": app(project="team", source=MARKED_URL), "project.yaml": text}
+    [finding], _ = judge(tmp_path, files, "project-forbids")
+    assert [(place["path"], place["line"]) for place in finding["related"]] == [("project.yaml", 9)]
