@@ -250,6 +250,8 @@ HARMLESS = {
     "no manifests": overlay(
         values="a: b", a_example=config_map(), skaffold="apiVersion: skaffold/v4\nkind: Config\nmetadata: {name: a}"
     ),
+    "saved output": overlay("- a.yaml", a=config_map(), out=f"{config_map()}---\n{WEB}"),
+    "applied by a script": overlay(a=config_map()) | {"up.sh": 'kubectl apply -f "$HERE"/top/a.yaml'},
     "listed elsewhere": overlay(a=config_map()) | {"kustomization.yaml": "resources: [top/a.yaml]"},
     "equal keys": overlay("namespace: a\nnamespace: a"),
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from preflight.analysis.diagnosis import object_name
 from preflight.analysis.kustomize.kustomizations import Kustomization, documents_of, kustomization_in
@@ -12,6 +13,8 @@ from preflight.argocd.repo_server.kustomize_references import Role
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
 from preflight.discover.kustomize_graph import KustomizeGraph
 from preflight.documents.nodes import Node
+from preflight.files.tree import Tree
+from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
 from preflight.snapshot.applications import RenderedSource, SourceType
 from preflight.snapshot.snapshot import Snapshot
@@ -22,7 +25,7 @@ _OF_A_TOOL = re.compile(
     r"builtin|skaffold/|viaduct\.ai/|backstage\.io/|kuttl\.dev/|(cli|chainsaw)\.kyverno\.io/|kind\.|kustomize\."
 )
 _APPLIED_BY_HAND = ("Application", "ApplicationSet", "AppProject")
-_NOTES = (".md", ".txt", ".sh", "Makefile")
+_NOTES = (".md", ".txt", ".sh", ".bash", "Makefile", "justfile", "Taskfile.yml", "Taskfile.yaml")
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -33,7 +36,8 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         top = kustomization_in(snapshot.tree, source.folder) if is_built_here and source.folder not in seen else None
         for owner in (one for one in (top.family() if top else ()) if one.folder not in seen):
             seen.add(owner.folder)
-            yield from (_finding(source, owner, path, item) for path, item in _unlisted(owner))
+            unlisted = ((path, item) for path, item in _unlisted(owner) if not _is_a_build(source, item.file))
+            yield from (_finding(source, owner, path, item) for path, item in unlisted)
 
 
 def _unlisted(owner: Kustomization) -> list[tuple[str, Node]]:
@@ -69,13 +73,29 @@ def _manifest_in(owner: Kustomization, path: str) -> Node | None:
     return None
 
 
+def _is_a_build(source: RenderedSource, file: SourceFile) -> bool:
+    """Some repositories commit what Kustomize prints, for reviewers to read."""
+    printed = {resource.key.title for resource in source.resources}
+    held = {object_name(item) for item in documents_of(file)}
+    return len(printed) > 1 and len(held & printed) * 2 > max(len(printed), 2)
+
+
 def _is_mentioned(owner: Kustomization, path: str) -> bool:
-    """In a comment, in the settings of a generator, or in a note beside it: then it is left out on purpose."""
+    """In a comment, in the settings of a generator, or in a note or a script: then it is left out on purpose."""
     folder, name = posixpath.split(path)
     notes = [joined(folder, other) for other in owner.tree.listing(folder) if other.endswith(_NOTES)]
     files = [owner.node.file, *(one.file for one in owner.files if one.reference.role is Role.PLUGIN)]
     files += filter(None, map(owner.tree.read_if_possible, notes))
-    return any(re.search(rf"(?<![\w.-]){re.escape(name)}", file.text) for file in files)
+    if any(re.search(rf"(?<![\w.-]){re.escape(name)}", file.text) for file in files):
+        return True
+    return any(f"/{named}".endswith(f"/{path}") for named in _paths_in_notes(owner.tree))
+
+
+@lru_cache(maxsize=2)
+def _paths_in_notes(tree: Tree) -> set[str]:
+    notes = filter(None, (tree.read_if_possible(path) for path in tree.files if path.endswith(_NOTES)))
+    words = (word for file in notes for word in re.findall(r"[\w./-]+", file.text))
+    return {word for word in words if word.endswith((".yaml", ".yml"))}
 
 
 def _finding(source: RenderedSource, owner: Kustomization, path: str, item: Node) -> Finding:
