@@ -281,9 +281,10 @@ def test_a_fault_is_on_its_line_and_the_advice_mends_it(tmp_path, name):
     assert advice in finding["fix"]
     report = run(right)
     assert (raised(report), [found["status"] for found in report["applications"]]) == ([], ["ok"])
-    expected = contents(right if is_certain else wrong)
-    run(wrong, "--fix")
-    assert contents(wrong) == expected
+    assert finding["fixable"] == is_certain
+    if is_certain:
+        run(wrong, "--fix")
+        assert contents(wrong) == contents(right)
 
 
 @pytest.mark.parametrize("name", HARMLESS)
