@@ -14,7 +14,7 @@ class History(NamedTuple):
     source: dict
     """Of the root Application."""
     shared: str
-    """A folder that other charts depend on."""
+    """A folder that sources read beside their own."""
     commits: str
 
     @property
@@ -46,7 +46,7 @@ PHALANX = History(
 EXAMPLES = History(
     "argoproj/argocd-example-apps",
     {"path": "apps"},
-    "",
+    "./",
     "0d521c6e0498 f58c7ed8cfe2 7d3261e30477 0eb6d91dbe4b 68657670d913 d7927a27b453",
 )
 
