@@ -41,7 +41,7 @@ PHALANX = History(
     "lsst-sqre/phalanx",
     {"path": "environments", "helm": {"valueFiles": ["values-idfdev.yaml"]}},
     "charts",
-    "ac534e329bd4 29e7ecd0a087 79b69bf24361 8c51fd23218c c4e6aa964a56 12dff3a2d9f3 8ae4536aa217",
+    "8c51fd23218c 2c4d53b4ab60 1415c2406ea8 84e4d8510ae7 6bd4b1f6faac 0f6bfa431aca a4aa1d4cf57a",
 )
 EXAMPLES = History(
     "argoproj/argocd-example-apps",
@@ -61,14 +61,26 @@ class RealEstate:
     def __init__(self, history, folder, server):
         self.history, self.folder, self.server = history, folder, server
         self._known = {}
+        # The server would run out of time over the whole history, so it gets each commit without its parents.
+        self._store = folder.with_name("store")
+        git(folder, "init", "--bare", self._store)
+        (self._store / "objects/info/alternates").write_text(f"{folder}/.git/objects\n")
 
     def at(self, commit, root):
         """The objects of each Application by their keys, or None where it fails or needs the network."""
+        author = ("-c", "user.name=preflight", "-c", "user.email=preflight@example.com")
+        git(
+            self._store,
+            "branch",
+            f"at-{commit}",
+            git(self._store, *author, "commit-tree", "-m", commit, f"{commit}^{{tree}}"),
+        )
         found, waiting = {}, [root]
         for one in waiting:
             objects = found[one["metadata"]["name"]] = self._objects(commit, one)
             children = (it for it in (objects or {}).values() if it["apiVersion"].startswith("argoproj.io/"))
             waiting += [it for it in children if it["kind"] == "Application"]
+        assert found[root["metadata"]["name"]], commit
         return found
 
     def _objects(self, commit, one):
@@ -80,8 +92,8 @@ class RealEstate:
         ]
         key = json.dumps([one, folders])
         if key not in self._known:
-            pinned = one | {"spec": one["spec"] | {"source": source | {"targetRevision": commit}}}
-            real = self.server.render(pinned, {source["repoURL"]: self.folder.as_uri()})
+            pinned = one | {"spec": one["spec"] | {"source": source | {"targetRevision": f"at-{commit}"}}}
+            real = self.server.render(pinned, {source["repoURL"]: self._store.as_uri()})
             namespace = one["spec"]["destination"].get("namespace", "")
             self._known[key] = {_key(it, namespace): _untracked(it) for it in real.manifests} if real.ok else None
         return self._known[key]

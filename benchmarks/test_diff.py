@@ -58,7 +58,7 @@ def test_exactly_the_objects_that_differ_on_the_real_repo_server(history, repo_s
             totals += Counter(
                 compared=1, objects=len(listed), fields=len(fields), caused=sum(bool(it["cause"]) for it in fields)
             )
-    print(history.name, dict(totals))
+    print(history.name, dict(totals), flush=True)
     assert totals["objects"] >= len(history.commits.split())
 
 

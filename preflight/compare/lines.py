@@ -17,10 +17,15 @@ class Hunk(NamedTuple):
     new: range
 
 
-def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+def common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many items are the same at the start, and how many of the rest at the end."""
     most = min(len(old), len(new))
     head = next((index for index in range(most) if old[index] != new[index]), most)
-    tail = next((index for index in range(most - head) if old[-1 - index] != new[-1 - index]), most - head)
+    return head, next((index for index in range(most - head) if old[-1 - index] != new[-1 - index]), most - head)
+
+
+def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    head, tail = common_ends(old, new)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     operations = SequenceMatcher(None, old, new, autojunk=len(new) > _MOST_ALIGNED).get_opcodes()
     return [

@@ -25,10 +25,15 @@ def alike(suspects: list[Suspect], symptom: Symptom) -> list[Suspect]:
     return [suspect for suspect in suspects if (going or coming) and is_alike(suspect)]
 
 
-def only_match(suspects: list[Suspect], symptom: Symptom) -> Suspect | None:
-    """The edit that is like the symptom, if no other one has any of its telling words."""
+def sharing_words(suspects: list[Suspect], symptom: Symptom) -> list[Suspect]:
+    """The edits that make some telling word of the symptom go or come."""
     going, coming = ({it for it in words if len(it) >= _SHORTEST and it not in _COMMON} for words in symptom.words())
-    related = [suspect for suspect in suspects if going & suspect.words[0] or coming & suspect.words[1]]
+    return [suspect for suspect in suspects if going & suspect.words[0] or coming & suspect.words[1]]
+
+
+def only_match(suspects: list[Suspect], symptom: Symptom) -> Suspect | None:
+    """The edit that is like the symptom, if no other one shares a word with it."""
+    related = sharing_words(suspects, symptom)
     return related[0] if len(related) == 1 and alike(related, symptom) else None
 
 

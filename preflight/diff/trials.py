@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from preflight.argocd.controller.bodies import Body
+from preflight.compare.objects import canonical, value_at
 from preflight.diff import evidence
 from preflight.diff.pairs import Pair, by_key
 from preflight.diff.suspects import Suspect, without_fields
@@ -43,6 +44,11 @@ class Trials:
                 return None
             return symptom.persists_in(self._body(objects.get(symptom.key)), self._body(pair.old.get(symptom.key)))
 
+        def alters(suspect: Suspect) -> bool:
+            objects = self._done.get((pair, frozenset([suspect]))) or {}
+            values = (value_at(self._body(it.get(symptom.key)), symptom.change.path) for it in (objects, pair.new))
+            return symptom.key in objects and len(set(map(canonical, values))) == 2
+
         cleared: list[Suspect] = []
         for suspect in dict.fromkeys([*evidence.alike(suspects, symptom), *suspects]):
             if not suspect.pieces or not (self._left or suspect in self._tried or len(suspects) == 2):
@@ -56,7 +62,12 @@ class Trials:
                 return suspect
             cleared += [suspect] * bool(verdict)
         match = evidence.only_match(suspects, symptom)
-        return None if match in cleared else match
+        if match and match not in cleared:
+            return match
+        if symptom.is_whole_object or any((pair, frozenset([it])) not in self._done for it in suspects):
+            return None
+        # No edit does it alone, so they do it together. One whose words show in the result stands for them.
+        return next((it for it in evidence.sharing_words(suspects, symptom) if it not in cleared and alters(it)), None)
 
     def _without(self, pair: Pair, every: Sequence[Suspect], undone: frozenset[Suspect]) -> _Objects | None:
         if (pair, undone) not in self._done and self._left and all(it.can_be_undone for it in undone):

@@ -195,3 +195,9 @@ def test_a_file_that_is_read_through_a_link(repository):
     repository.start(SHOP).replace("shared.yaml", "replicas: 2", "replicas: 3")
     assert repository.causes() == {"shop replicas": "shared.yaml:1"}
     assert repository.replace(TEMPLATE, "fast", "slow").causes()["shop replicas"] in ("shared.yaml:1", None)
+
+
+def test_one_of_the_edits_that_make_a_value_together_is_named(repository):
+    template = CHART[TEMPLATE].replace("example.com/web", "{{ .Values.image }}")
+    repository.start(CHART, SHOP, {TEMPLATE: template, VALUES: "unused: 1\nimage: nginx\ntag: v1\n"})
+    assert repository.write({VALUES: "unused: 2\nimage: caddy\ntag: v2\n"}).causes() == {"shop image": f"{VALUES}:2"}

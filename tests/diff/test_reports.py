@@ -59,6 +59,12 @@ def test_json_on_one_long_line_is_compared_by_line():
     ]
 
 
+def test_a_long_line_is_cut_to_where_it_differs():
+    assert rows("a" * 400 + "old" + "z" * 400, "a" * 400 + "new" + "z" * 400) == [
+        f"{sign}data.a: …{'a' * 40}{word}{'z' * 40}…" for sign, word in (("-", "old"), ("+", "new"))
+    ]
+
+
 def test_a_string_does_not_look_like_the_number_that_it_was():
     assert rows(1, "1") == ["-data.a: 1", '+data.a: "1"']
 

@@ -7,15 +7,16 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from preflight.compare.lines import hunks
+from preflight.compare.lines import common_ends, hunks
 from preflight.compare.objects import ABSENT, Change
 from preflight.diff.entries import Block
 from preflight.diff.results import FieldDiff, ObjectDiff
 from preflight.documents.scalars import resolve_plain
 
 _CONTEXT = 2
-_LONG_LINE = 120
-_BARE = re.compile(r"(?:[\w/(.$]|-+\w)(?:[^\n#:]|:(?=\S))*(?<!\s)")
+_LONG_LINE = 160
+_MARGIN = 40
+_BARE = re.compile(r"(?:[\w/(.$…]|-+\w)(?:[^\n#:]|:(?=\S))*(?<!\s)")
 
 
 class Row(NamedTuple):
@@ -45,6 +46,8 @@ def field_rows(change: FieldDiff) -> Iterator[Row]:
         yield Row("@", path)
         yield from _text_rows(*texts)
     else:
+        if isinstance(before, str) and isinstance(after, str):
+            before, after = _differing_parts(before, after)
         for sign, value in (("-", before), ("+", after)):
             if value is not ABSENT:
                 yield from (Row(sign, line) for line in _entry(f"{path}:", value))
@@ -61,6 +64,16 @@ def _as_lines(before: str, after: str) -> tuple[list[str], list[str]] | None:
     except (ValueError, RecursionError):
         return None
     return (old, new) if old != new else None
+
+
+def _differing_parts(before: str, after: str) -> tuple[str, str]:
+    """Of a long line, the reports would otherwise show only the start, which may be the same on both sides."""
+    if max(len(before), len(after)) < _LONG_LINE:
+        return before, after
+    head, tail = common_ends(before, after)
+    start, cut = (max(0, size - _MARGIN) if size > 2 * _MARGIN else 0 for size in (head, tail))
+    old, new = (f"{'…' * bool(start)}{text[start : len(text) - cut]}{'…' * bool(cut)}" for text in (before, after))
+    return old, new
 
 
 def _text_rows(old: list[str], new: list[str]) -> Iterator[Row]:
