@@ -19,6 +19,15 @@ inputs:
       Report only what is new since this commit, branch or tag. `auto` takes the base of the pull request, push or
       merge group, and `none` reports everything.
     default: auto
+  stage:
+    description: How far to go. `sync` predicts the sync on a local Kubernetes API server, and `render` starts none.
+    default: sync
+  environment:
+    description: The environments of .preflight.toml to check, separated by spaces or line breaks. By default, all.
+    default: ""
+  diff:
+    description: Whether to show what the change does to the cluster, under the findings in the summary and the comment.
+    default: "true"
   arguments:
     description: Further flags of `preflight check`, such as `--strict --kube-version 1.31.0`.
     default: ""
@@ -69,6 +78,33 @@ outputs:
   markdown-file:
     description: The path of the Markdown report
     value: ${{ steps.check.outputs.markdown-file }}
+  diff-html-file:
+    description: The path of the diff as one HTML page. This and the other outputs of the diff are empty if none was made.
+    value: ${{ steps.check.outputs.diff-html-file }}
+  diff-json-file:
+    description: The path of the diff as JSON
+    value: ${{ steps.check.outputs.diff-json-file }}
+  applications-added:
+    description: The number of Applications that are added
+    value: ${{ steps.check.outputs.applications-added }}
+  applications-removed:
+    description: The number of Applications that are removed
+    value: ${{ steps.check.outputs.applications-removed }}
+  applications-changed:
+    description: The number of Applications that are changed
+    value: ${{ steps.check.outputs.applications-changed }}
+  applications-unchecked:
+    description: The number of Applications that could not be compared
+    value: ${{ steps.check.outputs.applications-unchecked }}
+  objects-added:
+    description: The number of objects that are added
+    value: ${{ steps.check.outputs.objects-added }}
+  objects-removed:
+    description: The number of objects that are removed
+    value: ${{ steps.check.outputs.objects-removed }}
+  objects-changed:
+    description: The number of objects that are changed
+    value: ${{ steps.check.outputs.objects-changed }}
 
 runs:
   using: composite
@@ -94,7 +130,7 @@ runs:
       continue-on-error: true
       shell: bash
       env:
-        CHOICE_OF_PROGRAMS: ${{ inputs.argocd-version }} ${{ inputs.arguments }}
+        CHOICE_OF_PROGRAMS: ${{ inputs.argocd-version }} ${{ inputs.stage }} ${{ inputs.environment }} ${{ inputs.arguments }}
       run: |
         "$RUNNER_TEMP/preflight-venv/bin/python" -I -m preflight.action.program_cache
     - name: Restore the programs
@@ -114,6 +150,9 @@ runs:
         INPUT_ARGOCD_VERSION: ${{ inputs.argocd-version }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_SINCE: ${{ inputs.since }}
+        INPUT_STAGE: ${{ inputs.stage }}
+        INPUT_ENVIRONMENT: ${{ inputs.environment }}
+        INPUT_DIFF: ${{ inputs.diff }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_COMMENT: ${{ inputs.comment }}

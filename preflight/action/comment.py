@@ -7,10 +7,8 @@ from typing import Any
 
 import requests
 
+from preflight.action.review import Review
 from preflight.fetch.tls import SystemTrust
-from preflight.model.findings import Severity
-from preflight.model.results import CheckResult
-from preflight.report import markdown
 
 _COMMENT_BYTES = 65_000
 _PAGE_SIZE = 100
@@ -24,14 +22,14 @@ class Comments:
         self.pull_request = pull_request
         self.token = token
 
-    def publish(self, result: CheckResult, key: str) -> str | None:
+    def publish(self, review: Review, key: str) -> str | None:
         """Update the comment called `key`, or write it if there is news. A failure is returned as a notice."""
         marker = f"<!-- preflight:{key} -->\n"
-        body = {"body": marker + markdown.render(result, _COMMENT_BYTES)}
+        body = {"body": marker + review.markdown(_COMMENT_BYTES)}
         try:
             if existing := self._find(marker):
                 self._call("PATCH", f"{self.issues}/comments/{existing}", json=body)
-            elif result.total(Severity.ERROR) or result.total(Severity.WARNING) or result.fixed or result.errors:
+            elif review.has_news:
                 self._call("POST", f"{self.issues}/{self.pull_request}/comments", json=body)
         except requests.HTTPError as error:
             status = error.response.status_code

@@ -18,12 +18,20 @@ class Inputs:
     argocd_version: str
     fail_on: str
     since: str
+    stage: str
+    environments: list[str]
     arguments: list[str]
     sarif_file: str
     comment: bool
+    diff: bool
     helm_mirror: str
     token: str = field(repr=False)
     github_token: str = field(repr=False)
+
+    @property
+    def scope(self) -> list[str]:
+        """The flags for the inputs that narrow the check."""
+        return [f"--environment={name}" for name in self.environments] + ["--stage=render"] * (self.stage == "render")
 
     @classmethod
     def take(cls) -> Inputs:
@@ -33,9 +41,12 @@ class Inputs:
             argocd_version=_take("argocd-version"),
             fail_on=_choice("fail-on", "warning", "error", "never"),
             since=_take("since") or "auto",
+            stage=_choice("stage", "sync", "render"),
+            environments=_words("environment"),
             arguments=_words("arguments"),
             sarif_file=_take("sarif-file"),
             comment=_choice("comment", "false", "true") == "true",
+            diff=_choice("diff", "true", "false") == "true",
             helm_mirror=_take("helm-mirror"),
             token=_take("token"),
             github_token=_take("github-token"),

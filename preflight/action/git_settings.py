@@ -17,7 +17,7 @@ _NO_IDENTITY = ("known_hosts", "authorized_keys")
 
 def variables(settings: Iterable[Setting]) -> dict[str, str]:
     """They add to those that the environment has already."""
-    made = {}
+    made: dict[str, str] = {}
     for number, (key, value) in enumerate(settings, int(os.environ.get("GIT_CONFIG_COUNT") or 0)):
         made |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         made["GIT_CONFIG_COUNT"] = str(number + 1)
@@ -32,9 +32,13 @@ def trust(paths: Iterable[str]) -> list[Setting]:
     return [("safe.directory", str(folder)) for root in sorted(roots) for folder in (root, root / ".git")]
 
 
+def is_checkout_of(copy: WorkingCopy, server: str, repository: str) -> bool:
+    return any(same_repository(url, f"{server}/{repository}") for url in copy.remote_urls)
+
+
 def base_login(copy: WorkingCopy, server: str, repository: str, token: str) -> list[Setting]:
     """For fetching more of the checkout. That of another repository keeps the credentials that it was made with."""
-    is_own = any(same_repository(url, f"{server}/{repository}") for url in copy.remote_urls)
+    is_own = is_checkout_of(copy, server, repository)
     if not is_own and git_output(copy.root, "config", "--get-urlmatch", "http.extraheader", f"{server}/"):
         return []
     return [*_send(token, f"{server}/"), *_instead_of_ssh(server)] if token else []

@@ -1,6 +1,10 @@
 import pytest
 
 from preflight.action.comment import Comments
+from preflight.action.review import Review
+from preflight.compare.objects import Change
+from preflight.diff.results import ApplicationDiff, DiffResult, FieldDiff, ObjectDiff
+from preflight.model.keys import AppKey, ObjectKey
 from tests.action.github import NAME, NUMBER, TOKEN
 from tests.report.review_samples import finding, many, result
 from tests.servers.web import Reply
@@ -11,7 +15,7 @@ PERSON = {"login": "someone", "type": "User"}
 @pytest.fixture
 def publish(github):
     comments = Comments(github.variables["GITHUB_API_URL"], NAME, str(NUMBER), TOKEN)
-    return lambda checked, key="job": comments.publish(checked, key)
+    return lambda checked, key="job": comments.publish(Review(checked), key)
 
 
 def test_nothing_to_say_starts_no_comment(github, publish):
@@ -59,3 +63,23 @@ def test_an_outage_is_a_notice_that_blames_no_permission(github, publish, reply)
     notice = publish(result(finding()))
     assert "was not written" in notice
     assert "pull-requests" not in notice
+
+
+def changes(count):
+    def one(number):
+        field = FieldDiff(("data", f"key-{number}"), Change.CHANGED, "é" * 50, f"value {number}")
+        changed = ObjectDiff(ObjectKey("", "ConfigMap", "shop", f"settings-{number}"), Change.CHANGED, (field,))
+        return ApplicationDiff(AppKey(None, "argocd", f"app-{number}", "app.yaml"), Change.CHANGED, (changed,))
+
+    return DiffResult("0" * 40, tuple(map(one, range(count))))
+
+
+@pytest.mark.parametrize(
+    ("findings", "changed", "least", "most"), [(900, 900, 15, 24), (1, 900, 55, 65), (900, 1, 0, 1)]
+)
+def test_findings_and_diff_share_the_limit(findings, changed, least, most):
+    text = Review(many(error=findings), changes(changed)).markdown(65_000)
+    assert 55_000 < len(text.encode()) <= 65_000
+    diff = text.partition("\n## ")[2]
+    assert "key-0" in diff
+    assert least * 1000 < len(diff.encode()) < most * 1000

@@ -12,6 +12,7 @@ import pytest
 
 from preflight.action import git_settings
 from preflight.fetch.charts.credentials import Login
+from preflight.programs.installed import PLATFORM
 from tests.action.commands import commands
 from tests.action.github import NAME, TOKEN
 from tests.action.manual import ROOT
@@ -42,7 +43,7 @@ def step(github, tmp_path):
         files = {name: tmp_path / name for name in ("GITHUB_EVENT_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
         for name, path in files.items():
             path.write_text(json.dumps(github.event) if name == "GITHUB_EVENT_PATH" else "")
-        inputs = {"github_token": TOKEN, "helm_mirror": github.web.url} | inputs
+        inputs = {"github_token": TOKEN, "helm_mirror": github.web.url, "stage": "render"} | inputs
         variables = {f"INPUT_{name.upper()}": value for name, value in inputs.items()} | files | github.variables
         variables |= {"GITHUB_EVENT_NAME": github.event_name, "GITHUB_SHA": github.sha, "RUNNER_TEMP": tmp_path}
         variables |= {"GITHUB_WORKSPACE": github.workspace, "PYTHONPATH": ROOT}
@@ -160,6 +161,60 @@ def test_the_token_reads_another_private_repository(github, step):
     assert (done.outputs["errors"], [place.partition(":")[0] for place in done.annotated]) == ("1", ["app.yaml"])
 
 
+def objects(replicas, password):
+    settings = f"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n  replicas: '{replicas}'\n"
+    return f"{settings}---\napiVersion: v1\nkind: Secret\nmetadata:\n  name: login\nstringData:\n  key: {password}\n"
+
+
+@pytest.fixture
+def two_environments(github, step):
+    """A pull request that changes a value and a Secret in each."""
+    names, url = ("staging", "production"), f"{github.web.url}/{NAME}"
+    config = "".join(f'[environments.{name}]\nroots = ["{name}.yaml"]\n' for name in names)
+    roots = {f"{name}.yaml": application(name, name, url=url) for name in names}
+    manifests = [f"{name}/objects.yaml" for name in names]
+    github.repository.commit(roots | dict.fromkeys(manifests, objects(2, "hunter2")) | {".preflight.toml": config})
+    github.pull_request(dict.fromkeys(manifests, objects(7, "swordfish")))
+
+
+def test_the_diff_follows_the_findings_and_shows_no_secret(github, step, two_environments):
+    done = step(comment="true")
+    assert (done.code, done.outputs["applications-changed"], done.outputs["objects-changed"]) == (0, "2", "4")
+    assert (done.outputs["applications-removed"], done.outputs["objects-added"]) == ("0", "0")
+    [comment] = github.comments
+    for report in (done.summary, comment["body"]):
+        assert report.index("## preflight: nothing to report") < report.index("replicas")
+        assert f"/{NAME}/blob/{github.sha}/production/objects.yaml#L6" in report
+    page, listed = (Path(done.outputs[f"diff-{name}-file"]).read_text() for name in ("html", "json"))
+    assert ("staging" in page, len(json.loads(listed)["applications"])) == (True, 2)
+    assert not re.search("hunter2|swordfish", done.log + done.summary + comment["body"] + page + listed)
+
+
+def test_the_diff_can_be_turned_off(github, step, two_environments):
+    done = step(comment="true", diff="false")
+    assert (done.code, github.comments, "replicas" in done.summary) == (0, [], False)
+    assert not {"diff-html-file", "applications-changed"} & set(done.outputs)
+
+
+def test_each_environment_has_its_own_comment(github, step, two_environments):
+    for name in ("staging", "production", "staging"):
+        done = step(comment="true", environment=name)
+        applications = json.loads(Path(done.outputs["json-file"]).read_text())["applications"]
+        assert [(it["environment"], it["sync"]) for it in applications] == [(name, None)]
+    assert ["production" in comment["body"] for comment in github.comments] == [False, True]
+
+
+@pytest.mark.parametrize("served", [b"", b"another archive"], ids=["absent", "wrong"])
+def test_with_no_helm_to_be_had_the_step_cannot_run(github, step, monkeypatch, served):
+    monkeypatch.setenv("PATH", os.defpath)
+    if served:
+        (github.web.folder / f"helm-v3.19.4-{PLATFORM}.tar.gz").write_bytes(served)
+    github.pull_request({"web.yaml": application("web", "charts/new", url=f"{github.web.url}/{NAME}")})
+    done = step()
+    assert done.code == 2
+    assert ("does not have the checksum" if served else "Helm 3.19.4 was not installed") in done.summary
+
+
 def private_source(github):
     GitRepository(github.web.folder / "team/deploy-private").commit({"addons/values.yaml": BROKEN})
     github.tokens["team/deploy-private"] = "other-token"
@@ -238,6 +293,8 @@ def test_in_a_container_the_checkout_has_another_owner(github, step, monkeypatch
     ("inputs", "cause"),
     [
         ({"fail_on": "always"}, "the input fail-on is 'always'"),
+        ({"stage": "apply"}, "the input stage is 'apply'"),
+        ({"environment": "absent"}, "has no such environment"),
         ({"paths": "'charts"}, "the input paths"),
         ({"paths": "absent"}, "absent: No such file"),
         ({"arguments": "--nothing"}, "--nothing"),
