@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 from preflight.action import git_settings, outputs, program_cache
@@ -12,17 +13,22 @@ from preflight.action.base import History
 from preflight.action.comment import Comments
 from preflight.action.context import Event, Inputs
 from preflight.action.review import Review
-from preflight.argocd.releases import DEFAULT
+from preflight.argocd.releases import DEFAULT, find_release
 from preflight.cli.console import TerminalProgress, verbose, write
 from preflight.cli.flags import options_from
 from preflight.cli.main import CANNOT_RUN, build_parser
 from preflight.fetch.git.working_copy import WorkingCopy
+from preflight.fetch.network import Network
 from preflight.jobs.check.run import check, exit_code
 from preflight.jobs.diff import check_and_diff
-from preflight.model.errors import PreflightError
-from preflight.model.results import CheckResult
+from preflight.model.errors import GapReason, PreflightError
+from preflight.model.keys import CHART
+from preflight.model.results import CheckResult, Status
+from preflight.programs.choice import Programs
+from preflight.programs.needs import Given, helm_of
 from preflight.report import github
 from preflight.report.masking import masked
+from preflight.settings.options import Options
 from preflight.system import cache
 
 
@@ -81,7 +87,19 @@ def _review(inputs: Inputs, event: Event, arguments: argparse.Namespace) -> Revi
             result, difference = check_and_diff(arguments.targets, options)
         else:
             result, difference = check(arguments.targets, options), None
-    return Review(masked(result._replace(notices=(*notices, *result.notices))), difference, link)
+    errors = (*result.errors, *_no_helm(result, options))
+    return Review(masked(result._replace(notices=(*notices, *result.notices), errors=errors)), difference, link)
+
+
+def _no_helm(result: CheckResult, options: Options) -> list[str]:
+    """With no Helm at all, every Application with a chart would be unchecked and the step would pass."""
+    stopped = [it for it in result.applications if it.status is Status.UNCHECKED and it.kind != CHART]
+    reasons = [it.reason for it in stopped if it.gap is GapReason.PROGRAM_MISSING]
+    # Where Jsonnet is not installed, it may be all that was missing.
+    if not reasons or not find_spec("_jsonnet"):
+        return []
+    at_hand = Programs(Given(options.helm_binaries), Network(offline=True)).plan(helm_of(find_release())).at_hand
+    return [] if at_hand else [f"Applications cannot be rendered on this runner: {reasons[0]}"]
 
 
 def _checkout(paths: list[str]) -> WorkingCopy:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from preflight.argocd.releases import Release
 from preflight.fetch.network import Network
-from preflight.model.errors import GapReason, PreflightError, Unchecked
+from preflight.model.errors import GapReason, Unchecked
 from preflight.programs import installed, needs
 from preflight.programs.downloads import Build, Channel, install_helm_release
 from preflight.programs.needs import API_SERVER, ETCD, HELM, Given, Need, Program, Tool
@@ -124,11 +124,7 @@ class Programs:
                 return install_helm_release(need.version, self._given.helm_mirror, self._network)
         except Unchecked as error:
             self._notices.add(f"Helm {need.version} was not installed: {error}")
-        try:
-            return self._choose(need)
-        except Unchecked as error:
-            # Whoever names a mirror counts on Helm. Without any, every chart would be unchecked and the run would pass.
-            raise PreflightError(f"Helm {need.version} was not installed: {error}") from error
+        return self._choose(need)
 
     def _from_flag(self, need: Need) -> Program:
         named = [self._identify(need.tool, path) for path in self._given.paths(need.tool)]

@@ -49,6 +49,7 @@ def step(github, tmp_path):
         variables |= {"GITHUB_WORKSPACE": github.workspace, "PYTHONPATH": ROOT}
         command = [sys.executable, "-P", "-m", "preflight.action"]
         done = subprocess.run(command, cwd=github.workspace, env=os.environ | variables, capture_output=True, text=True)
+        print(done.stdout, done.stderr)
         assert "Traceback" not in done.stderr, done.stderr
         outputs = re.findall(r"(.+)<<(\w+)\n(.*)\n\2\n", files["GITHUB_OUTPUT"].read_text())
         summary = files["GITHUB_STEP_SUMMARY"].read_text()
@@ -212,7 +213,7 @@ def test_with_no_helm_to_be_had_the_step_cannot_run(github, step, monkeypatch, s
     github.pull_request({"web.yaml": application("web", "charts/new", url=f"{github.web.url}/{NAME}")})
     done = step()
     assert done.code == 2
-    assert ("does not have the checksum" if served else "Helm 3.19.4 was not installed") in done.summary
+    assert ("does not have the checksum" if served else "cannot be rendered on this runner") in done.summary
 
 
 def private_source(github):

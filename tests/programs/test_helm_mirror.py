@@ -50,12 +50,6 @@ def test_another_archive_is_an_error_whatever_is_at_hand(mirrored, archive, on_p
     assert not isinstance(raised.value, Unchecked)
 
 
-def test_no_helm_at_all_is_an_error(mirrored):
-    with pytest.raises(PreflightError, match="was not installed") as raised:
-        mirrored().helm(RELEASE)
-    assert not isinstance(raised.value, Unchecked)
-
-
 def test_the_channel_serves_when_the_mirror_fails(mirrored, channel):
     channel.publish(HELM, "3.19.0")
     programs = mirrored()
