@@ -84,7 +84,7 @@ def act(github, release, offline_pip, tmp_path):
         annotations = commands("\n".join(entry.get("raw", "") for entry in entries))
         return Job(
             done.returncode == 0,
-            [found for found in annotations if found.name in ("error", "warning", "notice")],
+            [found for found in annotations if found.name in ("error", "warning") or "file" in found.properties],
             "".join(entry["content"] for entry in entries if entry.get("command") == "summary"),
             json.loads((tmp_path / "outputs.json").read_text()),
         )

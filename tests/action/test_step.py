@@ -82,7 +82,8 @@ def test_a_partial_clone_gets_the_files_of_the_base(github, step, sparse):
     assert step().annotated == [f"{NEW}:1"]
 
 
-def test_the_outputs_count_and_name_the_reports(github, step):
+@pytest.mark.real
+def test_the_outputs_count_and_name_the_reports(github, step, helm_on_path):
     github.pull_request({NEW: BROKEN, OLD: TWO_MARKERS})
     done = step(fail_on="error", sarif_file="out/a b.sarif", paths="charts/new\n'charts/old'", argocd_version="2.12.3")
     counts = {name: value for name, value in done.outputs.items() if name in COUNTS}
@@ -107,7 +108,8 @@ def test_a_fork_gets_its_verdict_without_the_comment(github, step):
     github.read_only = True
     github.pull_request({OLD: TWO_MARKERS})
     done = step(comment="true")
-    assert (done.code, [command.name for command in commands(done.log)]) == (0, ["notice"])
+    assert (done.code, {command.name for command in commands(done.log)}) == (0, {"notice"})
+    assert "The comment was not written" in done.log
 
 
 def test_a_push_is_compared_with_the_commit_before_all_of_it(github, step):
