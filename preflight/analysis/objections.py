@@ -80,7 +80,9 @@ def _finding(subject: SyncSubject, objection: Objection, wording: Wording) -> Fi
         related=tuple(written_at(subject.plan, target, path, "this too") for path in others),
     )
     finding = finding._replace(tool=server if finding.tool else "")
-    return subject.at_field(finding, target, fault.paths[0], key=fault.cause in _OF_THE_KEY or _quotes_key(objection))
+    tracer = subject.quick_tracer if severity is Severity.NOTE else subject.tracer
+    is_key = fault.cause in _OF_THE_KEY or _quotes_key(objection)
+    return tracer.field(subject.plan.rendered, target.resource, fault.paths[0], key=is_key).place(finding)
 
 
 def _quotes_key(objection: Objection) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from preflight.analysis.tracing.tracer import Tracer
 from preflight.documents.nodes import KeyPath, Node
@@ -14,6 +14,8 @@ from preflight.sync.instances import Instance
 from preflight.sync.plans import Plan, Target
 from preflight.sync.verdicts import NO_VERDICT, Verdict
 
+_FEW_OBJECTS = 50
+
 
 @dataclass(frozen=True, eq=False)
 class SyncSubject:
@@ -23,6 +25,8 @@ class SyncSubject:
     tracer: Tracer
     verdict: Verdict = NO_VERDICT
     """What the API server says of its objects."""
+    quick_tracer: Tracer = field(default_factory=lambda: Tracer(None))
+    """It makes no trial renders."""
 
     @property
     def node(self) -> Node:
@@ -65,18 +69,24 @@ class SyncSubject:
         """A note is not worth a trial render, so it goes where the field is printed, if that is the user's file."""
         rendered, finding = self.plan.rendered, finding._replace(app=self.plan.key)
         if finding.severity is not Severity.NOTE:
-            return self.tracer.field(rendered, target.resource, path, key=key).place(finding)
+            return self._tracer_for(finding).field(rendered, target.resource, path, key=key).place(finding)
         if (at := written_at(self.plan, target, path, "")).file.local:
             return finding._replace(location=at)
-        return Tracer(None).field(rendered, target.resource, path, key=key).place(finding)
+        return self.quick_tracer.field(rendered, target.resource, path, key=key).place(finding)
 
     def at_declared(self, finding: Finding, path: KeyPath, *, key: bool = False) -> Finding:
         rendered, finding = self.plan.rendered, finding._replace(app=self.plan.key)
         if finding.severity is not Severity.NOTE:
-            return self.tracer.declared(rendered, path, key=key).place(finding)
+            return self._tracer_for(finding).declared(rendered, path, key=key).place(finding)
         if (at := (self.node.get(*path) or self.node).location()).file.local:
             return finding._replace(location=at)
-        return Tracer(None).declared(rendered, path, key=key).place(finding)
+        return self.quick_tracer.declared(rendered, path, key=key).place(finding)
+
+    def _tracer_for(self, finding: Finding) -> Tracer:
+        """A warning is not worth slow trial renders."""
+        parent = self.plan.rendered.parent
+        size = len(self.plan.targets) + (len(parent.resources) if parent else 0)
+        return self.tracer if finding.severity is Severity.ERROR or size <= _FEW_OBJECTS else self.quick_tracer
 
 
 def written_at(plan: Plan, target: Target, path: KeyPath, label: str) -> Location:

@@ -25,7 +25,7 @@ from preflight.kubernetes.schemas import built_in_schema
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _MANAGER = "fieldManager=argocd-controller"
 _STRICT = "strict decoding error: "
-_GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
+_ESCAPED_BY_GO = "<>&\u2028\u2029"
 
 
 class Sent(NamedTuple):
@@ -50,7 +50,7 @@ class Sender(NamedTuple):
             if self.manifest.server_side:
                 return self._apply(body, query, user)
             body = _annotated(body)
-            body = _without_nulls(body) if self.manifest.strips_nulls else body
+            body = _without_nulls(body) if self.manifest.strips_nulls and "null" in self.manifest.json else body
         return self._leniently("POST", self._path(), query, body, "application/json", user)
 
     def update(self, body: Body, live: Body) -> Sent:
@@ -127,7 +127,9 @@ def _annotated(body: Body) -> Body:
         return body
     others = {key: value for key, value in mapping(annotations).items() if key != LAST_APPLIED}
     recorded = with_value(body, ("metadata", "annotations"), others)
-    copy = json.dumps(recorded, ensure_ascii=False, separators=(",", ":"), sort_keys=True).translate(_GO_ESCAPES)
+    copy = json.dumps(recorded, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+    for character in _ESCAPED_BY_GO:
+        copy = copy.replace(character, f"\\u{ord(character):04x}")
     return dict(with_value(body, ("metadata", "annotations"), others | {LAST_APPLIED: f"{copy}\n"}))
 
 

@@ -17,12 +17,15 @@ _SELECTOR = re.compile(rf"\[(?:{_SELECTED.pattern},?)+\]")
 
 def load(text: str) -> Body:
     """Go prints a whole float without a point, so `1.00066e+09` reaches the server as an integer."""
-    return dict(json.loads(text, parse_float=_number))
+    return dict(_DECODER.decode(text))
 
 
 def _number(text: str) -> float:
     value = float(text)
     return int(value) if value.is_integer() and abs(value) < 1e21 else value
+
+
+_DECODER = json.JSONDecoder(parse_float=_number)
 
 
 def get(value: Any, *path: str | int) -> Any:

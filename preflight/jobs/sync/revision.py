@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from preflight.analysis.sync_subject import SyncSubject
-from preflight.analysis.tracing.tracer import Tracer
 from preflight.jobs.check.charts import for_a_chart
+from preflight.jobs.sync.traces import RememberingTracer
 from preflight.model.errors import Gap
 from preflight.model.findings import Finding, Severity
 from preflight.model.keys import AppKey
@@ -76,7 +76,7 @@ class Revision:
     def __init__(
         self, snapshot: Snapshot, settings: Settings, prober: Prober | None, before: Revision | None = None
     ) -> None:
-        self._off, self._tracer = settings.off, Tracer(prober)
+        self._off, self._tracer, self._quick_tracer = settings.off, RememberingTracer(prober), RememberingTracer(None)
         self.instances = instances(snapshot, settings.is_excluded)
         self.inquiries: dict[AppKey, Inquiry] = {}
         self._clusters: dict[object, ClusterState] = {}
@@ -102,7 +102,8 @@ class Revision:
 
     def _findings(self, instance: Instance, key: AppKey, outcome: Verdict | Gap | None) -> Iterator[Finding]:
         plan, known = instance.plans[key], outcome if isinstance(outcome, Verdict) else NO_VERDICT
-        found = run_rules("sync", SyncSubject(plan, instance.cluster_of(key), instance, self._tracer, known), self._off)
+        subject = SyncSubject(plan, instance.cluster_of(key), instance, self._tracer, known, self._quick_tracer)
+        found = run_rules("sync", subject, self._off)
         yield from for_a_chart(found, plan.rendered) if key.is_chart else found
         plan.rendered.drop_nodes()
 
