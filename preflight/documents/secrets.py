@@ -8,6 +8,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -21,6 +22,8 @@ _SHORTEST = 4
 """A shorter value is masked only where it is written, since it would match too much else."""
 _PREFIX = 7
 """How much go-yaml quotes of a long value."""
+_LONGEST_MESSAGE = 20_000
+_WIDEST_INDENT = 1000
 _TELLS_NOTHING = ("true", "false", "null", "none")
 
 # A value may be a whole config file, a URL or a key. These parts of it may also turn up alone.
@@ -28,15 +31,15 @@ _CREDENTIAL = r"""(?i)(?:(?:pass|secret|token|key|url)\w{0,20}["']?[ \t]*[:=][ \
 _LONG_WORD = r"(?m)^[ \t]*([\w+/=]{16,})$"
 
 _QUOTE = r"""\\?["']?"""
-_IS_SECRET = rf"kind{_QUOTE}[ \t]*:[ \t]*{_QUOTE}(Secret\b|\{{\{{.*Secret)|type: *{_QUOTE}(Opaque|kubernetes\.io/)"
+_IS_SECRET = rf"kind{_QUOTE}[ \t]*:[ \t]*{_QUOTE}(Secret\b|\{{\{{.{{0,200}}Secret)|type: *{_QUOTE}(Opaque|kubernetes\.io/)"
 _SIGNS = rf"{_IS_SECRET}|(?i:string_?data)|[sS]ecretGenerator"
 _HOLDER = rf"(?:(?<![\w./-])|(?<=\\n))((?i:(?:string_?)?data)|literals|value){_QUOTE}[ \t]*:"
 _SEPARATOR = r"(?m)^---(?=\s|$)"
 _LINE = r"(?m)^([ \t]*)((?:-[ \t]+)*)(.*)"
-_KEY = r"""(?:"[^"]*"|'[^']*'|[\w./<{][^:"']*)[ \t]*:(?=\s|$)"""
+_KEY = r"""(?:(?:"[^"]*"|'[^']*')[ \t]*|[\w./<{][^:"']*):(?=\s|$)"""
 _SECRETS_OWN_KEY = r"""["']?(apiVersion|kind|metadata|type|immutable|data|stringData)["']?[ \t]*:"""
 _STRING = r""""(?:\\.|[^"\\])*"|'(?:''|[^'])*'"""
-_ACTION = r"""\{\{(?=-?\s*(?:[$.("`]|end\b|else\b|[a-zA-Z]\w* ))(?:(?!\{\{).)*?\}\}"""
+_ACTION = r"""\{\{(?=-?\s*(?:[$.("`]|end\b|else\b|[a-zA-Z]\w* ))(?:(?!\{\{).){0,500}?\}\}"""
 _FLOW_START = r"\s*(?:[&!]\S*\s+)?(?=\[|\{(?!\{))"
 
 
@@ -58,7 +61,7 @@ def values_in_objects(objects: Iterable[Mapping[str, Any]]) -> frozenset[str]:
 
 def values_in_text(text: str) -> frozenset[str]:
     """The same for the Secrets that are written in a file."""
-    written = (re.sub(r"\s+#.*", "", text[start:end]) for start, end in _spans(text))
+    written = (re.sub(r"\s#.*", "", text[start:end]).rstrip() for start, end in _spans(text))
     # YAML takes a password that starts with one of these signs for a name, and its errors quote the rest.
     values = (form for value in written for form in (value.strip("\"',"), value.lstrip("*&!")))
     return frozenset(spelling for value in values for spelling in _spellings(value))
@@ -87,9 +90,9 @@ def _spellings(value: str) -> Iterator[str]:
 
 
 def _occurrences(value: str, text: str) -> Iterator[Span]:
-    """As a word of its own, whole or cut short with dots."""
-    start = -1
-    while (start := text.find(value[:_PREFIX], start + 1)) >= 0:
+    """As a word of its own, whole or, in a message, cut short with dots."""
+    start, sought = -1, value[:_PREFIX] if len(text) <= _LONGEST_MESSAGE else value
+    while (start := text.find(sought, start + 1)) >= 0:
         pairs = zip(value, text[start : start + len(value)], strict=False)
         end = start + sum(takewhile(bool, (one == other for one, other in pairs)))
         is_whole = end - start == len(value) and not (value[-1].isalnum() and text[end : end + 1].isalnum())
@@ -113,11 +116,12 @@ def _in_document(text: str) -> Iterator[Span]:
     has_secret = bool(re.search(_IS_SECRET, text))
     patches_one = bool(re.search(r"/stringData\b", text) or (has_secret and re.search(r"/data\b", text)))
     of_others, done, aliases = _data_of_other_kinds(text), 0, set()
-    generators = [(it.start(), it[1] != "configMap") for it in re.finditer("([sS]ecret|configMap)Generator", text)]
+    generators = [(-1, False)]
+    generators += [(it.start(), it[1] != "configMap") for it in re.finditer("([sS]ecret|configMap)Generator", text)]
     for key in re.finditer(_HOLDER, text):
         name = key[1].lower()
         if name == "literals":
-            holds = next((is_one for at, is_one in reversed(generators) if at < key.start()), False)
+            holds = generators[bisect(generators, (key.start(),)) - 1][1]
         elif name == "data":
             holds = has_secret and key.end() not in of_others
         else:
@@ -126,9 +130,11 @@ def _in_document(text: str) -> Iterator[Span]:
             for start, done in _after_key(text, key.start(), key.end(), is_data=name.endswith("data")):
                 aliases |= set(re.findall(r"^\*([\w-]+)", text[start:done]))
                 yield start, done
-    for anchor in re.finditer(r"""[\w"'-]+:?[ \t]+&([\w-]+)""", text) if aliases else ():
+    for anchor in re.finditer(r"(?<!\S)&([\w-]+)", text) if aliases else ():
         if anchor[1] in aliases:
-            yield from _after_key(text, anchor.start(), anchor.end(), is_data=False)
+            aliases.remove(anchor[1])
+            start = anchor.start() - len(_line_up_to(text, anchor.start()).lstrip(" \t-"))
+            yield from _after_key(text, start, anchor.end(), is_data=False)
 
 
 class _Level(NamedTuple):
@@ -160,7 +166,7 @@ def _data_of_other_kinds(text: str) -> set[int]:
 
 
 def _line_up_to(text: str, position: int) -> str:
-    return text[text.rfind("\n", 0, position) + 1 : position]
+    return text[max(0, position - _WIDEST_INDENT) : position].rpartition("\n")[2]
 
 
 def _after_key(text: str, start: int, end: int, *, is_data: bool) -> Iterator[Span]:

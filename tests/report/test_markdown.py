@@ -54,7 +54,8 @@ def test_a_long_report_keeps_the_worst_and_stays_within_the_limit():
 @pytest.mark.parametrize("text", MARKUP)
 def test_text_stays_text(text):
     document = markdown.render(saying(text))
-    assert structure(document) == structure(markdown.render(saying("plain")))
+    # The further lines of a note become a block.
+    assert structure(document) == structure(markdown.render(saying("plain\nmore" if "\n" in text else "plain")))
     children = (child for token in PARSER.parse(document) for child in token.children or ())
     prose = "".join(child.content for child in children if child.type == "text")
     assert not re.search(r"@\w|#\d|://|www\.\w", prose)
