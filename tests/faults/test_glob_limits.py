@@ -22,3 +22,13 @@ def test_a_glob_at_the_limit_costs_at_most_its_own_application(pattern, file, st
     verdicts = {one["name"]: (one["status"], one["gap"]) for one in outcome.json["applications"]}
     assert outcome.code == 0 and verdicts["other"][0] == "ok"
     assert verdicts["limited"][0] == status and (status == "ok" or verdicts["limited"][1] == "limit")
+
+
+def test_a_projects_glob_past_the_limit_leaves_only_the_sync_unchecked(tmp_path):
+    project = (
+        "apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {name: default}\n"
+        f"spec: {{sourceRepos: ['*'], destinations: [{{server: '*', namespace: '{'?' * 65}'}}]}}\n"
+    )
+    lay_out(tmp_path, {"d/project.yaml": project, "app.yaml": application("path: d")})
+    [only] = preflight("check", tmp_path, "--offline", "--repo-url", REPO_URL, "--format", "json").json["applications"]
+    assert (only["status"], only["sync"], only["gap"]) == ("ok", "unchecked", "limit")

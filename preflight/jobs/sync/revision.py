@@ -8,7 +8,7 @@ from typing import NamedTuple
 from preflight.analysis.sync_subject import SyncSubject
 from preflight.jobs.check.charts import for_a_chart
 from preflight.jobs.sync.traces import RememberingTracer
-from preflight.model.errors import Gap
+from preflight.model.errors import Gap, Unchecked
 from preflight.model.findings import Finding, Severity
 from preflight.model.keys import AppKey
 from preflight.model.results import ApplicationResult, Status
@@ -91,14 +91,15 @@ class Revision:
                 self.inquiries |= {plan.key: state.inquiry(plan) for plan in cluster.plans if plan.is_rendered}
 
     def judged(self, verdicts: Mapping[AppKey, Verdict | Gap], only: Collection[AppKey] | None = None) -> Synced:
-        findings = [
-            finding
-            for instance in self.instances.values()
-            for key in instance.plans
-            if only is None or key in only
-            for finding in self._findings(instance, key, verdicts.get(key))
-        ]
-        return Synced(findings, verdicts)
+        findings, outcomes = list[Finding](), dict(verdicts)
+        for instance in self.instances.values():
+            for key in (key for key in instance.plans if only is None or key in only):
+                try:
+                    findings.extend(self._findings(instance, key, verdicts.get(key)))
+                except Unchecked as reason:
+                    # As for a project's glob that passes the limit.
+                    outcomes[key] = reason.gap
+        return Synced(findings, outcomes)
 
     def _findings(self, instance: Instance, key: AppKey, outcome: Verdict | Gap | None) -> Iterator[Finding]:
         plan, known = instance.plans[key], outcome if isinstance(outcome, Verdict) else NO_VERDICT
