@@ -27,7 +27,7 @@ def diff(name: str, options: Options) -> DiffResult:
         raise PreflightError(next(iter(errors), f"{name}: diff compares a folder of a git checkout, not one file"))
     with BaseRevision.of(targets[0], options.since or "HEAD") as revision:
         base, head, notices = settings_of_both(revision, settings_for(targets[0], options), options)
-        result = _compared(Sides(revision, targets[0], base, head))
+        result = _compared(Sides(revision, targets[0], base, head, with_charts=False))
     return result._replace(notices=(*notices, *result.notices))
 
 
@@ -69,7 +69,9 @@ def _compared(sides: Sides) -> DiffResult:
     before, after = (Side(it, instances(it, settings.is_excluded)) for it in (sides.before, sides.after))
     files = ChangedFiles(revision.then, revision.now, revision.changed, revision.old_names, sides.touched)
     rules = [FoldRule(**rule) for rule in settings.config.config.diff_fold]
-    comparison = Comparison(before, after, sides.changes, sides.later_keys, files, _EitherSide(sides), rules)
+    # A chart that no Application deploys changes nothing in a cluster.
+    changes = [change for change in sides.changes if not change.key.is_chart]
+    comparison = Comparison(before, after, changes, sides.later_keys, files, _EitherSide(sides), rules)
     applications = comparison.applications()
     notices = list(sides.after.notices)
     if not any(it.declared or it.sets for it in (sides.before, sides.after)):

@@ -208,6 +208,12 @@ def test_ignored_fields_are_folded_for_people_and_listed_in_json(repository, fil
     assert "replicas" not in repository.report()
 
 
+def test_a_chart_that_no_application_deploys_changes_nothing(repository):
+    repository.start(CHART, PLAIN).replace(VALUES, "v1", "v2")
+    assert changes(repository) == {}
+    assert check_and_diff(["."], Options(since="HEAD", offline=True))[1].applications == ()
+
+
 def test_the_api_and_the_action_get_the_same_diff(repository):
     repository.start(CHART, SHOP).replace(VALUES, "replicas: 2", "replicas: 0\ntag: v1")
     result, difference = check_and_diff(["."], Options(since="HEAD", offline=True))
