@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from preflight.argocd.controller import hooks
+from preflight.argocd.controller.bodies import annotations_of, list_at
 from preflight.compare.applications import AppChange
 from preflight.helm.chart import load_chart
 from preflight.helm.locks import text_at
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
+from preflight.model.results import Status
 from preflight.snapshot.applications import RenderedApplication
+from preflight.snapshot.resources import Resource
 
 
 class ChartUpgrade(NamedTuple):
@@ -20,6 +24,13 @@ class ChartUpgrade(NamedTuple):
     @classmethod
     def of(cls, change: AppChange) -> ChartUpgrade | None:
         return cls(change.before, change.after) if change.before and change.after and change.key.is_chart else None
+
+    @property
+    def lost_claims(self) -> list[Resource]:
+        """The claims, and the StatefulSets that make claims, which only the earlier chart has."""
+        kept = {resource.key for resource in self.after.resources}
+        gone = (one for one in self.before.resources if one.key not in kept)
+        return [one for one in gone if _holds_claims(one)] if self.after.status is Status.OK else []
 
     def rated(self, finding: Finding) -> Finding | None:
         """`finding.fix` is what users must do first. None if the cause is an edit to ci/ values, which no user gets."""
@@ -37,6 +48,14 @@ class ChartUpgrade(NamedTuple):
 
 def ci_file(chart: RenderedApplication) -> SourceFile | None:
     return next((one.file for source in chart.sources if source.helm for one in source.helm.value_files), None)
+
+
+def _holds_claims(resource: Resource) -> bool:
+    if resource.key[:2] not in (("", "PersistentVolumeClaim"), ("apps", "StatefulSet")):
+        return False
+    body = resource.body
+    makes_claims = resource.key.kind != "StatefulSet" or bool(list_at(body, "spec", "volumeClaimTemplates"))
+    return makes_claims and not hooks.is_hook(annotations_of(body))
 
 
 def _major(chart: RenderedApplication) -> int | None:

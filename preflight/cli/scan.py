@@ -8,7 +8,7 @@ from pathlib import Path
 
 from preflight.argocd.releases import DEFAULT, find_release
 from preflight.cli.console import TerminalProgress, write
-from preflight.cli.flags import comma_separated, positive_seconds
+from preflight.cli.flags import add_program_flags, comma_separated, options_from, positive_seconds
 from preflight.fetch.network import Network
 from preflight.model.errors import PreflightError
 from preflight.scan import summary
@@ -18,9 +18,12 @@ from preflight.scan.records import Shard
 from preflight.scan.run import Settings, scan
 from preflight.scan.shards import merge
 from preflight.scan.site.build import INDEX
+from preflight.settings.options import STAGES
 from preflight.system.processes import CORES
 
 _FORMATS = {"text": summary.as_text, "json": summary.as_json, "markdown": summary.as_markdown}
+_SILENT_SECONDS = 20
+_RENDER_SECONDS = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,15 +40,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("--fail-on", choices=("regression", "never"), default="never", help=regression)
     flag("--strict", action="store_true", help="exit 1 if a source or a chart could not be checked")
 
+    flag = parser.add_argument_group("rendering and the sync").add_argument
+    flag("--stage", choices=STAGES, help="how far to go with each chart (default: sync); render starts no API server")
+    flag("--kube-version", metavar="VERSION", help="the Kubernetes version that charts see and are sent to")
+    add_program_flags(flag)
+
     flag = parser.add_argument_group("load and the network").add_argument
-    flag("--jobs", metavar="N", type=_count, help="processes that check files (default: one a core)")
+    flag("--jobs", metavar="N", type=_count, help="how many charts are checked at a time (default: one a core)")
     flag("--per-host", metavar="N", type=_count, default=4, help="requests to one host at a time (default: 4)")
     flag(
         "--timeout",
         metavar="SECONDS",
         type=positive_seconds,
-        default=20,
-        help="how long a server may be silent (default: 20)",
+        help=f"how long a server may be silent ({_SILENT_SECONDS}), and a render may take ({_RENDER_SECONDS})",
     )
     flag("--offline", action="store_true", help="fetch nothing; what is not in the cache keeps its last result")
     hosts = "follow an index's URLs and redirects only to these other hosts, over plain HTTP too"
@@ -66,9 +73,10 @@ def run(arguments: argparse.Namespace) -> int:
 def _scan(arguments: argparse.Namespace) -> Outcome:
     corpus = read_corpus(arguments.corpus or bundled_corpus(), arguments.releases)
     releases = [find_release(name) for name in arguments.argocd or [DEFAULT]]
-    settings = Settings(releases, arguments.shard, arguments.jobs or CORES, arguments.per_host)
     with TerminalProgress() as progress:
-        network = Network(arguments.offline, arguments.allow_host or (), progress, arguments.timeout)
+        options = options_from(arguments, progress)._replace(argocd=None, timeout=arguments.timeout or _RENDER_SECONDS)
+        settings = Settings(releases, arguments.shard, arguments.jobs or CORES, arguments.per_host, options)
+        network = Network(arguments.offline, arguments.allow_host or (), progress, arguments.timeout or _SILENT_SECONDS)
         return update(arguments.out, lambda previous: scan(corpus, previous, arguments.out, settings, network))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
@@ -48,10 +48,13 @@ def chart_around(tree: Tree, path: str) -> str | None:
 
 
 def has_content(tree: Tree, folder: str) -> bool:
-    """Whether the chart in a folder has anything to render."""
-    if any(tree.is_folder(joined(folder, part)) for part in _PARTS):
-        return True
-    return any(tree.glance(joined(folder, name), _names_dependencies) for name in ("Chart.yaml", "requirements.yaml"))
+    names = tree.listing(folder)
+    return holds_something(names, None) or bool(tree.glance(joined(folder, "Chart.yaml"), _names_dependencies))
+
+
+def holds_something(names: Iterable[str], description: bytes | None) -> bool:
+    """Whether a chart has anything to render, going by the names in its folder and by its Chart.yaml."""
+    return not {*_PARTS, "requirements.yaml"}.isdisjoint(names) or _names_dependencies(description or b"")
 
 
 def _chart_homes(tree: Tree) -> Iterator[str]:

@@ -25,7 +25,7 @@ class Examiner:
         self._releases, self._journal, self._jobs = releases, journal, jobs
         usable = [chart for chart in known if chart.sha256 and not chart.error]
         self._by_content = {(chart.path, chart.sha256): chart for chart in usable}
-        self._by_archive = {(chart.path, chart.digest): chart for chart in usable if chart.digest}
+        self._by_archive = {(chart.path, chart.digest): chart for chart in usable if chart.digest and chart.is_settled}
         self._room = threading.Semaphore(jobs * _WAITING_FOR_EACH_JOB)
         self._lock = threading.Lock()
         self._here = ThreadPoolExecutor(1)
@@ -35,7 +35,7 @@ class Examiner:
     def recall(self, chart: Chart) -> Chart | None:
         """The chart with its findings, if its archive has been examined."""
         earlier = self._by_archive.get((chart.path, chart.digest or ""))
-        return _with_findings_of(earlier, chart) if earlier else None
+        return _with_findings_of(earlier, chart)._replace(behaviour=earlier.behaviour) if earlier else None
 
     def submit(self, chart: Chart, values: bytes) -> Future[Chart]:
         """Blocks while enough files are waiting, which bounds memory."""

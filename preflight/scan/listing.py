@@ -9,6 +9,7 @@ from typing import NamedTuple
 from preflight.fetch.network import Network
 from preflight.scan.examiner import Examiner
 from preflight.scan.hosts import Hosts
+from preflight.scan.observer import Observer
 from preflight.scan.records import Chart
 
 
@@ -16,6 +17,7 @@ class Services(NamedTuple):
     network: Network
     hosts: Hosts
     examiner: Examiner
+    observer: Observer
 
 
 class Listing(NamedTuple):

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 
+from preflight.discover.charts import holds_something
 from preflight.fetch import versions
 from preflight.fetch.charts.chart import Publisher, new_publisher
 from preflight.fetch.charts.registry import Registry, split_reference
 from preflight.fetch.charts.repository import ChartRepository
 from preflight.fetch.targets import fetch_archive
 from preflight.files import archives
+from preflight.files.tree import Tree
 from preflight.model.errors import PreflightError, Stalled, Unchecked
+from preflight.scan.behaviour.openers import Earlier
 from preflight.scan.corpus import Source
 from preflight.scan.examiner import finished
 from preflight.scan.listing import Listing, Services
+from preflight.scan.observer import PENDING
 from preflight.scan.records import Chart
 
 _STALLS_TO_GIVE_UP = 3
@@ -52,7 +57,7 @@ def list_archive(source: Source, services: Services) -> Listing:
     metadata, values = archives.top_files(archive, source.id.url)
     name, version = read_label(metadata)
     chart = _chart(source, name or archive.name)._replace(version=version or None, digest=archives.digest_of(archive))
-    return Listing(str(chart.digest), lambda: iter([services.examiner.submit(chart, values or b"")]))
+    return Listing(str(chart.digest), lambda: iter([_examined(services, chart, archive, values, None)]))
 
 
 class _Downloads:
@@ -88,7 +93,21 @@ class _Downloads:
                 yield finished(chart._replace(error=str(error)))
             else:
                 chart = chart._replace(digest=chart.digest or archives.digest_of(archive))
-                yield self._services.examiner.submit(chart, values or b"")
+                yield _examined(self._services, chart, archive, values, partial(self._earlier, chart))
+
+    def _earlier(self, chart: Chart) -> Earlier | None:
+        published = self._publisher.versions(chart.name)
+        published = versions.complete(published) if isinstance(self._publisher, Registry) else published
+        own = versions.parse_version(str(chart.version))
+        if not own or not (older := versions.matching(f"<{own}", published)):
+            return None
+
+        def open_earlier() -> AbstractContextManager[tuple[Tree, str]]:
+            before = chart._replace(version=older[0])
+            url = self._publisher.archive_url(chart.name, older[0])
+            return _unpacked(self._services.hosts.submit(url, partial(self._download, before)).result(), before)
+
+        return Earlier(older[0], open_earlier)
 
     def _versions(self, name: str) -> list[str]:
         published, wanted = self._publisher.versions(name), self._source.ref
@@ -119,6 +138,25 @@ class _Downloads:
         except Stalled:
             self._stalls += 1
             raise
+
+
+def _examined(
+    services: Services, chart: Chart, archive: Path, values: bytes | None, earlier: Callable[[], Earlier | None] | None
+) -> Future[Chart]:
+    try:
+        files = dict(archives.members(archive, chart.title))
+        is_installable = holds_something((path.partition("/")[0] for path in files), files.get("Chart.yaml"))
+        before = earlier() if earlier and is_installable else None
+    except PreflightError as error:
+        return finished(chart._replace(error=str(error)))
+    examined = services.examiner.submit(chart._replace(behaviour=PENDING if is_installable else None), values or b"")
+    if not is_installable:
+        return examined
+    return services.observer.submit(examined, str(chart.digest), partial(_unpacked, archive, chart), before)
+
+
+def _unpacked(archive: Path, chart: Chart) -> AbstractContextManager[tuple[Tree, str]]:
+    return nullcontext((Tree(archives.unpack(archive, chart.title), shown_as=chart.name), ""))
 
 
 def _chart(source: Source, name: str) -> Chart:

@@ -6,7 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from preflight.model.errors import GapReason
 from preflight.model.results import Status
+
+QUESTIONS = {"render": "renders", "sync": "syncs", "synced": "stays Synced", "upgrade": "upgrades"}
+"""The fields of a chart's `behaviour` that hold an answer, and what each asks."""
+_PASSING = (
+    *(GapReason.OFFLINE, GapReason.HOST_NOT_ALLOWED, GapReason.CREDENTIALS, GapReason.UNREACHABLE),
+    *(GapReason.PROGRAM_MISSING, GapReason.LIMIT, GapReason.MACHINE),
+)
 
 
 class SourceId(NamedTuple):
@@ -22,7 +30,7 @@ class SourceId(NamedTuple):
 
 
 class Chart(NamedTuple):
-    """One version of one chart's values.yaml."""
+    """One version of one chart. But for `behaviour`, every verdict is on its values.yaml as a manifest."""
 
     source: str
     path: str
@@ -46,6 +54,32 @@ class Chart(NamedTuple):
     stale: bool = False
     error: str | None = None
     """Why this run could not check it."""
+    behaviour: Mapping[str, Any] | None = None
+    """What happens when Argo CD installs it. None if there is nothing to install, or that was not measured."""
+
+    def row(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if name != "behaviour" or value}
+
+    def answer(self, question: str) -> bool | None:
+        """To one of the `QUESTIONS`."""
+        ok: bool | None = (self.behaviour or {}).get(question, {}).get("ok")
+        return ok
+
+    @property
+    def needs(self) -> Sequence[str]:
+        needs: Sequence[str] = (self.behaviour or {}).get("settings", {}).get("needs", ())
+        return needs
+
+    @property
+    def hindrances(self) -> list[str]:
+        """What kept this run from an answer, and may not keep the next."""
+        found = self.behaviour or {}
+        answers = [*(found.get(question, {}) for question in QUESTIONS), found.get("settings", {}).get("sync", {})]
+        return [answer.get("error", "") for answer in answers if answer.get("gap") in _PASSING]
+
+    @property
+    def is_settled(self) -> bool:
+        return not self.error and not self.hindrances
 
     @property
     def source_id(self) -> SourceId:

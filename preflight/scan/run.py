@@ -21,7 +21,9 @@ from preflight.scan.examiner import Examiner
 from preflight.scan.hosts import Hosts
 from preflight.scan.journal import Journal
 from preflight.scan.listing import Listing, Services
+from preflight.scan.observer import Observer
 from preflight.scan.records import Results, Scanned, Shard
+from preflight.settings.options import Options
 from preflight.system import cache
 
 _SOURCES_AT_ONCE = 16
@@ -33,6 +35,8 @@ class Settings(NamedTuple):
     shard: Shard | None = None
     jobs: int = 1
     per_host: int = 4
+    options: Options = Options()
+    """How charts are rendered and synced."""
 
 
 def checker_id(package: Path = Path(__file__).parents[1]) -> str:
@@ -52,11 +56,13 @@ def scan(corpus: Sequence[Source], previous: Results, folder: Path, settings: Se
     ids = [source.id for source in corpus]
     own = set(settings.shard.part_of(ids) if settings.shard else ids)
     earlier = earlier_sources(previous, ids)
-    basis = cache.key(results.checker, *results.argocd)
+    options = settings.options._replace(argocd=results.argocd[-1])
+    basis = cache.key(results.checker, *results.argocd, options.stage or "sync", options.kube_version or "")
     journal = Journal(folder, basis)
     known = [chart for source in previous.sources if source.basis == basis for chart in source.charts]
     examiner = Examiner(releases, [*known, *journal.charts], journal, settings.jobs)
-    services = Services(network, Hosts(settings.per_host), examiner)
+    observer = Observer(options, network, [*known, *journal.charts], journal, settings.jobs)
+    services = Services(network, Hosts(settings.per_host), examiner, observer)
     scanner = _Scanner(services, journal, basis, [*previous.sources, *journal.sources], len(own))
     pool = ThreadPoolExecutor(_SOURCES_AT_ONCE)
     try:
@@ -67,6 +73,7 @@ def scan(corpus: Sequence[Source], previous: Results, folder: Path, settings: Se
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         services.hosts.close()
+        observer.close()
         examiner.close()
     return results._replace(sources=sources)
 
@@ -107,7 +114,7 @@ class _Scanner:
             progress.update(task, len(futures), len(futures))
         if not charts:
             raise Unchecked(f"{source.id} holds no chart that the corpus asks for")
-        if any(chart.error for chart in charts):
+        if not all(chart.is_settled for chart in charts):
             return Scanned(source.id, charts, self._basis)
         scanned = Scanned(source.id, charts, self._basis, fingerprint)
         self._journal.add_source(scanned)

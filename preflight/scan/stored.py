@@ -34,7 +34,7 @@ def write_results(folder: Path, results: Results) -> None:
     if results.shard:
         document["shard"] = results.shard._asdict()
     document["sources"] = [source_row(source) for source in results.sources]
-    document["charts"] = [chart._asdict() for chart in results.charts]
+    document["charts"] = [chart.row() for chart in results.charts]
     write_document(folder / RESULTS, document)
 
 
@@ -51,6 +51,8 @@ def chart_from(row: Mapping[str, Any]) -> Chart:
     chart = Chart(**{field: value for field, value in row.items() if field in Chart._fields})
     if not all(isinstance(verdict["ok"], bool | None) for verdict in (chart.helm, *chart.argocd.values())):
         raise ValueError(f"{chart.path} has no verdict")
+    if chart.behaviour is not None and not isinstance(chart.behaviour["render"]["ok"], bool | None):
+        raise ValueError(f"{chart.path} has no verdict on its render")
     return chart
 
 

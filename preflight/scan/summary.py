@@ -10,11 +10,12 @@ from preflight.report import json, markup
 from preflight.report.terminal import inert
 from preflight.scan.changes import Change
 from preflight.scan.folder import Outcome
-from preflight.scan.records import Results
-from preflight.scan.trend import totals_of
+from preflight.scan.records import QUESTIONS, Results
+from preflight.scan.trend import behaviour_totals, totals_of
 
 _Quote = Callable[[str], str]
 _MOST_ITEMS = 20
+_THEY = {"render": "render", "sync": "sync", "synced": "stay Synced", "upgrade": "upgrade"}
 
 
 def as_text(outcome: Outcome) -> str:
@@ -37,6 +38,7 @@ def as_json(outcome: Outcome) -> str:
         {
             "argocd": results.argocd,
             "totals": totals_of(results)._asdict(),
+            **({"behaviour": counts} if (counts := behaviour_totals(results)) else {}),
             **{kind: [change.row() for change in rows] for kind, rows in changes._asdict().items()},
             "errors": [{"subject": subject, "error": error} for subject, error in errors(results)],
         }
@@ -54,12 +56,21 @@ def headline(outcome: Outcome) -> str:
     gone = f"{len(removed)} removed, " * bool(removed)
     sentences = [
         f"Argo CD {listed(results.argocd)}: {failing}{left_out}",
+        _behaviour(results),
         others and f"Outside charts, {failing_others} of {counted(len(others), 'values file')} fail",
         f"{len(broken)} newly broken, {len(fixed)} newly fixed, {gone}"
         f"{totals.stale} stale, {totals.unchecked} unchecked",
         unreached and f"{len(unreached)} of {counted(len(results.own_sources), 'source')} could not be read",
     ]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def _behaviour(results: Results) -> str:
+    counts = behaviour_totals(results)
+    answered = [
+        f"{it['ok']} of {it['ok'] + it['fails']} {_THEY[name]}" for name, it in counts.items() if it["ok"] + it["fails"]
+    ]
+    return f"Installed with their defaults, {listed(answered)}" if answered else ""
 
 
 def errors(results: Results) -> Iterator[tuple[str, str]]:
@@ -69,16 +80,23 @@ def errors(results: Results) -> Iterator[tuple[str, str]]:
             yield str(source.id), source.error
         else:
             yield from dict.fromkeys(
-                (f"{chart.name} of {source.id}", chart.error) for chart in source.charts if chart.error
+                (f"{chart.name} of {source.id}", error)
+                for chart in source.charts
+                for error in ([chart.error] if chart.error else chart.hindrances)
             )
 
 
 def _sections(outcome: Outcome, code: _Quote, prose: _Quote) -> Iterator[tuple[str, list[str]]]:
     def item(change: Change) -> str:
         chart = change.chart
+        asked = f"whether it {listed([QUESTIONS[one] for one in change.behaviour])}"
+        if not change.argocd:
+            return f"{code(chart.title)}, as to {asked}: in {code(str(chart.source_id))}"
         lines = f", {numbered_lines(chart.lines)}" if chart.lines else ""
         place = f"{code(chart.path)}{lines} in {code(str(chart.source_id))}"
-        return f"{code(chart.title)} on Argo CD {listed(change.argocd)}: {place}"
+        return f"{code(chart.title)} on Argo CD {listed(change.argocd)}: {place}" + f"; also {asked}" * bool(
+            change.behaviour
+        )
 
     yield "Newly broken", [item(change) for change in outcome.changes.broken]
     yield "Newly fixed", [item(change) for change in outcome.changes.fixed]

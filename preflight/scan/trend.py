@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from preflight.model.results import Status
 from preflight.scan.changes import Changes
-from preflight.scan.records import Results, SourceId
+from preflight.scan.records import QUESTIONS, Results, SourceId
 from preflight.scan.stored import opened, write_document
 
 TREND = "trend.json"
@@ -76,6 +76,16 @@ def totals_of(results: Results) -> Totals:
         sum(chart.stale for chart in charts),
         {release: sum(chart.ok_on(release) is False for chart in charts) for release in results.argocd},
     )
+
+
+def behaviour_totals(results: Results) -> dict[str, dict[str, int]]:
+    """For each question, of the newest version of each chart that was studied. Empty if none was."""
+    charts = [chart for chart in results.latest if chart.behaviour]
+    words = {"ok": True, "fails": False, "unchecked": None}
+    return {
+        question: {word: sum(chart.answer(question) is ok for chart in charts) for word, ok in words.items()}
+        for question in (QUESTIONS if charts else ())
+    }
 
 
 def run_of(results: Results, changes: Changes, time: datetime) -> Run:

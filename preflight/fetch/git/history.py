@@ -56,6 +56,13 @@ class GitHistory:
         blob = self.blob(commit, path)
         return self.store.read(blob, path) if blob else None
 
+    def names(self, commit: str, folder: str) -> list[str]:
+        """What a folder holds. Its path has no link in it."""
+        listing = self._listing(f"{commit}^{{tree}}")
+        for step in filter(None, folder.split("/")):
+            listing = self._listing(listing[step].id) if step in listing and listing[step].mode == _FOLDER_MODE else {}
+        return list(listing)
+
     def last_change(self, commit: str, path: str) -> str:
         """The commit that gave a file the content that it has at `commit`, on whichever side of a merge."""
         if (commit, path) not in self._last_changes:

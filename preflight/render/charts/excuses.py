@@ -16,7 +16,7 @@ from preflight.snapshot.applications import RenderedApplication, RenderedSource
 _TO_FILL_IN = re.compile(r"\{\{|\{%|\$\{|<[A-Z_]+>|@[A-Z_]+@")
 # The two libraries with which Helm has checked values.schema.json.
 _VIOLATION = re.compile(r"^\s*- (?:at '/?([^']*)'|([\w.()-]+)): (.*)", re.MULTILINE)
-_MISSING = re.compile(r"missing propert|is required")
+_MISSING = re.compile(r"missing propert(?:y|ies) (.*)|(\S+) is required")
 
 
 def excused(rendered: RenderedApplication, *, rendered_before: bool) -> RenderedApplication:
@@ -60,25 +60,29 @@ def _for_another_tool(failure: Failure) -> Gap | None:
     return None
 
 
+def blank_in_schema(rendered: RenderedApplication) -> list[KeyPath]:
+    """The values that the chart's schema refuses because they are missing or empty."""
+    found: list[KeyPath] = []
+    for pointer, dotted, said in _VIOLATION.findall(rendered.failure.error if rendered.failure else ""):
+        steps = pointer.split("/") if pointer else dotted.removeprefix("(root)").split(".")
+        path = tuple(int(step) if step.isdecimal() else step for step in steps if step)
+        missing = _MISSING.fullmatch(said)
+        found += [(*path, name) for name in re.findall(r"[\w.-]+", missing[1] or missing[2])] if missing else []
+        found += [path] * bool(path and _is_blank(rendered, path))
+    return found
+
+
 def _lacks_a_value(rendered: RenderedApplication, source: RenderedSource, failure: Failure) -> bool:
     if not source.helm or source.helm.value_files:
         return False
-    defaults = load_chart(source.helm.chart).defaults(rendered.environment.release.helm_major)
-
-    def is_blank(path: KeyPath) -> bool:
-        node = defaults.get(*path)
-        return node is None or node.plain() in (None, "", [], {})
-
     if failure.cause is Cause.VALUES_SCHEMA:
-        return any(
-            _MISSING.search(said) or is_blank(_steps(pointer.split("/") if pointer else dotted.split(".")))
-            for pointer, dotted, said in _VIOLATION.findall(failure.error)
-            if pointer or _MISSING.search(said) or dotted not in ("", "(root)")
-        )
+        return bool(blank_in_schema(rendered))
     if failure.cause in (Cause.VALUE_NOT_A_STRING, Cause.TEMPLATE_FAILS):
-        return is_blank(failure.value_path) if failure.value_path else " nil" in failure.error
+        return _is_blank(rendered, failure.value_path) if failure.value_path else " nil" in failure.error
     return failure.cause in (Cause.CHART_REFUSES, Cause.VALUE_UNSET)
 
 
-def _steps(words: list[str]) -> KeyPath:
-    return tuple(int(word) if word.isdecimal() else word for word in words)
+def _is_blank(rendered: RenderedApplication, path: KeyPath) -> bool:
+    charts = (load_chart(source.helm.chart) for source in rendered.sources if source.helm)
+    node = next(charts).defaults(rendered.environment.release.helm_major).get(*path)
+    return node is None or node.plain() in (None, "", [], {})

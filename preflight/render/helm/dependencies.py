@@ -32,10 +32,10 @@ def fetches_dependencies(tree: Tree, folder: str) -> bool:
 
 def _repositories(tree: Tree, folder: str) -> list[str]:
     paths = filter(tree.is_file, (joined(folder, name) for name in _DESCRIPTIONS))
-    return [url for path in paths for url in tree.glance(path, _repositories_in) or ()]
+    return [url for path in paths for url in tree.glance(path, repositories_in) or ()]
 
 
-def _repositories_in(data: bytes) -> list[str]:
+def repositories_in(data: bytes) -> list[str]:
     file = SourceFile("", data)
     if "file:" not in file.text:
         # Parsing is the cost of passing over a chart, and which server it is does not matter here.

@@ -13,7 +13,7 @@ from preflight.scan.site.addresses import PAGE_NAME, Addresses
 from preflight.scan.site.plot import plot
 from preflight.scan.site.templating import rendered
 from preflight.scan.site.wording import Places
-from preflight.scan.trend import Run, Trend
+from preflight.scan.trend import Run, Trend, behaviour_totals
 from preflight.system.cache import key
 from preflight.system.writing import write_atomically
 
@@ -41,6 +41,7 @@ def write_site(folder: Path, results: Results, trend: Trend, run: Run) -> None:
         root="",
         results=results,
         run=run,
+        behaviour=behaviour_totals(results),
         earlier=earlier,
         plot=plot(trend.runs, results.argocd),
         addresses=addresses,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from preflight.model.words import counted, listed, numbered_lines
 from preflight.report.terminal import legible
-from preflight.scan.site.wording import marked_pieces, upstream_report
+from preflight.scan.site.wording import marked_pieces, outcome, question, upstream_report
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -32,7 +32,7 @@ def _environment() -> Environment:
         auto_reload=False,
         finalize=_displayed,
     )
-    for function in (counted, listed, numbered_lines, marked_pieces, upstream_report, _data_url):
+    for function in (counted, listed, numbered_lines, marked_pieces, outcome, question, upstream_report, _data_url):
         environment.filters[function.__name__.lstrip("_")] = function
     return environment
 

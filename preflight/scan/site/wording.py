@@ -6,11 +6,12 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
+from preflight.model.errors import GapReason
 from preflight.model.words import listed, numbered_lines
 from preflight.report.markup import block, code
-from preflight.scan.records import Chart, Results
+from preflight.scan.records import QUESTIONS, Chart, Results
 
 
 class Places:
@@ -40,6 +41,34 @@ def _short_url(url: str) -> str:
 def _short_ref(ref: str) -> str:
     commit_or_digest = re.fullmatch(r"((?:sha256:)?[0-9a-f]{8})[0-9a-f]{32,}", ref)
     return commit_or_digest[1] if commit_or_digest else ref
+
+
+class Outcome(NamedTuple):
+    """How far a chart gets when Argo CD installs it."""
+
+    name: str
+    words: str
+    style: str
+
+
+def outcome(chart: Chart) -> Outcome:
+    if chart.answer("render") is False:
+        return Outcome("render-fails", "does not render", "fails")
+    if chart.answer("sync") is False:
+        return Outcome("sync-fails", "sync fails", "fails")
+    if chart.answer("synced") is False:
+        return Outcome("out-of-sync", "OutOfSync", "stale")
+    if chart.answer("synced"):
+        return Outcome("synced", "Synced", "ok")
+    if chart.answer("render"):
+        return Outcome("renders", "renders", "unchecked")
+    if chart.behaviour and chart.behaviour["render"].get("gap") == GapReason.VALUES_NEEDED:
+        return Outcome("needs-values", "needs values", "unchecked")
+    return Outcome("not-rendered", "not rendered", "unchecked")
+
+
+def question(name: str) -> str:
+    return QUESTIONS.get(name, name)
 
 
 def marked_pieces(row: Mapping[str, Any]) -> Iterator[tuple[str, bool]]:

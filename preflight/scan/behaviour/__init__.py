@@ -1,0 +1,1 @@
+"""How one version of a chart behaves when Argo CD installs it."""
