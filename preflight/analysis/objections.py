@@ -80,6 +80,11 @@ def _finding(subject: SyncSubject, objection: Objection, wording: Wording) -> Fi
         related=tuple(written_at(subject.plan, target, path, "this too") for path in others),
     )
     finding = finding._replace(tool=server if finding.tool else "")
+    if fault.cause is Cause.TOO_LARGE and target.defines:
+        # No one line makes a CRD large, and each trial render would print it again.
+        at = written_at(subject.plan, target, ("metadata", "name"), "")
+        if at.file.local or subject.plan.key.is_chart:
+            return finding._replace(location=at, subject=f"{title(objection)} size")
     tracer = subject.quick_tracer if severity is Severity.NOTE else subject.tracer
     is_key = fault.cause in _OF_THE_KEY or _quotes_key(objection)
     return tracer.field(subject.plan.rendered, target.resource, fault.paths[0], key=is_key).place(finding)
