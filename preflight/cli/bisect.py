@@ -14,11 +14,15 @@ from preflight.settings.options import STAGES
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
-    flag("file", metavar="FILE", help="a values file or a manifest, or - for standard input")
+    flag("file", metavar="FILE", help="a values file or a manifest, or - for standard input; with --history also a URL")
     flag("--format", choices=("text", "json"), default="text")
     command = "a shell command that judges each candidate file {}: exit 0 is good, 125 skips, and the rest is bad"
     flag("--run", metavar="COMMAND", help=command)
-    flag("--stage", choices=STAGES, help="with --app: how far to go (default: sync); render starts no API server")
+    flag(
+        "--stage",
+        choices=STAGES,
+        help="with --app or in a chart: how far to go (default: sync); render starts no API server",
+    )
     flag("--history", action="store_true", help="find the commit, or the published version, at which it began to fail")
     add_render_flags(parser, "judge each candidate by rendering this Application")
 

@@ -31,7 +31,9 @@ _CREDENTIAL = r"""(?i)(?:(?:pass|secret|token|key|url)\w{0,20}["']?[ \t]*[:=][ \
 _LONG_WORD = r"(?m)^[ \t]*([\w+/=]{16,})$"
 
 _QUOTE = r"""\\?["']?"""
-_IS_SECRET = rf"kind{_QUOTE}[ \t]*:[ \t]*{_QUOTE}(Secret\b|\{{\{{.{{0,200}}Secret)|type: *{_QUOTE}(Opaque|kubernetes\.io/)"
+_IS_SECRET = (
+    rf"kind{_QUOTE}[ \t]*:[ \t]*{_QUOTE}(Secret\b|\{{\{{.{{0,200}}Secret)|type: *{_QUOTE}(Opaque|kubernetes\.io/)"
+)
 _SIGNS = rf"{_IS_SECRET}|(?i:string_?data)|[sS]ecretGenerator"
 _HOLDER = rf"(?:(?<![\w./-])|(?<=\\n))((?i:(?:string_?)?data)|literals|value){_QUOTE}[ \t]*:"
 _SEPARATOR = r"(?m)^---(?=\s|$)"

@@ -50,14 +50,15 @@ def render(result: BisectResult, *, colour: bool = False) -> str:
         if passes and result.command
         else _VERDICTS[result.verdict].format(result.argocd, tool=result.tool)
     )
-    through = f' through Application "{result.application}"' if result.application else ""
+    what = "the chart" if result.failing and result.failing.key.is_chart else "Application"
+    through = f' through {what} "{result.application}"' if result.application else ""
     blocks = [[style(inert(f"{result.file.path}{through}: {verdict}"), "green" if passes else "red", "bold")]]
     blocks[0] += (line for note in result.notes for line in labelled("note", note, style))
     for number, cause in enumerate(result.causes, 1):
         title = f"Cause {number} of {len(result.causes)}" if len(result.causes) > 1 else "Cause"
         blocks.append([style(f"{title}: {numbered_lines(cause.lines)}", None, "bold")])
         blocks[-1] += _cause(result, cause, style)
-    if not passes:
+    if not passes and (result.causes or not result.failing):
         fewest = f"The fewest to change so that the whole file passes: {numbered_lines(result.fix_lines)}."
         none = "There are more causes." if result.has_more_causes else "No change to these lines makes the file pass."
         blocks.append([fewest if result.fix_lines else none])

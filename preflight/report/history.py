@@ -49,6 +49,7 @@ def _facts(origin: Origin) -> Iterator[tuple[str, str | None]]:
         yield "commit", f"{origin.subject} ({origin.author}, {str(origin.date)[:10]})"
         yield "parent", origin.parent
         yield "file", origin.path
+        yield "it also changed", listed([path for path in origin.changed if path != origin.path])
         yield "first bad version", origin.first_bad_version or (origin.chart_version and "none has shipped it yet")
     yield "last good version", origin.last_good_version
     yield "could not be judged, so it may have begun at", listed(origin.skipped)

@@ -161,7 +161,8 @@ def test_a_command_judges_and_may_skip(repository):
 
 def test_what_has_no_history(repository, tmp_path):
     (tmp_path / "values.yaml").write_text(BAD)
-    for target, message in [(tmp_path / "values.yaml", "not in a git repository"), (repository.url, "clone it")]:
+    repository.commit({"README.md": "a\n"})
+    for target, message in [(tmp_path / "values.yaml", "not in a git repository"), (repository.url, "has no values.yaml")]:
         finished = preflight("bisect", target, "--history")
         assert (finished.code, message in finished.err) == (2, True)
 

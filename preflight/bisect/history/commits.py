@@ -30,9 +30,7 @@ class _Place(NamedTuple):
 
 def find_commit(location: Path, file: SourceFile, judges: Judges, progress: Progress = SILENT) -> Origin:
     """`file` is what `location` holds now, committed or not."""
-    copy = WorkingCopy.find(location)
-    if copy is None:
-        raise PreflightError(f"{file.path} is not in a git repository, so it has no history")
+    copy = working_copy_of(location, file.path)
     if judges.quick(file) is Outcome.PASSES:
         return Origin(Answer.PASSES)
     path = location.resolve().relative_to(copy.root).as_posix()
@@ -47,6 +45,34 @@ def find_commit(location: Path, file: SourceFile, judges: Judges, progress: Prog
             return search.run(start, LocalRepository(str(copy.root)).tags())
         finally:
             progress.update(TASK, 1, 1)
+
+
+def search_from(
+    history: GitHistory, commit: str, path: str, tags: Mapping[str, str], judges: Judges, progress: Progress
+) -> Origin:
+    """For a file that fails at `commit`."""
+    try:
+        return _Search(history, judges, progress).run(_Place(commit, path), tags)
+    finally:
+        progress.update(TASK, 1, 1)
+
+
+def working_copy_of(location: Path, shown: str) -> WorkingCopy:
+    copy = WorkingCopy.find(location)
+    if copy is None:
+        raise PreflightError(f"{shown} is not in a git repository, so it has no history")
+    return copy
+
+
+def described(history: GitHistory, commit: str, path: str, answer: Answer) -> Origin:
+    facts = history.store.git.log("-1", "--no-show-signature", "--format=%s%x00%an%x00%aI", commit)
+    subject, author, date = facts.split("\0")
+    return Origin(answer, commit, next(iter(history.parents(commit)), None), subject, author, date, path)
+
+
+def chart_folder(history: GitHistory, commit: str, path: str) -> str | None:
+    folders = ("/".join(folder.parts) for folder in PurePosixPath(path).parents)
+    return next((folder for folder in folders if chart_label(history, commit, folder)), None)
 
 
 def _committed(copy: WorkingCopy, history: GitHistory, path: str) -> _Place | None:
@@ -108,19 +134,15 @@ class _Search:
         return sorted(found, key=lambda other: self.history.blob(*other) != self.history.blob(*place))
 
     def _described(self, culprit: _Place, good: _Place | None) -> Origin:
-        facts = self.history.store.git.log("-1", "--no-show-signature", "--format=%s%x00%an%x00%aI", culprit.commit)
-        subject, author, date = facts.split("\0")
-        parent = next(iter(self.history.parents(culprit.commit)), None)
         added = added_lines(self.file(good) if good else None, self.file(culprit), self._judges.exact)
-        answer = Answer.FOUND if good else Answer.ALWAYS
-        return Origin(answer, culprit.commit, parent, subject, author, date, culprit.path, added_lines=added)
+        return described(self.history, *culprit, Answer.FOUND if good else Answer.ALWAYS)._replace(added_lines=added)
 
     def _with_versions(self, origin: Origin, start: _Place, culprit: _Place, tags: Mapping[str, str]) -> Origin:
-        if (then := self._chart_folder(culprit)) is not None and (
+        if (then := chart_folder(self.history, *culprit)) is not None and (
             label := chart_label(self.history, culprit.commit, then)
         ):
             origin = origin._replace(chart_version=label.version or None)
-        folder = self._chart_folder(start)
+        folder = chart_folder(self.history, *start)
         if folder is None:
             return origin
         inside = posixpath.relpath(f"/{start.path}", f"/{folder}")
@@ -137,7 +159,3 @@ class _Search:
                 failing.append(release)
         shipping = (release for release in reversed(failing) if self.history.contains(release.commit, culprit.commit))
         return origin._replace(first_bad_version=next((release.version for release in shipping), None))
-
-    def _chart_folder(self, place: _Place) -> str | None:
-        folders = ("/".join(folder.parts) for folder in PurePosixPath(place.path).parents)
-        return next((folder for folder in folders if chart_label(self.history, place.commit, folder)), None)

@@ -57,6 +57,8 @@ class Origin(NamedTuple):
     """The commit at which a shallow clone ends."""
     skipped: tuple[str, ...] = ()
     """Commits or versions just before the answer that could not be judged. Any of them may be the real one."""
+    changed: tuple[str, ...] = ()
+    """For a render or a sync, the files that it reads and `commit` changed."""
 
 
 def added_lines(before: SourceFile | None, after: SourceFile, judge: Judge) -> tuple[AddedLine, ...]:

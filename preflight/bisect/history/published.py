@@ -1,6 +1,9 @@
-"""The published version at which a chart's values.yaml began to fail."""
+"""The published version at which a chart, or its values.yaml, began to fail."""
 
 from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
 
 from preflight.bisect.history.origin import TASK, Answer, Judges, Origin, added_lines
 from preflight.bisect.oracle import Outcome
@@ -12,18 +15,21 @@ from preflight.files import archives
 from preflight.model.errors import PreflightError, Refused
 from preflight.model.files import SourceFile
 
-
-def published_values(chart: ChartReference, network: Network) -> tuple[SourceFile, str]:
-    """The values.yaml of the version that a reference means, and that version."""
-    fetched = fetch_chart(*chart, network, found_in_repository=False)
-    values = archives.top_files(fetched.archive, f"{chart.name} {fetched.version}")[1]
-    return SourceFile(f"{chart.name}/values.yaml", values or b""), fetched.version
+ChartJudge = Callable[[Path], Hashable]
+"""Judges the folder of one version."""
 
 
-def find_version(chart: ChartReference, judges: Judges, network: Network) -> Origin:
+def find_version(chart: ChartReference, judges: Judges | ChartJudge, network: Network) -> Origin:
     """Goes back one version at a time. Pre-releases count only if the search starts from one."""
-    bad, first_bad = published_values(chart, network)
-    if judges.quick(bad) is Outcome.PASSES:
+
+    def judged(version: str) -> tuple[Hashable, SourceFile, str]:
+        fetched = fetch_chart(*chart._replace(version=version), network, found_in_repository=False)
+        values = archives.top_files(fetched.archive, f"{chart.name} {fetched.version}")[1]
+        file = SourceFile(f"{chart.name}/values.yaml", values or b"")
+        return judges.quick(file) if isinstance(judges, Judges) else judges(fetched.folder), file, fetched.version
+
+    outcome, bad, first_bad = judged(chart.version)
+    if outcome is Outcome.PASSES:
         return Origin(Answer.PASSES)
     start = versions.parse_version(first_bad)
     if start is None:
@@ -35,14 +41,13 @@ def find_version(chart: ChartReference, judges: Judges, network: Network) -> Ori
         for done, version in enumerate(earlier):
             network.progress.update(TASK, done, None)
             try:
-                file = published_values(chart._replace(version=version), network)[0]
+                outcome, file, _ = judged(version)
             except Refused:
-                file = None
-            outcome = judges.quick(file) if file else Outcome.UNDECIDED
+                outcome = Outcome.UNDECIDED
             if outcome is Outcome.PASSES:
                 good, last_good = file, version
                 break
-            if file is None or outcome is Outcome.UNDECIDED:
+            if outcome is Outcome.UNDECIDED:
                 skipped.append(version)
             else:
                 bad, first_bad, skipped = file, version, []
@@ -53,6 +58,6 @@ def find_version(chart: ChartReference, judges: Judges, network: Network) -> Ori
         path=bad.path,
         first_bad_version=first_bad,
         last_good_version=last_good,
-        added_lines=added_lines(good, bad, judges.exact),
+        added_lines=added_lines(good, bad, judges.exact) if isinstance(judges, Judges) else (),
         skipped=tuple(skipped),
     )

@@ -2,35 +2,34 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from preflight.analysis.subject import Subject
 from preflight.argocd.repo_server.source_types import joined
 from preflight.bisect.oracle import Oracle
 from preflight.bisect.render import file_judge
 from preflight.bisect.search import bisect
-from preflight.jobs.bisect.results import BisectResult, described, result_of, verdict_of
+from preflight.jobs.bisect.results import BisectResult, Failing, NoLineAtFault, described, result_of, verdict_of
 from preflight.jobs.bisect.sync import SyncTrials
 from preflight.jobs.rendering import Rendering
 from preflight.jobs.sync.stage import SyncStage
-from preflight.jobs.targets.opening import repository_of
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
 from preflight.rules.registry import run_rules
 from preflight.settings.options import Options
 from preflight.settings.resolved import Settings, settings_for
+from preflight.settings.target import Target
 from preflight.snapshot.applications import RenderedApplication, SourceType
+from preflight.snapshot.snapshot import Snapshot
 from preflight.system.processes import CORES, Threads
 
 
-def bisect_through_application(name: str, options: Options) -> BisectResult:
-    if name == "-":
-        raise PreflightError("--app needs a file of the repository, not standard input")
-    target = repository_of([name], options)
-    settings, file = settings_for(target, options), target.read(Path(name))
-    rendering = Rendering(target, settings)
-    snapshot = rendering.snapshot()
+def bisect_through_application(target: Target, file: SourceFile, options: Options) -> BisectResult:
+    rendering = Rendering(target, settings_for(target, options))
+    return bisect_rendered(file, rendering, rendering.snapshot())
+
+
+def bisect_rendered(file: SourceFile, rendering: Rendering, snapshot: Snapshot) -> BisectResult:
+    settings, progress = rendering.settings, rendering.settings.runtime.network.progress
     if snapshot.errors:
         raise snapshot.errors[0].error
     rendered = Subject.of(_reader_of(file, list(snapshot.applications.values())), rendering.prober)
@@ -43,11 +42,10 @@ def bisect_through_application(name: str, options: Options) -> BisectResult:
                     return _by_sync(file, reader, outcome, trials, settings)
                 notes += [f"its sync is unchecked: {outcome.message}"] if outcome else []
     with Threads(CORES) as pool:
-        found = bisect(Oracle(file, file_judge(rendered, rendered.prober), options.progress, pool))
+        found = bisect(Oracle(file, file_judge(rendered, rendered.prober), progress, pool))
     if rendered.failure and not found.causes:
-        raise PreflightError(
-            f'Application "{rendered.application.name}" fails whatever {file.path} holds: {rendered.failure.error}'
-        )
+        message = f"{_named(rendered)} fails whatever {file.path} holds: {rendered.failure.error}"
+        raise NoLineAtFault(message, _through(rendered, result_of(file, settings, found, []), Failing(rendered.key)))
     causes = []
     for cause in found.causes:
         failure = rendered.trial(edits={file.path: file.with_text(cause.reproducer).data}).failure
@@ -65,28 +63,36 @@ def bisect_through_application(name: str, options: Options) -> BisectResult:
         f"it renders, but {one.path}:{one.line} fails later, as `preflight check` shows: {one.message}" for one in later
     )
     is_built = {source.type for source in rendered.sources} - {SourceType.REF} == {SourceType.KUSTOMIZE}
-    result = result_of(file, settings, found, causes)._replace(
-        application=rendered.application.name, notes=tuple(dict.fromkeys(notes))
-    )
+    result = result_of(file, settings, found, causes)._replace(notes=tuple(dict.fromkeys(notes)))
+    result = _through(rendered, result, Failing(rendered.key) if rendered.failure else None)
     return result._replace(tool="Kustomize") if is_built else result
 
 
 def _by_sync(
     file: SourceFile, rendered: RenderedApplication, failure: Finding, trials: SyncTrials, settings: Settings
 ) -> BisectResult:
-    name = rendered.application.name
+    failing = Failing(rendered.key, at_sync=True)
     with Threads(CORES) as pool:
         found = bisect(Oracle(file, trials.judge(rendered), settings.runtime.network.progress, pool))
     if not found.causes:
         error = failure.tool_error or failure.message
-        raise PreflightError(f'the sync of Application "{name}" fails whatever {file.path} holds: {error}')
+        message = f"the sync of {_named(rendered)} fails whatever {file.path} holds: {error}"
+        raise NoLineAtFault(message, _through(rendered, result_of(file, settings, found, []), failing))
     causes = []
     for cause in found.causes:
         own = trials.failure_with(rendered, file.with_text(cause.reproducer))
         own = own if isinstance(own, Finding) else failure
         why = f"With these lines the Application renders. {own.message}."
         causes.append(described(cause, found, why)._replace(argocd_error=own.tool_error))
-    return result_of(file, settings, found, causes)._replace(application=name, fix=failure.fix)
+    return _through(rendered, result_of(file, settings, found, causes)._replace(fix=failure.fix), failing)
+
+
+def _through(rendered: RenderedApplication, result: BisectResult, failing: Failing | None) -> BisectResult:
+    return result._replace(application=rendered.key.name, failing=failing)
+
+
+def _named(rendered: RenderedApplication) -> str:
+    return f'{"the chart" if rendered.key.is_chart else "Application"} "{rendered.key.name}"'
 
 
 def _reader_of(file: SourceFile, applications: list[RenderedApplication]) -> RenderedApplication:
@@ -96,13 +102,15 @@ def _reader_of(file: SourceFile, applications: list[RenderedApplication]) -> Ren
         return failing
     for rendered in readers or applications:
         if reason := (rendered.gap and rendered.gap.message) or (rendered.failure and rendered.failure.error):
-            raise PreflightError(f'Application "{rendered.application.name}" cannot be rendered: {reason}')
+            raise PreflightError(f"{_named(rendered)} cannot be rendered: {reason}")
     if not readers:
         raise PreflightError(f"{file.path}: no Application from --app reads this file")
     return readers[0]
 
 
 def _depends_on(rendered: RenderedApplication, file: SourceFile) -> bool:
+    if rendered.application.node.file.path == file.path:
+        return True
     for source in rendered.sources:
         read = [source.tree.read(joined(source.folder, path)) for path in source.manifest_paths if source.tree]
         read += [entry.file for entry in source.helm.value_files if entry.file] if source.helm else []

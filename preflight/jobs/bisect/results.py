@@ -8,7 +8,9 @@ from preflight.bisect.oracle import Outcome
 from preflight.bisect.predicates import Rejection
 from preflight.bisect.reducer import Cause
 from preflight.bisect.search import Bisection
+from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
+from preflight.model.keys import AppKey
 from preflight.settings.resolved import Settings
 
 
@@ -22,6 +24,13 @@ class ExplainedCause(NamedTuple):
     why: str
     helm_error: str | None = None
     argocd_error: str | None = None
+
+
+class Failing(NamedTuple):
+    """The Application or the chart by which a file was judged."""
+
+    key: AppKey
+    at_sync: bool = False
 
 
 class BisectResult(NamedTuple):
@@ -38,6 +47,15 @@ class BisectResult(NamedTuple):
     notes: tuple[str, ...] = ()
     tool: str = "Helm"
     """What renders the file before Argo CD reads the output."""
+    failing: Failing | None = None
+
+
+class NoLineAtFault(PreflightError):
+    """A render or a sync fails, whatever the file holds."""
+
+    def __init__(self, message: str, result: BisectResult) -> None:
+        super().__init__(message)
+        self.result = result._replace(notes=(message,))
 
 
 def described(cause: Cause, found: Bisection, why: str) -> ExplainedCause:

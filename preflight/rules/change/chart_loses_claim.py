@@ -32,4 +32,7 @@ def _wording(upgrade: ChartUpgrade, lost: Resource) -> tuple[str, str]:
         effect = "so its claims are left behind" + ", and the new Pods start with empty volumes" * bool(heirs)
         return f"The upgrade of this chart {what}, {effect}", f"save the data in the claims of {key.title}"
     effect = "so a sync that prunes deletes the claim and its data" + ", and the new one starts empty" * bool(heirs)
-    return f"The upgrade of this chart {what}, {effect}", f"save the data of {key.title}, or annotate it with Prune=false"
+    return (
+        f"The upgrade of this chart {what}, {effect}",
+        f"save the data of {key.title}, or annotate it with Prune=false",
+    )
