@@ -71,6 +71,7 @@ FAILING = {
         "kind",
         False,
     ),
+    "kind misspelt": (overlay("- a.yaml", a=config_map().replace("kind", "«knd|kind»")), "kind for knd", False),
     "no name": (overlay("- a.yaml", a="apiVersion: v1\nkind: ConfigMap\nmetadata: «{}|{name: a}»\n"), "name", False),
     "file misspelt": (overlay("- «setings.yaml|settings.yaml»", settings=config_map()), "mean settings.yaml?", False),
     "ending": (overlay("- «settings.yml|settings.yaml»", settings=config_map()), "mean settings.yaml?", False),

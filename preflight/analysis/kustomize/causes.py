@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from preflight.analysis.diagnosis import Diagnosis, diagnose, object_name
+from preflight.analysis.helm_source import key_location
 from preflight.analysis.kustomize.malformed import malformed_kustomization
 from preflight.analysis.kustomize.source import KustomizeSource
 from preflight.analysis.kustomize.steps import Step, Stop, failing_step, steps_of
@@ -107,6 +108,8 @@ def _incomplete(case: _Case) -> Diagnosis | None:
     for item in (item for document in case.step.documents for item in unwrapped(document)):
         if posixpath.basename(case.step.target) in KUSTOMIZATION_NAMES:
             return Diagnosis("A kustomization is listed by its folder", f"write {posixpath.dirname(case.step.target)}")
+        if not item.string_at("kind") and (near := closest("kind", item.entries_at(), 0.75)):
+            return Diagnosis("This manifest has no kind", f"write kind for {near}", key_location(item, (near,)))
         if not item.string_at("kind"):
             fix = "give it apiVersion, kind and metadata.name, or take the file off the list"
             return Diagnosis("Kustomize takes this for a manifest, and it has no kind", fix, item.location())
