@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from preflight.analysis.tracing.tracer import Tracer
+from preflight.argocd.controller.tasks import NAMESPACE
 from preflight.documents.nodes import KeyPath, Node
 from preflight.model.errors import GapReason
 from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity
+from preflight.model.keys import ObjectKey
 from preflight.sync.clusters import Cluster
 from preflight.sync.instances import Instance
 from preflight.sync.plans import Plan, Target
@@ -27,6 +30,21 @@ class SyncSubject:
     """What the API server says of its objects."""
     quick_tracer: Tracer = field(default_factory=lambda: Tracer(None))
     """It makes no trial renders."""
+    earlier: Instance | None = None
+    """Under `--since`, the base's Argo CD, whose objects are taken to be live."""
+
+    @cached_property
+    def live(self) -> Cluster | None:
+        return self.earlier.cluster_at(self.cluster.destination) if self.earlier else None
+
+    def is_live(self, key: ObjectKey) -> bool:
+        """Whether the base deploys it, other than as a hook, which may have been deleted again."""
+        return any(not plan.targets[key].is_hook for plan in (self.live.owners.get(key, ()) if self.live else ()))
+
+    def was_created(self, namespace: str) -> bool:
+        """Whether the base made it with `CreateNamespace`. No prune removes such a one."""
+        is_known = self.live is not None and namespace in self.live.namespaces
+        return is_known and not self.is_live(ObjectKey(*NAMESPACE, "", namespace))
 
     @property
     def node(self) -> Node:
@@ -52,6 +70,8 @@ class SyncSubject:
         related: tuple[Location, ...] = (),
     ) -> Finding:
         """On the Application, until it is placed. `error` is in Argo CD's words. A note never stops the sync."""
+        if self.plan.key.is_chart:
+            severity = Severity.NOTE  # Nothing says that Argo CD deploys it, or how.
         return Finding(
             severity,
             self.node.location(),

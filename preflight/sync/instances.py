@@ -49,6 +49,13 @@ class Instance:
     def cluster_of(self, key: AppKey) -> Cluster:
         return self._cluster_of[key]
 
+    def cluster_at(self, destination: Destination) -> Cluster | None:
+        return self._known_clusters.get(destination)
+
+    @cached_property
+    def _known_clusters(self) -> dict[Destination, Cluster]:
+        return {cluster.destination: cluster for cluster in self.clusters if is_known(cluster.destination)}
+
     def uses_server_side_diff(self, plan: Plan) -> bool:
         options = listed(plan.rendered.application.node, COMPARE_OPTIONS)
         is_asked = self.settings.diffs_on_server or "ServerSideDiff=true" in options

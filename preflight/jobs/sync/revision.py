@@ -78,6 +78,7 @@ class Revision:
     ) -> None:
         self._off, self._tracer, self._quick_tracer = settings.off, RememberingTracer(prober), RememberingTracer(None)
         self.instances = instances(snapshot, settings.is_excluded)
+        self._earlier = before.instances if before else {}
         self.inquiries: dict[AppKey, Inquiry] = {}
         self._clusters: dict[object, ClusterState] = {}
         spares: dict[str | None, SpareDefinitions] = {}
@@ -103,7 +104,15 @@ class Revision:
 
     def _findings(self, instance: Instance, key: AppKey, outcome: Verdict | Gap | None) -> Iterator[Finding]:
         plan, known = instance.plans[key], outcome if isinstance(outcome, Verdict) else NO_VERDICT
-        subject = SyncSubject(plan, instance.cluster_of(key), instance, self._tracer, known, self._quick_tracer)
+        subject = SyncSubject(
+            plan,
+            instance.cluster_of(key),
+            instance,
+            self._tracer,
+            known,
+            self._quick_tracer,
+            self._earlier.get(key.instance),
+        )
         found = run_rules("sync", subject, self._off)
         yield from for_a_chart(found, plan.rendered) if key.is_chart else found
         plan.rendered.drop_nodes()

@@ -1,0 +1,2 @@
+resources:
+  - keep.yaml

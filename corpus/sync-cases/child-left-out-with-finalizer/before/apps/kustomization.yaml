@@ -1,0 +1,3 @@
+resources:
+  - shop.yaml
+  - keep.yaml
