@@ -10,22 +10,26 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from preflight.argocd.releases import Release, find_release
+from preflight.argocd.releases import DEFAULT, Release, find_release
 from preflight.model.errors import PreflightError
 from tests.differential.application_judge import ArgoCdApplications
 from tests.differential.applications import generate_application
 from tests.differential.chance import Chance
+from tests.differential.charts import charts_at_hand, charts_under
+from tests.differential.commits import Pairs, write_commits
 from tests.differential.compare import Judge, Tally, compare
 from tests.differential.file_judges import ArgoCdFiles, HelmFiles
 from tests.differential.files import File, generate_file
 from tests.differential.globs import ArgoCdGlobs, generate_glob
+from tests.differential.real_syncs import Controller
 from tests.differential.shrink import shrink
+from tests.differential.sync_judge import Preflight, compare_syncs
 from tests.harness.cases import HELMS, RELEASES
 from tests.harness.helm import Helm
 from tests.harness.repo_server import HELM_FOR, RepoServer
 from tests.harness.tools import newest_version, program
 
-_COUNTS = {"files": 20_000, "applications": 1_000, "globs": 5_000}
+_COUNTS = {"files": 20_000, "applications": 1_000, "globs": 5_000, "syncs": 500}
 _MOST_TO_SHRINK = 5
 
 
@@ -35,19 +39,44 @@ def main() -> int:
     parser.add_argument("--seed", default=secrets.token_hex(4), help="default: a fresh one")
     parser.add_argument("--count", type=int, help=f"default: {_COUNTS}")
     parser.add_argument("--first", type=int, default=0, help="the number of the first input, to split a run")
-    parser.add_argument("--argocd", nargs="*", default=RELEASES, metavar="VERSION", help="a build, or `newest`")
+    parser.add_argument("--argocd", nargs="*", metavar="VERSION", help="a build, or `newest`")
     parser.add_argument("--helm", nargs="*", default=HELMS[1:], metavar="VERSION", help="likewise; for files only")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save each disagreement there, whole and reduced")
+    parser.add_argument(
+        "--charts", nargs="*", type=Path, metavar="FOLDER", help="for syncs: mutate these charts' objects"
+    )
+    parser.add_argument(
+        "--store", type=Path, metavar="FOLDER", help="for syncs: keep and reuse the real verdicts there"
+    )
     options = parser.parse_args()
+    options.count = options.count or _COUNTS[options.kind]
+    options.argocd = options.argocd or ([DEFAULT] if options.kind == "syncs" else RELEASES)
     print(f"{options.kind}, seed {options.seed}", flush=True)
     failed = False
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PREFLIGHT_CACHE_DIR"] = str(Path(scratch, "cache"))
+        if options.kind == "syncs":
+            return int(_syncs_fail(options, Path(scratch)))
         for judge, generate in _pairs(options, Path(scratch)):
-            tally = compare(judge, generate, options.seed, options.count or _COUNTS[options.kind], options.first)
+            tally = compare(judge, generate, options.seed, options.count, options.first)
             _report(tally, options)
             failed |= bool(tally.wrong) or not tally.is_balanced
     return int(failed)
+
+
+def _syncs_fail(options: argparse.Namespace, scratch: Path) -> bool:
+    maker = Pairs(charts_under(Helm(), options.charts) if options.charts else charts_at_hand(Helm(), scratch))
+    pairs = [maker.generate(options.seed, number) for number in range(options.first, options.first + options.count)]
+    failed = False
+    for version in (_build("argocd", wanted) for wanted in options.argocd):
+        release = _nearest_known(version)
+        controller = Controller(version, _helm_for(version, release), options.store or scratch / "store")
+        tally = compare_syncs(pairs, controller, Preflight(release))
+        print(tally, *tally.varying, *tally.wrong, sep="\n", flush=True)
+        for found in tally.wrong if options.keep else ():
+            write_commits([found.pair], options.keep / f"syncs-{options.seed}-{found.pair.name}")
+        failed |= bool(tally.wrong) or not tally.is_balanced
+    return failed
 
 
 def _pairs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[Judge, Callable[[Chance], File]]]:
@@ -56,7 +85,7 @@ def _pairs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[Judge, 
     os.environ["PATH"] = os.pathsep.join([str(program("kustomize").parent), os.environ["PATH"]])
     for version in (_build("argocd", wanted) for wanted in options.argocd):
         release = _nearest_known(version)
-        with RepoServer(version, HELM_FOR.get(version) or _last_build_of(release.helm_major)) as server:
+        with RepoServer(version, _helm_for(version, release)) as server:
             if options.kind == "files":
                 yield ArgoCdFiles(server, release), generate_file
             elif options.kind == "globs":
@@ -78,8 +107,9 @@ def _nearest_known(version: str) -> Release:
         return find_release()
 
 
-def _last_build_of(helm_major: int) -> str:
-    return next(version for version in reversed(HELMS) if version.startswith(f"{helm_major}."))
+def _helm_for(version: str, release: Release) -> str:
+    of_major = (build for build in reversed(HELMS) if build.startswith(f"{release.helm_major}."))
+    return HELM_FOR.get(version) or next(of_major)
 
 
 def _report(tally: Tally, options: argparse.Namespace) -> None:

@@ -10,6 +10,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -30,11 +31,21 @@ def isolated(function: Callable[..., T], *arguments: Any) -> T:
         message = Path(scratch, "message")
         message.write_bytes(pickle.dumps((function, arguments)))
         command = [*unshare, sys.executable, "-m", __name__, message]
-        subprocess.run(command, cwd=Path(__file__).parents[2], env=os.environ | {"TMPDIR": scratch}, check=True)
+        root, environment = Path(__file__).parents[2], os.environ | {"TMPDIR": scratch}
+        with subprocess.Popen(command, cwd=root, env=environment, stdin=subprocess.PIPE) as process:
+            if process.wait():
+                raise subprocess.CalledProcessError(process.returncode, command)
         return pickle.loads(message.read_bytes())
 
 
+def _end_with_caller() -> None:
+    """The caller writes nothing, so this returns when its end of the pipe closes, even if it is killed."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
 def _answer(message: Path) -> None:
+    threading.Thread(target=_end_with_caller, daemon=True).start()
     with socket.socket() as handle:
         fcntl.ioctl(handle, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP))
     function, arguments = pickle.loads(message.read_bytes())

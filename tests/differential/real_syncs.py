@@ -1,0 +1,85 @@
+"""What the real application controller makes of pairs of commits, kept on disk since it is costly."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tests.cluster.application_controller import Cluster, on_cluster
+from tests.cluster.sync_cases import summary
+from tests.differential.commits import Pair, write_commits
+
+FAILS, SYNCED, OUT_OF_SYNC = "fails", "Synced", "OutOfSync"
+_AT_ONCE = 50
+
+
+class Verdict(NamedTuple):
+    result: str | None
+    """None where preflight gave none."""
+    reason: str = ""
+
+
+class Controller:
+    """Asks the real controller, and keeps every answer in `store` under the digest of its pair."""
+
+    def __init__(self, version: str, helm: str | None, store: Path) -> None:
+        self.version, self._helm, self._store = version, helm, store.resolve() / version
+        self._store.mkdir(parents=True, exist_ok=True)
+
+    def answers(self, pairs: Sequence[Pair], times: int = 1) -> list[list[dict[str, Any]]]:
+        """For each pair, what happened on each of at least that many tries."""
+        rounds = [[pair for pair in pairs if len(_stored(self._store, pair)) <= done] for done in range(times)]
+        if any(rounds):
+            on_cluster(_record, rounds, self._store, version=self.version, helm=self._helm, workloads=False)
+        return [_stored(self._store, pair) for pair in pairs]
+
+
+def _stored(store: Path, pair: Pair) -> list[dict[str, Any]]:
+    file = store / f"{pair.digest}.jsonl"
+    return list(map(json.loads, file.read_bytes().splitlines())) if file.exists() else []
+
+
+def _record(cluster: Cluster, rounds: list[list[Pair]], store: Path) -> None:
+    for pairs in rounds:
+        for start in range(0, len(pairs), _AT_ONCE):
+            batch = pairs[start : start + _AT_ONCE]
+            for pair, answer in zip(batch, _sync_both(cluster, batch), strict=True):
+                with (store / f"{pair.digest}.jsonl").open("a", encoding="utf-8") as stream:
+                    print(json.dumps(answer), file=stream)
+            print(f"  synced {start + len(batch)} of {len(pairs)}", flush=True)
+            cluster.wipe()
+
+
+def _sync_both(cluster: Cluster, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+    answers = {pair.name: {"kube_version": cluster.kube_version} for pair in pairs}
+    # If the controller made these, each sync would take twice the steps.
+    for pair in pairs:
+        cluster.api.create("/api/v1/namespaces", {"metadata": {"name": pair.name}})
+    with tempfile.TemporaryDirectory() as folder:
+        write_commits(pairs, Path(folder))
+        for side in ("before", "after"):
+            cluster.push(Path(folder, side))
+            commits = {pair.name: commit for pair in pairs if (commit := getattr(pair, side))}
+            for commit in commits.values():
+                refusal = cluster.declare(commit.application)
+                assert not refusal, refusal
+            applications = cluster.sync(list(commits))
+            doubtful = [name for name, found in applications.items() if _is_doubtful(summary(found, cluster.revision))]
+            for name, application in (applications | cluster.look(doubtful)).items():
+                answers[name][side] = summary(application, cluster.revision)
+    return list(answers.values())
+
+
+def _is_doubtful(report: dict[str, Any]) -> bool:
+    """Whether the status may be older than the sync."""
+    return report.get("phase") != "Failed" and real_verdict(report).result != SYNCED
+
+
+def real_verdict(report: dict[str, Any]) -> Verdict:
+    errors = [text for text in report.get("conditions", []) if text.partition(":")[0].endswith("Error")]
+    if errors or report.get("phase", "Succeeded") != "Succeeded":
+        return Verdict(FAILS, errors[0] if errors else report["message"])
+    return Verdict(report["sync"], ", ".join(report.get("out_of_sync", [])))
