@@ -21,6 +21,7 @@ _DOUBTS = {
     Doubt.VERSION: "unless the cluster's Kubernetes differs in this from {server}",
     Doubt.PARTIAL: "unless the cluster has this object already, and the manifest only adds to it",
     Doubt.LIVE: "once this object changes or is created anew",
+    Doubt.UNSEEN: "but only after a later change, since Argo CD's diff does not see this one",
     Doubt.REQUESTER: "unless the policy makes an exception for whoever asks",
     Doubt.IGNORED: "unless ignoreDifferences covers it",
 }

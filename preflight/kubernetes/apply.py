@@ -20,10 +20,11 @@ from preflight.kubernetes.client import (
 )
 from preflight.kubernetes.patches import NO_SCHEMA, three_way
 from preflight.kubernetes.questions import Manifest
-from preflight.kubernetes.schemas import built_in_schema
+from preflight.kubernetes.schemas import Schema, built_in_schema
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _MANAGER = "fieldManager=argocd-controller"
+_MANAGED = ("metadata", "managedFields")
 _STRICT = "strict decoding error: "
 _ESCAPED_BY_GO = "<>&\u2028\u2029"
 
@@ -60,13 +61,30 @@ class Sender(NamedTuple):
             return self._leniently("PUT", path, query, body, "application/json", ARGO_CD_USER)
         if self.manifest.server_side:
             return self._apply(body, query, ARGO_CD_USER)
-        media = "application/strategic-merge-patch+json" if self.is_typed else MERGE_PATCH
-        return self._leniently("PATCH", path, query, self.patch(body, live), media, ARGO_CD_USER)
+        return self._leniently("PATCH", path, query, self.patch(body, live), self._patch_type, ARGO_CD_USER)
 
     def patch(self, body: Body, live: Body) -> Body:
-        last = json.loads(text(live, "metadata", "annotations", LAST_APPLIED) or "{}")
-        schema = built_in_schema(self.client, body["apiVersion"], body["kind"]) if self.is_typed else NO_SCHEMA
-        return three_way(last, _annotated(body), live, schema)
+        return three_way(_last_applied(live), _annotated(body), live, self.schema(body))
+
+    def would_change(self, body: Body, live: Body) -> bool:
+        """Argo CD's client-side diff. What was replaced has no last-applied copy, so a removed field is no change."""
+        body, last = self._placed(body), _last_applied(live)
+        if not mapping(last, "metadata", "annotations"):
+            last = with_value(last, ("metadata", "annotations"), ABSENT)
+        path, patch = (
+            f"{self._path(body)}?dryRun=All&fieldValidation=Strict",
+            three_way(last, body, live, self.schema(body)),
+        )
+        reply = self.client.send("PATCH", path, patch, self._patch_type, ARGO_CD_USER)
+        return not reply.ok or with_value(reply.body, _MANAGED, ABSENT) != with_value(live, _MANAGED, ABSENT)
+
+    def schema(self, body: Body) -> Schema:
+        """What kubectl knows of the kind."""
+        return built_in_schema(self.client, body["apiVersion"], body["kind"]) if self.is_typed else NO_SCHEMA
+
+    @property
+    def _patch_type(self) -> str:
+        return "application/strategic-merge-patch+json" if self.is_typed else MERGE_PATCH
 
     @contextlib.contextmanager
     def stored(self, body: Body) -> Iterator[Body | None]:
@@ -119,6 +137,10 @@ def _is_settled(crd: Body) -> bool:
     """Its scope and names are immutable only once it is established."""
     states = {(item["type"], item["status"]) for _, item in children(get(crd, "status", "conditions"))}
     return bool(states & {("Established", "True"), ("NamesAccepted", "False")})
+
+
+def _last_applied(live: Body) -> Body:
+    return dict(json.loads(text(live, "metadata", "annotations", LAST_APPLIED) or "{}"))
 
 
 def _annotated(body: Body) -> Body:

@@ -4,19 +4,30 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from preflight.documents.nodes import KeyPath
 from preflight.kubernetes.apply import LAST_APPLIED, Sender, Sent
 from preflight.kubernetes.bodies import ABSENT, children, get, mapping, resolve
-from preflight.kubernetes.client import Body
+from preflight.kubernetes.client import Body, Reply
 from preflight.kubernetes.questions import Cause, Effect, Fault
+from preflight.kubernetes.schemas import Schema
 from preflight.model.words import listed, shortened
+
+SchemaAt = Callable[[KeyPath], Schema]
+"""Called only where it matters, since a schema is costly to fetch."""
 
 _UNKNOWN = re.compile(r'unknown field "((?:[^"\\]|\\.)*)"')
 _QUANTITY = re.compile(r"\s*[+-]?[0-9.]+[eEinumkKMGTP]*[-+]?[0-9]*\s*")
 _NOT_COMPARED = ("status", "metadata", "stringData")
+
+
+def looks_synced(sender: Sender, body: Body, live: Body) -> bool:
+    """Whether the diff sees nothing to sync. It is only told for the client-side diff."""
+    if sender.manifest.server_side or sender.manifest.server_side_diff or sender.would_change(body, live):
+        return False
+    return all(fault.effect is Effect.MERGED for fault in drift(sender, body, Sent(Reply(200, live))))
 
 
 def drift(sender: Sender, body: Body, sent: Sent) -> Iterator[Fault]:
@@ -31,30 +42,56 @@ def drift(sender: Sender, body: Body, sent: Sent) -> Iterator[Fault]:
     wanted = {key: value for key, value in body.items() if key not in _NOT_COMPARED}
     if body["kind"] == "Secret" and sender.is_typed:
         wanted.pop("data", None)  # Argo CD merges stringData into it, as the server does
-    for path, kept in _lost(wanted, stored, (), sender.is_typed):
+    for fault in _lost(wanted, stored, (), sender.is_typed, lambda path: sender.schema(body).at(*path)):
+        path = fault.paths[0]
         if not any(path[: len(other)] == other or other[: len(path)] == path for other in unknown):
-            cause, hint = (Cause.DROPPED, "") if kept is ABSENT else (Cause.REWRITTEN, shortened(json.dumps(kept), 60))
-            yield Fault(Effect.OUT_OF_SYNC, cause, (path,), hint=hint)
+            yield fault
     if sender.manifest.server_side and not sender.manifest.replace:
         yield from _claim_templates(body) if sender.is_typed else _filled_in(wanted, stored)
 
 
-def _lost(wanted: Any, stored: Any, path: KeyPath, is_typed: bool) -> Iterator[tuple[KeyPath, Any]]:
+def _lost(wanted: Any, stored: Any, path: KeyPath, is_typed: bool, schema_at: SchemaAt) -> Iterator[Fault]:
     """Argo CD passes a built-in kind through its Go type first, which drops empty values and respells quantities."""
+    if wanted is None and is_typed and stored is ABSENT and _null_is_compared(path, schema_at):
+        yield _dropped(path)
     if wanted == stored or wanted is None or (is_typed and not wanted):
         return
     if isinstance(wanted, list) and isinstance(stored, list) and len(stored) < len(wanted):
-        names = [get(item, "name") for item in stored]
-        missing = (index for index, item in enumerate(wanted) if get(item, "name") not in names)
-        yield (*path, next(missing, len(stored))), ABSENT
+        yield from _lost_entry(wanted, stored, path, schema_at(path).merge_key)
     elif children(wanted) and (type(wanted) is type(stored) or (is_typed and stored is ABSENT)):
         for step, child in children(wanted):
             if path[-1:] != ("annotations",) or step != LAST_APPLIED:
-                yield from _lost(child, get(stored, step), (*path, step), is_typed)
+                yield from _lost(child, get(stored, step), (*path, step), is_typed, schema_at)
     elif stored is ABSENT or stored is None:
-        yield path, ABSENT
+        yield _dropped(path)
     elif not isinstance(wanted, dict) and not (is_typed and _is_respelt(wanted, stored, path)):
-        yield path, stored
+        yield Fault(Effect.OUT_OF_SYNC, Cause.REWRITTEN, (path,), hint=shortened(json.dumps(stored), 60))
+
+
+def _lost_entry(wanted: list[Any], stored: list[Any], path: KeyPath, key: str) -> Iterator[Fault]:
+    """A patch makes one entry of those with the same key. So does the diff, which then misses nothing."""
+    names = [get(item, key or "name") for item in stored]
+    missing = [index for index, item in enumerate(wanted) if get(item, key or "name") not in names]
+    if missing or not key:
+        yield _dropped((*path, missing[0] if missing else len(stored)))
+        return
+    firsts: dict[str, Any] = {}
+    for index, item in enumerate(wanted):
+        if firsts.setdefault(repr(get(item, key)), item) != item:
+            yield Fault(Effect.MERGED, Cause.DROPPED, ((*path, index),), hint=key)
+
+
+def _dropped(path: KeyPath) -> Fault:
+    return Fault(Effect.OUT_OF_SYNC, Cause.DROPPED, (path,))
+
+
+def _null_is_compared(path: KeyPath, schema_at: SchemaAt) -> bool:
+    """In a map of strings or quantities it becomes "" or 0. An unknown key stays, in a list that is compared whole."""
+    holder = schema_at(path[:-1])
+    if "additionalProperties" in holder.node:
+        return True
+    lists = (schema_at(path[:size]) for size, step in enumerate(path) if isinstance(step, int))
+    return bool(holder.fields) and path[-1] not in holder.fields and any(not one.merge_key for one in lists)
 
 
 def _is_respelt(wanted: Any, stored: Any, path: KeyPath) -> bool:

@@ -73,7 +73,8 @@ def _removed_items(last: list[Body], new: list[Body], key: str) -> list[Body]:
 
 
 def _by_key(items: list[Body], key: str) -> dict[str, list[Body]]:
+    """Go's sort turns namesakes round. So the first of them is merged last, and wins."""
     groups: dict[str, list[Body]] = {}
     for item in items:
-        groups.setdefault(repr(item[key]), []).append(item)
+        groups.setdefault(repr(item[key]), []).insert(0, item)
     return groups

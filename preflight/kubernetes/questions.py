@@ -73,6 +73,7 @@ class Effect(StrEnum):
     REFUSED = "refused"
     POD_REFUSED = "pod-refused"
     OUT_OF_SYNC = "out-of-sync"
+    MERGED = "merged"  # a list's entry is lost in one with the same key, and the diff does not show it
 
 
 class Fault(NamedTuple):
@@ -92,3 +93,5 @@ class Answer(NamedTuple):
     faults: tuple[Fault, ...] = ()
     is_validated: bool = True
     """False if the server has no schema for the object, and cannot be expected to have one."""
+    looks_synced: bool = False
+    """Argo CD's diff sees no difference between the manifest and the live object."""

@@ -13,7 +13,7 @@ from preflight.kubernetes import refusals
 from preflight.kubernetes.apply import Sender, Sent
 from preflight.kubernetes.bodies import children, get, load, mapping, text, walk, with_value
 from preflight.kubernetes.client import Body, Client, Endpoint, Reply, is_path_segment
-from preflight.kubernetes.drift import drift
+from preflight.kubernetes.drift import drift, looks_synced
 from preflight.kubernetes.pods import TEMPLATES, pod_of
 from preflight.kubernetes.questions import Answer, Cause, Effect, Fault, Manifest, Question
 from preflight.kubernetes.schemas import Schema, built_in_schema, custom_schema
@@ -37,6 +37,7 @@ class Trial:
     def __init__(self, client: Client, surroundings: Surroundings, question: Question, crd: Body) -> None:
         self.client, self.surroundings, self.question, self.crd = client, surroundings, question, crd
         self.addresses: dict[str, str] = {}
+        self.looks_synced = False
         self.body = self._prepared(question.manifest)
         self.api_version, self.kind = text(self.body, "apiVersion"), text(self.body, "kind")
         self.group = self.api_version.rpartition("/")[0]
@@ -55,7 +56,7 @@ class Trial:
         faults = self._faults(self._sender(endpoint, manifest, self.kind))
         if all(fault.effect is not Effect.REFUSED for fault in faults):
             faults += self._pod_faults()
-        return Answer(tuple(self._finished(fault) for fault in faults))
+        return Answer(tuple(self._finished(fault) for fault in faults), looks_synced=self.looks_synced)
 
     def _sender(self, endpoint: Endpoint, manifest: Manifest, kind: str) -> Sender:
         if kind == "Pod" and not self.crd and not self.question.policies:
@@ -66,20 +67,22 @@ class Trial:
 
     def _faults(self, sender: Sender) -> list[Fault]:
         sent = self._settled(lambda: sender.create(self.body))
-        if self._is_update() and (faults := self._update_faults(sender, sent)) is not None:
+        if self._can_be_stored() and (faults := self._update_faults(sender, sent)) is not None:
             return faults
         if _is_valid(sent.reply):
             return list(drift(sender, self.body, sent))
         return refusals.faults_of(self.body, sent.reply, lambda body: sender.create(body).reply, self._rules())
 
-    def _is_update(self) -> bool:
-        live, manifest = self.question.live, self.question.manifest
-        if not live or self.group in _ACTIVE_GROUPS or (not self.crd and self.kind in _ACTIVE_KINDS):
-            return False
+    def _can_be_stored(self) -> bool:
+        is_active = self.group in _ACTIVE_GROUPS or (not self.crd and self.kind in _ACTIVE_KINDS)
+        return self.question.live is not None and not is_active
+
+    def _is_made_anew(self, before: Body) -> bool:
+        manifest = self.question.manifest
         if manifest.replace:
-            return not manifest.force or self.group == _DEFINITIONS
+            return manifest.force and self.group != _DEFINITIONS
         # `kubectl auth reconcile` makes a binding anew when its role changes.
-        return self.group != _RBAC or get(load(live.json), "roleRef") == get(self.body, "roleRef")
+        return self.group == _RBAC and get(before, "roleRef") != get(self.body, "roleRef")
 
     def _update_faults(self, sender: Sender, as_new: Sent) -> list[Fault] | None:
         """None where the verdict on a new object holds."""
@@ -92,6 +95,9 @@ class Trial:
         earlier = self.question.live._replace(namespace=sender.manifest.namespace)
         with sender._replace(manifest=earlier).stored(before) as live:
             if live is None:
+                return None
+            self.looks_synced = looks_synced(sender, after, live)
+            if self._is_made_anew(before):
                 return None
             sent = self._settled(lambda: sender.update(after, live))
             if sent.reply.ok:

@@ -40,6 +40,8 @@ class Asked(NamedTuple):
 class Inquiry(NamedTuple):
     plan: Plan
     asked: list[Asked]
+    waits_for_a_difference: bool = False
+    """It is automated, and has the same set of objects as at the base. So a sync starts only if one of them differs."""
 
 
 class ClusterState:
@@ -54,7 +56,10 @@ class ClusterState:
     def inquiry(self, plan: Plan) -> Inquiry:
         # sync-fails speaks of an object that has no name or type.
         whole = (one for one in plan.applied if one.key.kind and one.resource.api_version)
-        return Inquiry(plan, [self._asked(plan, one) for one in whole if one.resource.key.name or _is_named_later(one)])
+        asked = [self._asked(plan, one) for one in whole if one.resource.key.name or _is_named_later(one)]
+        earlier = self._before._instance.plans.get(plan.key) if self._before else None
+        has_same_objects = earlier is not None and earlier.targets.keys() == plan.targets.keys()
+        return Inquiry(plan, asked, plan.policy.is_automated and has_same_objects)
 
     def _asked(self, plan: Plan, target: Target) -> Asked:
         before = self._before

@@ -129,7 +129,7 @@ def _read(name: str) -> dict[str, Answer] | None:
     data = cache.read_blob(_KIND, name)
     if data is None:
         return None
-    return {key: Answer(tuple(map(_fault, faults)), valid) for key, (faults, valid) in json.loads(data).items()}
+    return {key: Answer(tuple(map(_fault, faults)), *facts) for key, (faults, *facts) in json.loads(data).items()}
 
 
 def _fault(row: list[Any]) -> Fault:

@@ -18,6 +18,7 @@ from preflight.sync.servers import Answers
 _LONG_REMOVED = 25
 """With no kube-version, a cluster is taken to be at least this recent."""
 _SETTLED_GROUPS = ("networking.k8s.io", "rbac.authorization.k8s.io")
+_LATELY_STABLE = ("IPAddress", "ServiceCIDR")
 _BY_VERSION = (Cause.UNKNOWN_FIELD, Cause.DROPPED, Cause.NOT_SUPPORTED)
 
 
@@ -27,6 +28,7 @@ class Doubt(Enum):
     VERSION = auto()  # the cluster may run a Kubernetes that differs from the server's in this
     PARTIAL = auto()  # the manifest may only add to an object that the cluster has
     LIVE = auto()  # the object is live as it stands, so nothing is sent until it changes
+    UNSEEN = auto()  # the diff does not see the change, so no sync starts until something else changes
     REQUESTER = auto()  # the policy looks at who asks
     IGNORED = auto()  # ignoreDifferences may cover the field
 
@@ -60,7 +62,20 @@ def verdict(inquiry: Inquiry, answers: Answers) -> Verdict:
         is_unserved = not found and any(fault.cause is Cause.NOT_SERVED for fault in answer.faults)
         # preflight has its own table of the fields of an Application and an ApplicationSet.
         not_validated += (is_unserved or not answer.is_validated) and asked.target.key[:2] not in ARGO_KINDS[:2]
+    if objections and inquiry.waits_for_a_difference and all(_looks_synced(one, answers) for one in inquiry.asked):
+        objections = list(map(_put_off, objections))
     return Verdict(answers.server, tuple(objections), not_validated)
+
+
+def _looks_synced(asked: Asked, answers: Answers) -> bool:
+    if asked.when_synced:
+        return not answers.to[asked.when_synced].faults
+    return asked.target.is_hook or answers.to[asked.question].looks_synced
+
+
+def _put_off(objection: Objection) -> Objection:
+    is_certain = objection.fault.effect is Effect.REFUSED and objection.question.live and not objection.doubt
+    return objection._replace(doubt=Doubt.UNSEEN) if is_certain else objection
 
 
 def _objections(plan: Plan, asked: Asked, answers: Answers) -> Iterator[Objection]:
@@ -112,9 +127,8 @@ def _may_be_served(plan: Plan, asked: Asked, fault: Fault, server: str) -> bool:
     if removed := removed_in(api_version, key.kind):
         return environment.is_kube_version_stated and numbers(environment.kube_version) < (1, removed, 0)
     is_sure = asked.question.definition or _is_settled(key.group) or _server_is_as_new(environment, server)
-    return (_is_prerelease(api_version) and not asked.question.definition and "." in key.group) or not (
-        is_sure or fault.hint
-    )
+    may_be_on = _may_be_switched_on(asked, fault) and not asked.question.definition and "." in key.group
+    return may_be_on or not (is_sure or fault.hint)
 
 
 def _doubt(environment: Environment, asked: Asked, fault: Fault, answers: Answers) -> Doubt | None:
@@ -123,7 +137,7 @@ def _doubt(environment: Environment, asked: Asked, fault: Fault, answers: Answer
         if removed := removed_in(api_version, key.kind):
             return None if environment.is_kube_version_stated or removed <= _LONG_REMOVED else Doubt.VERSION
         is_sure = _is_settled(key.group) or _server_is_as_new(environment, answers.server)
-        return None if is_sure and not _is_prerelease(api_version) else Doubt.VERSION
+        return None if is_sure and not _may_be_switched_on(asked, fault) else Doubt.VERSION
     is_behind = environment.is_kube_version_stated and not _server_is_as_new(environment, answers.server)
     if is_behind and fault.cause in _BY_VERSION and not question.definition and not fault.hint:
         return Doubt.VERSION
@@ -146,9 +160,11 @@ def _is_settled(group: str) -> bool:
     return "." not in group or group in _SETTLED_GROUPS
 
 
-def _is_prerelease(api_version: str) -> bool:
-    """A cluster may have switched it on."""
-    return any(word in api_version.rpartition("/")[2] for word in ("alpha", "beta"))
+def _may_be_switched_on(asked: Asked, fault: Fault) -> bool:
+    """A cluster may serve an alpha or a beta, though not of a kind that has long been stable."""
+    key, version = asked.target.key, asked.target.resource.api_version.rpartition("/")[2]
+    is_long_stable = _is_settled(key.group) and bool(fault.hint) and key.kind not in _LATELY_STABLE
+    return ("alpha" in version or "beta" in version) and not is_long_stable
 
 
 def _server_is_as_new(environment: Environment, server: str) -> bool:

@@ -96,3 +96,16 @@ def test_force_does_not_go_with_server_side_apply(ask):
 def test_the_live_object_is_gone_afterwards(ask, api_client):
     ask(question(job("image: b"), job(finalizers=["example.com/a"])))
     assert json.dumps(api_client.send("GET", "/apis/batch/v1/jobs").body["items"]) == "[]"
+
+
+def test_an_added_namesake_is_lost_though_the_diff_is_content(api_judge):
+    before, after = (deployment(f"env: [{{name: A, value: a}}{more}]") for more in ("", ", {name: A, value: b}"))
+    ((_, answer),) = api_judge.answers([question(after, before)])
+    assert [(fault.effect, fault.paths) for fault in answer.faults] == [(Effect.MERGED, ((*CONTAINER, "env", 1),))]
+    assert answer.looks_synced
+
+
+@pytest.mark.parametrize(("replace", "looks_synced"), [(True, True), (False, False)])
+def test_the_diff_misses_a_field_that_is_removed_from_what_was_replaced(api_judge, replace, looks_synced):
+    ((_, answer),) = api_judge.answers([question(deployment(), deployment("args: [a]"), replace=replace)])
+    assert answer.looks_synced is looks_synced

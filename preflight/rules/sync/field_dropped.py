@@ -21,7 +21,8 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
 def _is_dropped(objection: Objection) -> bool:
     """A hook is never compared, so it only matters if it loses what was written."""
     fault = objection.fault
-    return fault.effect is Effect.OUT_OF_SYNC and (not objection.target.is_hook or fault.cause is Cause.UNKNOWN_FIELD)
+    is_lost = fault.effect in (Effect.OUT_OF_SYNC, Effect.MERGED)
+    return is_lost and (not objection.target.is_hook or fault.cause is Cause.UNKNOWN_FIELD)
 
 
 def _wording(objection: Objection) -> Wording:
@@ -32,6 +33,10 @@ def _wording(objection: Objection) -> Wording:
         fix = f"write it as {fault.hint}" if fault.hint else "remove it, or correct its name or indentation"
         if objection.question.manifest.server_side_diff and not objection.target.is_hook:
             outcome = "After the first sync, Argo CD cannot compare the Application"
+    elif fault.effect is Effect.MERGED:
+        outcome = "The Application is Synced, but not as it is written"
+        reason = f"client-side apply merges {field} into an earlier entry with the same {fault.hint}, which wins"
+        fix = "keep one of the two entries; for one port with two protocols, use ServerSideApply=true"
     elif fault.cause is Cause.FILLED_IN:
         where = objection._replace(fault=fault._replace(paths=(path if isinstance(path[-1], int) else path[:-1],)))
         reason = f"the API server adds {fault.hint} to {field_of(where)}, which the diff of server-side apply counts"
