@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from preflight.model.files import SourceFile
-from tests.render.estates import application, walk
+from tests.builders import application
+from tests.render.walking import walk
 
 
 class Public(NamedTuple):
@@ -17,7 +18,7 @@ class Public(NamedTuple):
 
     @property
     def root(self):
-        return application("root", repoURL=self.url, **self.source)
+        return application(name="root", repoURL=self.url, **self.source)
 
     def walk(self, folder):
         return walk(folder, repo_urls=(self.url,))

@@ -6,7 +6,7 @@ import subprocess
 from typing import NamedTuple
 
 from preflight.argocd.scopes import BUILT_IN_CLUSTER_KINDS
-from tests.render.estates import application
+from tests.builders import application
 
 
 class History(NamedTuple):
@@ -27,7 +27,7 @@ class History(NamedTuple):
         git(folder.parent, "clone", "--quiet", "--shared", "--no-checkout", origin, folder)
         git(folder, "remote", "set-url", "origin", self.urls[0])
         root = folder.with_name("root.yaml")
-        root.write_text(application("root", repoURL=self.urls[0], **self.source))
+        root.write_text(application(name="root", repoURL=self.urls[0], **self.source))
         return root
 
 

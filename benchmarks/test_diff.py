@@ -10,10 +10,11 @@ from benchmarks import gitops
 from benchmarks.histories import EXAMPLES, GOVUK, PHALANX, RealEstate, git
 from preflight.documents.parse import parse_yaml
 from preflight.model.files import SourceFile
-from tests.command import REPO_URL, preflight
+from tests.builders import PRUNES, REPO_URL, application
+from tests.command import preflight
 from tests.diff.line_edits import judge, line_edits
 from tests.diff.patching import patched
-from tests.diff.repositories import AUTOMATED, Repository, application
+from tests.diff.repositories import Repository
 from tests.servers.content import index
 from tests.servers.web import WebServer
 
@@ -68,7 +69,7 @@ def test_the_cause_of_a_one_line_edit_is_that_line(public_repo, tmp_path, monkey
     for name in CHARTS.split():
         repository = Repository(tmp_path / name)
         shutil.copytree(charts / name, repository.path / "chart")
-        monkeypatch.chdir(repository.start({"shop.yaml": application("shop", "path: chart")}).path)
+        monkeypatch.chdir(repository.start({"shop.yaml": application("path: chart", name="shop")}).path)
         for total, verdicts in zip(
             (alone, together), judge(repository, line_edits(repository, "chart", random), 20), strict=True
         ):
@@ -110,7 +111,7 @@ def test_node_exporter_4_leads_with_its_selector(public_repo, tmp_path):
             archive = shutil.make_archive(tmp_path / version, "gztar", charts, "prometheus-node-exporter")
             shutil.move(archive, web.folder / f"prometheus-node-exporter-{version}.tgz")
         index(web.folder)
-        text = application("nodes", "chart: prometheus-node-exporter\ntargetRevision: 3.3.1", AUTOMATED)
+        text = application("chart: prometheus-node-exporter\ntargetRevision: 3.3.1", name="nodes", spec=PRUNES)
         repository = Repository(tmp_path / "deploy").start({"nodes.yaml": text.replace(REPO_URL, web.url)})
         repository.replace("nodes.yaml", "3.3.1", "4.0.0")
         report = preflight("diff", repository.path, "--since", "HEAD", "--allow-host", web.host).out

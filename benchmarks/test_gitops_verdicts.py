@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.gitops import EXAMPLES, GOVUK
-from tests.render.estates import Link, write
+from tests.builders import Link, write
 from tests.render.parity import assert_same
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]

@@ -12,8 +12,7 @@ import pytest
 from benchmarks.gitops import GOVUK, PROMETHEUS
 from preflight.argocd.repo_server import helm_command
 from preflight.system.processes import CORES
-from tests.harness.cases import REPO_URL
-from tests.render.estates import application, chart, config_map, write
+from tests.builders import REPO_URL, application, chart, config_map, write
 
 pytestmark = pytest.mark.usefixtures("helm_on_path")
 RENDER = ("--offline", "--stage", "render")
@@ -69,7 +68,7 @@ def test_a_thousand_generated_applications(race, tmp_path, kind):
     def check(count):
         source = {"path": "chart", "helm": {"valueFiles": ["../teams/{{name}}/values.yaml"]}}
         spec = json.loads(
-            application("x", **(source if kind == "chart" else {"path": "teams/{{name}}"})).partition("spec:")[2]
+            application(name="x", **source if kind == "chart" else {"path": "teams/{{name}}"}).partition("spec:")[2]
         )
         generator = {"list": {"elements": [{"name": f"team-{n}"} for n in range(count)]}}
         generating = {"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": "teams"}}
@@ -94,7 +93,7 @@ def test_a_thousand_generated_applications(race, tmp_path, kind):
 def test_ten_times_the_parameters(race, tmp_path):
     def check(count):
         helm = {"parameters": [{"name": f"labels.key{n}", "value": "x"} for n in range(count)]}
-        files = chart() | {"app.yaml": application("demo", path="chart", helm=helm)}
+        files = chart() | {"app.yaml": application(name="demo", path="chart", helm=helm)}
         return ["preflight", "check", write(tmp_path / str(count), files), "--repo-url", REPO_URL, *RENDER]
 
     costs = race(3, few=check(2_000), many=check(20_000))
@@ -111,7 +110,8 @@ def test_a_hundred_applications_of_kube_prometheus_stack_fit_in_800_mb(race, pub
     for n in range(100):
         source = {"path": "stack", "helm": {"valueFiles": [f"../values/{n}.yaml"]}}
         write(
-            folder, {f"apps/{n}.yaml": application(f"team-{n}", **source), f"values/{n}.yaml": f"nameOverride: t{n}\n"}
+            folder,
+            {f"apps/{n}.yaml": application(name=f"team-{n}", **source), f"values/{n}.yaml": f"nameOverride: t{n}\n"},
         )
     rendered = ["preflight", "render", "team-0", folder, "--repo-url", REPO_URL, "--offline"]
     assert len(subprocess.run(rendered, capture_output=True, check=True).stdout) > 3_000_000
@@ -121,7 +121,7 @@ def test_a_hundred_applications_of_kube_prometheus_stack_fit_in_800_mb(race, pub
 def test_ten_times_the_missing_folders(race, tmp_path):
     def check(count):
         files = {f"d/{n}/map.yaml": config_map("a") for n in range(count)}
-        files |= {f"apps/{n}.yaml": application(f"a{n}", path=f"d/x{n}") for n in range(count)}
+        files |= {f"apps/{n}.yaml": application(name=f"a{n}", path=f"d/x{n}") for n in range(count)}
         return ["preflight", "check", write(tmp_path / str(count), files), "--repo-url", REPO_URL, *RENDER]
 
     costs = race(1, few=check(400), many=check(4_000))

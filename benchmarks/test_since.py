@@ -6,8 +6,7 @@ import pytest
 
 from benchmarks.gitops import BITNAMI
 from preflight import api
-from tests.harness.cases import REPO_URL
-from tests.render.estates import application, write
+from tests.builders import REPO_URL, application, write
 from tests.servers.content import GitRepository
 
 CHART = "bitnami/nginx"
@@ -18,7 +17,7 @@ def with_one_file_changed(folder, has_applications):
     # Its one dependency is vendored, so that the changed chart renders with no network.
     shutil.copytree(folder / "bitnami/common", folder / CHART / "charts/common")
     if has_applications:
-        write(folder, {f"apps/{chart.name}.yaml": application(chart.name, path=str(chart)) for chart in charts})
+        write(folder, {f"apps/{chart.name}.yaml": application(name=chart.name, path=str(chart)) for chart in charts})
     repository = GitRepository(folder)
     repository.git("remote", "add", "origin", REPO_URL)
     repository.commit({})

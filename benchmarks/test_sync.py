@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from benchmarks.gitops import GOVUK
-from tests.command import REPO_URL, lay_out
+from tests.builders import REPO_URL, write
 from tests.kubernetes.objects import app, deployment, thing
 
 pytestmark = pytest.mark.usefixtures("programs_at_hand")
@@ -18,7 +18,7 @@ def verdicts(check):
 
 
 def test_the_sync_of_govuk(race, public_repo, tmp_path):
-    root = lay_out(tmp_path, {"root.yaml": GOVUK.root}) / "root.yaml"
+    root = write(tmp_path, {"root.yaml": GOVUK.root}) / "root.yaml"
     folder = public_repo(GOVUK.name, GOVUK.commit)
     check = ["preflight", "check", folder, "--app", root, "--repo-url", GOVUK.url, "--offline"]
     judged = verdicts(check)
@@ -37,7 +37,7 @@ def test_ten_times_the_objects(race, tmp_path):
                 thing("v1", "ConfigMap", name=name) for name in names
             ]
             files |= app(team, *objects)
-        return ["preflight", "check", lay_out(tmp_path / str(applications), files), "--repo-url", REPO_URL, "--offline"]
+        return ["preflight", "check", write(tmp_path / str(applications), files), "--repo-url", REPO_URL, "--offline"]
 
     thousand, ten_thousand = check(10), check(100)
     assert verdicts(thousand) == ["ok"] * 10

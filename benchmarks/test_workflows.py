@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.harness.cases import REPO_URL
+from tests.builders import REPO_URL
 from tests.harness.helm import Helm
 from tests.workflows.cases import check_folder, check_text, workflow
 

@@ -59,11 +59,11 @@ def argo(kind, name, *spec, namespace=None, metadata=""):
 def application(
     *sources, name="demo", project="default", cluster=HERE, to="demo", spec="", namespace=None, metadata="", **source
 ):
-    """A source is YAML text, a map or keywords, and gets this repository's URL unless it has one.
+    """A source is YAML text or a map. It gets the keywords too, and this repository's URL unless it has one.
 
     With one source and no further metadata, `repoURL` is on line 11 and the source's own lines start on 12.
     """
-    texts = [block(one) for one in sources or [source]]
+    texts = [block(source) + block(one) for one in sources or [""]]
     texts = [text if "\nrepoURL:" in f"\n{text}" else f"repoURL: {REPO_URL}\n{text}" for text in texts]
     if len(texts) == 1:
         placed = f"source:\n{indented(texts[0], 2)}"
@@ -83,7 +83,7 @@ def chart_yaml(name, version="1.0.0"):
     return f'apiVersion: v2\nname: {name}\nversion: "{version}"\n'
 
 
-def chart(template=PROBE, values="", folder="chart", version="1.0.0", more="", files=None):
+def chart(template=PROBE, values="colour: grey\n", folder="chart", version="1.0.0", more="", files=None):
     """It is named after its folder. `more` are further lines of Chart.yaml, and `files` further files in the folder."""
     own = {
         "Chart.yaml": chart_yaml(folder.rpartition("/")[2], version) + more,

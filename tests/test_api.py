@@ -6,13 +6,14 @@ import pytest
 from preflight import api
 from preflight.cli.main import main
 from tests.action.manual import ROOT, example
-from tests.action.samples import BROKEN, chart
+from tests.action.samples import BROKEN, TEMPLATE
+from tests.builders import chart
 from tests.servers.content import GitRepository
 
 
 @pytest.fixture(autouse=True)
 def _in_a_repository(tmp_path, monkeypatch):
-    GitRepository(tmp_path).commit(chart("web", BROKEN))
+    GitRepository(tmp_path).commit(chart(TEMPLATE, BROKEN, "web"))
     monkeypatch.chdir(tmp_path)
 
 

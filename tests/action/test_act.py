@@ -18,7 +18,8 @@ from preflight.programs.needs import HELM
 from tests.action.commands import commands
 from tests.action.github import NAME, TOKEN
 from tests.action.manual import ROOT, example
-from tests.action.samples import BROKEN, THIRD_MARKER, TWO_MARKERS, application, chart
+from tests.action.samples import BROKEN, TEMPLATE, THIRD_MARKER, TWO_MARKERS
+from tests.builders import application, chart
 from tests.harness.processes import no_network
 from tests.harness.tools import program
 from tests.programs.channel import Channel
@@ -47,7 +48,7 @@ class Job(NamedTuple):
 
 @pytest.fixture
 def act(github, release, offline_pip, tmp_path):
-    github.repository.commit(chart("charts/new") | chart("charts/old", BROKEN))
+    github.repository.commit(chart(TEMPLATE, TWO_MARKERS, "charts/new") | chart(TEMPLATE, BROKEN, "charts/old"))
     # Without containers, act takes the path of a local action beside the workspace for one inside it.
     bridge = f'mkdir -p ".{tmp_path}"; ln -s "$PWD/../.preflight-cache" ".{tmp_path}"; '
     bridge += f"echo /{tmp_path.parts[1]} >> .git/info/exclude"
@@ -93,7 +94,7 @@ def act(github, release, offline_pip, tmp_path):
 
 
 def test_a_pull_request_that_adds_the_third_marker_fails_on_that_line(github, act):
-    github.pull_request({NEW: THIRD_MARKER + TWO_MARKERS}, meanwhile=chart("charts/later", BROKEN))
+    github.pull_request({NEW: THIRD_MARKER + TWO_MARKERS}, meanwhile=chart(TEMPLATE, BROKEN, "charts/later"))
     job = act(CHARTS)
     [found] = job.annotations
     assert (job.passed, found.name, found.properties["file"], found.properties["line"]) == (False, "warning", NEW, "1")
@@ -111,7 +112,7 @@ def test_an_unrelated_one_beside_an_old_finding_passes(github, act):
 
 def test_one_that_fixes_an_application_passes_and_says_so(github, act, programs_at_hand):
     url = f"{github.web.url}/{NAME}"
-    applications = {f"{name}.yaml": application(name, path, url=url) for name, path in PATHS.items()}
+    applications = {f"{name}.yaml": application(name=name, path=path, repoURL=url) for name, path in PATHS.items()}
     github.repository.commit(applications | {"addons/values.yaml": BROKEN, NEW: 'replicas: ""\n'})
     github.pull_request({"addons/values.yaml": TWO_MARKERS, NEW: TWO_MARKERS})
     job = act(GITOPS)
@@ -149,7 +150,7 @@ def test_a_fresh_runner_gets_the_programs_from_the_cache_which_holds_nothing_ren
     monkeypatch.setenv(CHANNEL_VARIABLE, f"{github.web.url}/conda")
     monkeypatch.setenv("PATH", os.defpath)
     cache_action = stand_in_for_the_cache_action(tmp_path / "cache-action", tmp_path / "store")
-    own = application("web", "charts/new", url=f"{github.web.url}/{NAME}")
+    own = application(name="web", path="charts/new", repoURL=f"{github.web.url}/{NAME}")
     github.pull_request({"web.yaml": own, NEW: "replicas: hunter2\n"})
     for _ in range(2):
         job = act(GITOPS, cache_action, stage="render", **{"helm-mirror": ""})

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from tests.action.manual import example
-from tests.action.samples import BROKEN, application, chart
+from tests.action.samples import BROKEN, TEMPLATE, TWO_MARKERS
+from tests.builders import application, chart
 from tests.servers.content import GitRepository
 
 pytestmark = pytest.mark.real
@@ -46,7 +47,7 @@ def hooked(release, offline_pip, hooks_home, tmp_path):
 
 
 def test_the_hook_judges_the_repository_and_not_named_files(hooked):
-    run = hooked("preflight", {"app.yaml": application("addons", "addons"), "addons/settings.yaml": SETTINGS})
+    run = hooked("preflight", {"app.yaml": application(name="addons", path="addons"), "addons/settings.yaml": SETTINGS})
     assert run([*PRE_COMMIT, "run", "--all-files"])[0] == 0
     run(["git", "add", "--all"], {"addons/values.yaml": BROKEN})
     code, output = run(COMMIT)
@@ -56,7 +57,7 @@ def test_the_hook_judges_the_repository_and_not_named_files(hooked):
 
 
 def test_the_hook_for_new_findings_lets_old_ones_by(hooked):
-    run = hooked("preflight-new", chart("new") | chart("old", BROKEN))
+    run = hooked("preflight-new", chart(TEMPLATE, TWO_MARKERS, "new") | chart(TEMPLATE, BROKEN, "old"))
     assert run(COMMIT, {"old/values.yaml": f"image: web\n{BROKEN}"})[0] == 0
     code, output = run(COMMIT, {"new/values.yaml": BROKEN})
     assert (code, "new/values.yaml:5" in output, "old/values.yaml" in output) == (1, True, False)

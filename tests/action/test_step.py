@@ -16,7 +16,8 @@ from preflight.programs.installed import PLATFORM
 from tests.action.commands import commands
 from tests.action.github import NAME, TOKEN
 from tests.action.manual import ROOT
-from tests.action.samples import BROKEN, THIRD_MARKER, TWO_MARKERS, application, chart
+from tests.action.samples import BROKEN, TEMPLATE, THIRD_MARKER, TWO_MARKERS
+from tests.builders import application, chart
 from tests.servers.content import GitRepository
 
 NEW, OLD = "charts/new/values.yaml", "charts/old/values.yaml"
@@ -37,7 +38,7 @@ class Step(NamedTuple):
 
 @pytest.fixture
 def step(github, tmp_path):
-    github.repository.commit(chart("charts/new") | chart("charts/old", BROKEN))
+    github.repository.commit(chart(TEMPLATE, TWO_MARKERS, "charts/new") | chart(TEMPLATE, BROKEN, "charts/old"))
 
     def run(**inputs):
         files = {name: tmp_path / name for name in ("GITHUB_EVENT_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
@@ -60,7 +61,7 @@ def step(github, tmp_path):
 
 @pytest.mark.parametrize("checkout_head", [False, True])
 def test_a_pull_request_is_not_blamed_for_what_main_got_meanwhile(github, step, checkout_head):
-    github.pull_request({NEW: BROKEN}, meanwhile=chart("charts/later", BROKEN), checkout_head=checkout_head)
+    github.pull_request({NEW: BROKEN}, meanwhile=chart(TEMPLATE, BROKEN, "charts/later"), checkout_head=checkout_head)
     done = step()
     assert (done.code, done.annotated) == (1, [f"{NEW}:5"])
     assert TOKEN not in done.log + (github.workspace / ".git/config").read_text()
@@ -145,7 +146,7 @@ def test_other_bases(github, step, event, since, reported):
 
 
 def test_a_source_on_the_base_branch_is_read_from_the_checkout(github, step):
-    own = application("addons", "addons", url=f"{github.web.url}/{NAME}.git", revision="release")
+    own = application(name="addons", path="addons", repoURL=f"{github.web.url}/{NAME}.git", targetRevision="release")
     github.repository.commit({"app.yaml": own, "addons/values.yaml": TWO_MARKERS})
     github.pull_request({"addons/values.yaml": THIRD_MARKER + TWO_MARKERS})
     github.event["pull_request"]["base"]["ref"] = "release"
@@ -156,7 +157,9 @@ def test_a_source_on_the_base_branch_is_read_from_the_checkout(github, step):
 def test_the_token_reads_another_private_repository(github, step):
     GitRepository(github.web.folder / "team/private").commit({"addons/values.yaml": BROKEN})
     github.tokens["team/private"] = "other-token"
-    github.pull_request({"app.yaml": application("addons", "addons", url=f"{github.web.url}/team/private")})
+    github.pull_request(
+        {"app.yaml": application(name="addons", path="addons", repoURL=f"{github.web.url}/team/private")}
+    )
     allow = f"--allow-host {github.web.host}"
     assert step(arguments=allow).outputs["unchecked"] == "1"
     assert step(arguments=f"{allow} --strict").code == 1
@@ -174,7 +177,7 @@ def two_environments(github, step):
     """A pull request that changes a value and a Secret in each."""
     names, url = ("staging", "production"), f"{github.web.url}/{NAME}"
     config = "".join(f'[environments.{name}]\nroots = ["{name}.yaml"]\n' for name in names)
-    roots = {f"{name}.yaml": application(name, name, url=url) for name in names}
+    roots = {f"{name}.yaml": application(name=name, path=name, repoURL=url) for name in names}
     manifests = [f"{name}/objects.yaml" for name in names]
     github.repository.commit(roots | dict.fromkeys(manifests, objects(2, "hunter2")) | {".preflight.toml": config})
     github.pull_request(dict.fromkeys(manifests, objects(7, "swordfish")))
@@ -212,7 +215,7 @@ def test_with_no_helm_to_be_had_the_step_cannot_run(github, step, monkeypatch, s
     monkeypatch.setenv("PATH", os.defpath)
     if served:
         (github.web.folder / f"helm-v3.19.4-{PLATFORM}.tar.gz").write_bytes(served)
-    github.pull_request({"web.yaml": application("web", "charts/new", url=f"{github.web.url}/{NAME}")})
+    github.pull_request({"web.yaml": application(name="web", path="charts/new", repoURL=f"{github.web.url}/{NAME}")})
     done = step()
     assert done.code == 2
     assert ("does not have the checksum" if served else "cannot be rendered on this runner") in done.summary
@@ -222,7 +225,7 @@ def private_source(github):
     GitRepository(github.web.folder / "team/deploy-private").commit({"addons/values.yaml": BROKEN})
     github.tokens["team/deploy-private"] = "other-token"
     url = f"{github.web.url}/team/deploy-private"
-    github.pull_request({"app.yaml": application("addons", "addons", url=url)})
+    github.pull_request({"app.yaml": application(name="addons", path="addons", repoURL=url)})
 
 
 @pytest.mark.parametrize("way", ["rewrite", "header", "helper"])
@@ -249,7 +252,7 @@ def test_another_revision_of_this_repository_is_read_with_the_workflows_token(gi
     github.tokens[f"{NAME}.git"] = TOKEN
     github.repository.commit({"addons/values.yaml": BROKEN})
     github.repository.git("tag", "pinned")
-    own = application("addons", "addons", url=f"{github.web.url}/{NAME}{ending}", revision="pinned")
+    own = application(name="addons", path="addons", repoURL=f"{github.web.url}/{NAME}{ending}", targetRevision="pinned")
     github.pull_request({"app.yaml": own, "addons/values.yaml": TWO_MARKERS})
     done = step(arguments=f"--allow-host {github.web.host}", token=token)
     assert (done.outputs["errors"], done.outputs["unchecked"]) == ("1", "0")
@@ -274,7 +277,7 @@ def test_ssh_addresses_become_https_unless_the_job_has_a_key(tmp_path, monkeypat
 
 @pytest.mark.parametrize("event", ["push", "pull_request"])
 def test_in_a_container_the_checkout_has_another_owner(github, step, monkeypatch, event):
-    own = application("addons", "addons", url=f"{github.web.url}/{NAME}")
+    own = application(name="addons", path="addons", repoURL=f"{github.web.url}/{NAME}")
     before = github.repository.commit({"app.yaml": own, "addons/values.yaml": TWO_MARKERS})
     change = {"app.yaml": own.replace("path: addons", "path: absent")}
     if event == "push":

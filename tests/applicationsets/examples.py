@@ -1,7 +1,7 @@
 """ApplicationSets, good and bad, and the repository and clusters that they read. The real controller judges them."""
 
 from tests.applicationsets.support import SPEC, application_set
-from tests.harness.cases import REPO_URL
+from tests.builders import REPO_URL
 
 FILES = {
     "apps/one/config.json": '{"app": "one", "size": 1000000, "tags": ["a", "b"], "db": {"port": 5432, "tls": null}}',

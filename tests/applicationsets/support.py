@@ -10,8 +10,8 @@ from preflight.model.files import SourceFile
 from preflight.model.keys import AppKey
 from preflight.render.applicationset.expand import GeneratorContext, expand
 from preflight.snapshot.expansions import Expansion
-from tests.harness.cases import REPO_URL
-from tests.render.estates import walk
+from tests.builders import REPO_URL
+from tests.render.walking import walk
 
 SPEC = {
     "project": "default",
@@ -34,13 +34,6 @@ def application_set(name, generators, app="one", shows=(), spec=None, **fields):
 def node_of(document):
     text = document if isinstance(document, str) else json.dumps(document, indent=1)
     return readable_documents(SourceFile("set.yaml", text.encode()))[0]
-
-
-def write_files(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode())
-    return folder
 
 
 def expanded(document, folder=None, helm=None, version=DEFAULT, secrets=(), **settings):

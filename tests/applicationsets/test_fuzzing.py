@@ -14,7 +14,8 @@ from preflight.argocd.applicationsets.translation import Untranslatable, transla
 from preflight.argocd.releases import find_release
 from preflight.rules.registry import run_rules
 from tests.applicationsets.examples import CLUSTERS, FILES, examples
-from tests.applicationsets.support import application_set, expanded, write_files
+from tests.applicationsets.support import application_set, expanded
+from tests.builders import write
 from tests.harness.tools import program
 
 PIECES = """{{ }} {{ }} {{- -}} ( ) | . .a .a.b $ $x := , " ` ' /* */ \\ 1 - if else end range with define template
@@ -32,7 +33,7 @@ anything = st.recursive(
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return write_files(tmp_path_factory.mktemp("repository"), FILES)
+    return write(tmp_path_factory.mktemp("repository"), FILES)
 
 
 @contextmanager

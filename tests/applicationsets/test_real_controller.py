@@ -12,9 +12,9 @@ import pytest
 from preflight.argocd.api.schema import admit
 from preflight.argocd.releases import DEFAULT, VERIFIED
 from tests.applicationsets.examples import CLUSTERS, FILES, PANICS, PLUGIN_ANSWER, examples
-from tests.applicationsets.support import expanded, node_of, write_files
+from tests.applicationsets.support import expanded, node_of
+from tests.builders import REPO_URL, write
 from tests.cluster.controller import ARGO, CORE, controller, reconcile
-from tests.harness.cases import REPO_URL
 from tests.harness.processes import wait_for
 from tests.harness.tools import program
 
@@ -46,7 +46,7 @@ def plugin_server():
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return write_files(tmp_path_factory.mktemp("repository"), FILES)
+    return write(tmp_path_factory.mktemp("repository"), FILES)
 
 
 @pytest.fixture(scope="module")

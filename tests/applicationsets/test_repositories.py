@@ -5,8 +5,8 @@ import json
 import pytest
 
 from tests.applicationsets.examples import CLUSTERS
-from tests.harness.cases import REPO_URL
-from tests.rules.repositories import application, chart, indented, run, write
+from tests.builders import REPO_URL, application, chart, indented, write_marked
+from tests.rules.checking import run
 
 pytestmark = pytest.mark.real
 
@@ -41,7 +41,7 @@ def places(report, rule=None):
 
 def test_a_finding_below_inserted_lines_is_on_the_templates_line(tmp_path):
     rest = indented("helm:\n  values: |\n    more: {{ toYaml .more | nindent 2 }}\n    d: 'x: [ #<", 8)
-    marked = write(tmp_path, {"set.yaml": set_of("a", rest=rest), **chart()})
+    marked = write_marked(tmp_path, {"set.yaml": set_of("a", rest=rest), **chart()})
     assert places(run(tmp_path)) == marked
 
 
@@ -56,8 +56,12 @@ def test_a_finding_below_inserted_lines_is_on_the_templates_line(tmp_path):
     ids=["eaten", "eaten-in-a-loop", "escaped-in-a-loop", "escaped"],
 )
 def test_braces_in_a_chart(tmp_path, template):
-    files = {"app.yaml": application("path: sets"), **chart("teams: [{team: t}]", template, "sets"), **chart()}
-    marked = write(tmp_path, files)
+    files = {
+        "app.yaml": application("path: sets"),
+        **chart(template, values="teams: [{team: t}]", folder="sets"),
+        **chart(),
+    }
+    marked = write_marked(tmp_path, files)
     assert places(run(tmp_path), "applicationset-in-chart") == marked
 
 
@@ -65,15 +69,15 @@ def test_the_settings_supply_clusters_and_samples(tmp_path):
     generator = (
         "matrix: {generators: [clusters: {selector: {matchLabels: {env: dev}}}, plugin: {configMapRef: {name: a}}]}"
     )
-    write(tmp_path, {"set.yaml": set_of("'{{ .name }}-{{ .tenant }}'", generator), **chart()})
+    write_marked(tmp_path, {"set.yaml": set_of("'{{ .name }}-{{ .tenant }}'", generator), **chart()})
     assert {one["status"] for one in run(tmp_path)["applications"]} == {"unchecked"}
     settings = 'cluster-secrets = "clusters.json"\n[generator-samples]\n"set/plugin" = [{ tenant = "acme" }]\n'
-    write(tmp_path, {".preflight.toml": settings, "clusters.json": json.dumps(CLUSTERS[1])})
+    write_marked(tmp_path, {".preflight.toml": settings, "clusters.json": json.dumps(CLUSTERS[1])})
     assert [(one["name"], one["status"]) for one in run(tmp_path)["applications"]] == [("dev-acme", "ok")]
 
 
 def test_braces_without_quotes(tmp_path):
-    marked = write(tmp_path, {"set.yaml": set_of("{{ .name }} #<"), **chart()})
+    marked = write_marked(tmp_path, {"set.yaml": set_of("{{ .name }} #<"), **chart()})
     report = run(tmp_path)
     assert places(report) == places(report, "applicationset-fails") == marked
     assert "quotes" in report["findings"][0]["fix"]

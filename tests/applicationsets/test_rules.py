@@ -6,7 +6,8 @@ import pytest
 
 from preflight.rules.registry import run_rules
 from tests.applicationsets.examples import CLUSTERS, FILES
-from tests.applicationsets.support import expanded, node_of, write_files
+from tests.applicationsets.support import expanded, node_of
+from tests.builders import write
 from tests.harness.tools import program
 
 pytestmark = pytest.mark.real
@@ -130,7 +131,7 @@ FINE = [
 
 @pytest.fixture(scope="module")
 def findings(tmp_path_factory):
-    folder = write_files(tmp_path_factory.mktemp("repository"), FILES | MORE_FILES)
+    folder = write(tmp_path_factory.mktemp("repository"), FILES | MORE_FILES)
 
     def run(text, **settings):
         expansion = expanded(text, folder, program("helm"), cluster_secrets=tuple(map(node_of, CLUSTERS)), **settings)

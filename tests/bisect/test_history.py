@@ -2,10 +2,11 @@ import json
 
 import pytest
 
+from tests.builders import chart_yaml
 from tests.scan.corpus import preflight
 from tests.servers.content import FAILING_VALUES as BAD
 from tests.servers.content import PASSING_VALUES as GOOD
-from tests.servers.content import GitRepository, chart_files, chart_yaml, index, package
+from tests.servers.content import GitRepository, chart_files, index, package
 from tests.servers.registry import push, registry
 from tests.servers.web import WebServer
 
@@ -162,7 +163,10 @@ def test_a_command_judges_and_may_skip(repository):
 def test_what_has_no_history(repository, tmp_path):
     (tmp_path / "values.yaml").write_text(BAD)
     repository.commit({"README.md": "a\n"})
-    for target, message in [(tmp_path / "values.yaml", "not in a git repository"), (repository.url, "has no values.yaml")]:
+    for target, message in [
+        (tmp_path / "values.yaml", "not in a git repository"),
+        (repository.url, "has no values.yaml"),
+    ]:
         finished = preflight("bisect", target, "--history")
         assert (finished.code, message in finished.err) == (2, True)
 

@@ -1,5 +1,7 @@
 """Small charts with no Application."""
 
+from tests import builders
+
 CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\n"
 NEEDS_HOST = CONFIG_MAP + 'data:\n  host: {{ required "set host" .Values.host }}\n'
 LABELLED = CONFIG_MAP + "  labels:\n{{ toYaml .Values.labels | indent 4 }}\n"
@@ -52,14 +54,8 @@ spec:
 """
 
 
-def chart(template, values="", name="web", version="1.0.0", more="", files=None):
-    """`more` are further lines of Chart.yaml, and `files` further files by their path in the chart."""
-    own = {
-        "Chart.yaml": f"apiVersion: v2\nname: {name}\nversion: {version}\n{more}",
-        "values.yaml": values,
-        "templates/object.yaml": template,
-    }
-    return {f"charts/{name}/{path}": text for path, text in (own | (files or {})).items() if text is not None}
+def chart(template, values="", name="web", **more):
+    return builders.chart(template, values, f"charts/{name}", **more)
 
 
 def library(body):

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.builders import MARKED, REPO_URL, application
 from tests.charts.samples import CONFIG_MAP, DEPLOYMENT, LABELLED, SIZED, chart
-from tests.command import MARKED, REPO_URL, application, preflight
+from tests.command import preflight
 from tests.servers.content import index, tarball
 
 pytestmark = pytest.mark.real

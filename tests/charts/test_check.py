@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.builders import REPO_URL, application, write
 from tests.charts.samples import (
     CONFIG_MAP,
     DEPLOYMENT,
@@ -13,7 +14,7 @@ from tests.charts.samples import (
     chart,
     library,
 )
-from tests.command import REPO_URL, application, found, lay_out, preflight, report
+from tests.command import found, preflight, report
 from tests.servers.content import tarball
 
 pytestmark = pytest.mark.real
@@ -134,7 +135,7 @@ def test_a_root_chart_keeps_its_notice(repository):
 def test_an_archive_and_a_git_url_get_the_same(repository, tmp_path):
     files = chart(CONFIG_MAP + "{{ nope }}\n")
     repository.commit(files)
-    lay_out(tmp_path, {"web.tgz": tarball({path.removeprefix("charts/"): text for path, text in files.items()})})
+    write(tmp_path, {"web.tgz": tarball({path.removeprefix("charts/"): text for path, text in files.items()})})
     for target in (tmp_path / "web.tgz", repository.url):
         assert (statuses(target), found(target)[0].endswith("templates/object.yaml:5")) == ({"web": "fails"}, True)
 

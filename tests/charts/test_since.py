@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.builders import REPO_URL, application
 from tests.charts.samples import (
     CLAIM,
     CONFIG_MAP,
@@ -13,7 +14,7 @@ from tests.charts.samples import (
     chart,
     library,
 )
-from tests.command import REPO_URL, application, found, preflight, report
+from tests.command import found, preflight, report
 
 pytestmark = pytest.mark.real
 SINCE = ("--since", "HEAD^", "--repo-url", REPO_URL)

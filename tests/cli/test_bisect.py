@@ -1,6 +1,7 @@
 import pytest
 
-from tests.command import MARKED, REPO_URL, application, chart, lay_out, preflight, report
+from tests.builders import MARKED, REPO_URL, application, chart, write
+from tests.command import preflight, report
 
 ANNOTATED = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  annotations: {{ toJson .Values.pod.notes }}\n"
 PROD = "replicas: 2\npod:\n  name: a\n  notes:\n    team: web\n    port: 9090\n"
@@ -12,7 +13,7 @@ def _in_scratch(tmp_path, monkeypatch):
 
 
 def bisected(folder, text, *words):
-    lay_out(folder, {"values.yaml": text})
+    write(folder, {"values.yaml": text})
     return preflight("bisect", "values.yaml", "--format", "json", *words)
 
 
@@ -41,7 +42,7 @@ def test_every_independent_cause(tmp_path):
 
 
 def test_text_shows_the_lines_why_and_the_fix(tmp_path):
-    lay_out(tmp_path, {"values.yaml": MARKED})
+    write(tmp_path, {"values.yaml": MARKED})
     out = preflight("bisect", "values.yaml").out
     for part in (
         "Argo CD 3.4.3",
@@ -76,7 +77,7 @@ class TestRun:
         assert cause in err
 
     def test_a_files_name_runs_nothing(self, tmp_path):
-        lay_out(tmp_path, {"$(touch ran).yaml": self.TEXT})
+        write(tmp_path, {"$(touch ran).yaml": self.TEXT})
         assert preflight("bisect", "$(touch ran).yaml", "--run", '! grep -q two "{}"').code == 1
         assert not (tmp_path / "ran").exists()
 
@@ -87,7 +88,7 @@ class TestThroughTheRender:
     @pytest.fixture(autouse=True)
     def _repository(self, tmp_path):
         app = application("path: chart\nhelm:\n  valueFiles: [../values.yaml]")
-        lay_out(tmp_path, {"app.yaml": app, **chart(ANNOTATED, "pod: {notes: {}}\n")})
+        write(tmp_path, {"app.yaml": app, **chart(ANNOTATED, "pod: {notes: {}}\n")})
 
     def test_the_line_for_which_helm_succeeds_and_argocd_fails(self, tmp_path):
         result = bisected(tmp_path, PROD, "--app", "app.yaml").json
@@ -97,7 +98,7 @@ class TestThroughTheRender:
         assert bisected(tmp_path, PROD, "--app", "app.yaml", "--argocd", "2.12.3").json["verdict"] == "passes"
 
     def test_a_file_that_the_application_does_not_read(self, tmp_path):
-        lay_out(tmp_path, {"values.yaml": "", "other.yaml": PROD})
+        write(tmp_path, {"values.yaml": "", "other.yaml": PROD})
         assert "no Application from --app reads" in preflight("bisect", "other.yaml", "--app", "app.yaml").err
 
     @pytest.mark.parametrize(
@@ -109,7 +110,7 @@ class TestThroughTheRender:
         ],
     )
     def test_check_bisects_on_its_own(self, tmp_path, helm, place):
-        lay_out(tmp_path, {"values.yaml": PROD, "app.yaml": application(f"path: chart\nhelm:\n  {helm}")})
+        write(tmp_path, {"values.yaml": PROD, "app.yaml": application(f"path: chart\nhelm:\n  {helm}")})
         errors = [f for f in report("--repo-url", REPO_URL)["findings"] if f["severity"] == "error"]
         assert [(error["path"], error["line"]) for error in errors] == [place]
 

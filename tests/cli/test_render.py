@@ -5,7 +5,8 @@ from preflight.documents.stream import readable_documents
 from preflight.jobs.render import file_names
 from preflight.model.files import SourceFile
 from preflight.model.keys import AppKey
-from tests.command import CONFIG_MAP, MARKED, application, chart, lay_out, preflight
+from tests.builders import CONFIG_MAP, MARKED, application, chart, write
+from tests.command import preflight
 
 DATA = 'data:\n  "on": "no"\n  mode: "0755"\n  text: "a\\n b\\n"\n  empty: ""\n  café: "1_000"\n  "<<": "="\n'
 
@@ -13,7 +14,7 @@ DATA = 'data:\n  "on": "no"\n  mode: "0755"\n  text: "a\\n b\\n"\n  empty: ""\n 
 @pytest.fixture(autouse=True)
 def _repository(tmp_path, monkeypatch):
     files = {"apps/demo.yaml": application("path: env"), "env/map.yaml": CONFIG_MAP + DATA}
-    monkeypatch.chdir(lay_out(tmp_path, files))
+    monkeypatch.chdir(write(tmp_path, files))
 
 
 def objects(text):
@@ -27,7 +28,7 @@ def test_the_manifests_read_back_the_same(words):
 
 
 def test_a_failing_application_prints_no_manifest(tmp_path):
-    lay_out(tmp_path, {"env/values.yaml": MARKED})
+    write(tmp_path, {"env/values.yaml": MARKED})
     code, out, err = preflight("render", "demo")
     assert (code, out) == (1, "")
     assert 'Failed to unmarshal "values.yaml"' in err
@@ -41,7 +42,7 @@ def test_an_unknown_name_suggests_the_right_one():
 
 def test_all_writes_one_file_for_each_application_by_environment(tmp_path):
     config = '[environments.test]\nroots = ["apps/demo.yaml"]\n[environments.live]\nroots = ["apps/other.yaml"]\n'
-    lay_out(tmp_path, {".preflight.toml": config, "apps/other.yaml": application("path: env", "other")})
+    write(tmp_path, {".preflight.toml": config, "apps/other.yaml": application("path: env", name="other")})
     assert preflight("render", "--all", "--out", "out")[:2] == (0, "")
     files = {str(path.relative_to(tmp_path)): objects(path.read_text()) for path in tmp_path.glob("out/**/*.yaml")}
     assert files == dict.fromkeys(["out/test/demo.yaml", "out/live/other.yaml"], objects(CONFIG_MAP + DATA))
@@ -49,7 +50,7 @@ def test_all_writes_one_file_for_each_application_by_environment(tmp_path):
 
 
 def test_all_goes_on_after_an_application_that_fails(tmp_path):
-    lay_out(tmp_path, {"apps/broken.yaml": application("path: nowhere", "broken")})
+    write(tmp_path, {"apps/broken.yaml": application("path: nowhere", name="broken")})
     code, _, err = preflight("render", "--all", "--out", "out")
     assert (code, [path.name for path in tmp_path.glob("out/*")]) == (1, ["demo.yaml"])
     assert '"broken"' in err
@@ -69,7 +70,7 @@ def test_it_takes_a_name_or_all(words):
 @pytest.mark.real
 @pytest.mark.usefixtures("helm_on_path")
 def test_a_name_renders_no_other_application(tmp_path):
-    lay_out(tmp_path, chart(CONFIG_MAP) | {"apps/other.yaml": application("path: chart", "other")})
+    write(tmp_path, chart(CONFIG_MAP) | {"apps/other.yaml": application("path: chart", name="other")})
     assert " template " not in preflight("render", "demo", "--verbose").err
     assert " template " in preflight("render", "other", "--verbose").err
 

@@ -11,10 +11,10 @@ from copy import deepcopy
 
 import requests
 
+from tests.builders import REPO_URL
 from tests.cluster.api_server import ApiServer
 from tests.cluster.controller import ARGO, CORE, install_argocd
 from tests.cluster.git_host import GitHost, commit
-from tests.harness.cases import REPO_URL
 from tests.harness.isolation import isolated
 from tests.harness.processes import SELDOM_COLLECTING, reserved_port, wait_for
 from tests.harness.repo_server import HELM_FOR, RepoServer

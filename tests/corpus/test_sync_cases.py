@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from preflight.model.findings import Severity
-from tests.command import REPO_URL, report
+from tests.builders import REPO_URL
+from tests.command import report
 from tests.servers.content import GitRepository
 
 pytestmark = pytest.mark.real

@@ -1,11 +1,9 @@
 """Small repositories with a commit, and a change in the work tree."""
 
-from textwrap import indent
-
-from tests.command import REPO_URL, lay_out, preflight
+from tests.builders import REPO_URL, write
+from tests.command import preflight
 from tests.servers.content import GitRepository
 
-AUTOMATED = "  syncPolicy:\n    automated: {prune: true}\n"
 DEPLOYMENT = """\
 apiVersion: apps/v1
 kind: Deployment
@@ -33,19 +31,6 @@ CHART = {
 }
 
 
-def application(name, source, spec="", metadata=""):
-    """Without `metadata`, the lines of `source` start on line 13."""
-    return (
-        f"apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: {name}\n  namespace: argocd\n"
-        f"{metadata}spec:\n  project: default\n  destination:\n    server: https://kubernetes.default.svc\n"
-        f"    namespace: {name}\n  source:\n    repoURL: {REPO_URL}\n{indent(source, '    ')}\n{spec}"
-    )
-
-
-def manifest(kind, name, rest="", api_version="v1"):
-    return f"apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: {name}\n{rest}"
-
-
 class Repository(GitRepository):
     def start(self, *files):
         self.git("remote", "add", "origin", REPO_URL)
@@ -53,9 +38,7 @@ class Repository(GitRepository):
         return self
 
     def write(self, files):
-        for name in (name for name, text in files.items() if text is None):
-            (self.path / name).unlink()
-        lay_out(self.path, {name: text for name, text in files.items() if text is not None})
+        write(self.path, files)
         return self
 
     def replace(self, name, old, new):

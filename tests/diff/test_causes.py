@@ -2,14 +2,14 @@ from random import Random
 
 import pytest
 
-from tests.command import REPO_URL
+from tests.builders import REPO_URL, application, manifest
 from tests.diff.line_edits import judge, line_edits
-from tests.diff.repositories import CHART, application, manifest, place
+from tests.diff.repositories import CHART, place
 from tests.servers.content import tarball
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 
-SHOP = {"apps/shop.yaml": application("shop", "path: chart")}
+SHOP = {"apps/shop.yaml": application("path: chart", name="shop")}
 VALUES, TEMPLATE = "chart/values.yaml", "chart/templates/deployment.yaml"
 SETTINGS = manifest("ConfigMap", "settings", "data:\n  a: one\n  text: |\n    x\n    y\n    z\n  b: one\n")
 
@@ -36,7 +36,9 @@ def test_each_of_several_edits_is_the_cause_of_its_own_change(repository, saved)
 
 def test_an_edit_that_is_overridden_is_not_blamed(repository):
     source = "path: chart\nhelm:\n  valueFiles: [production.yaml]"
-    repository.start(CHART, {"apps/shop.yaml": application("shop", source), "chart/production.yaml": "\nreplicas: 2\n"})
+    repository.start(
+        CHART, {"apps/shop.yaml": application(source, name="shop"), "chart/production.yaml": "\nreplicas: 2\n"}
+    )
     repository.replace(VALUES, "replicas: 2", "replicas: 7").replace("chart/production.yaml", "2", "7")
     assert repository.causes() == {"shop replicas": "chart/production.yaml:2"}
 
@@ -49,7 +51,7 @@ def test_an_edit_with_the_same_words_is_not_blamed(repository):
 
 def test_a_removed_line_is_named_as_it_stood(repository):
     source = "path: chart\nhelm:\n  valuesObject:\n    tag: v1\n    replicas: 5"
-    repository.start(CHART, {"apps/shop.yaml": application("shop", source)})
+    repository.start(CHART, {"apps/shop.yaml": application(source, name="shop")})
     assert repository.replace("apps/shop.yaml", "        replicas: 5\n", "").causes() == {
         "shop replicas": "apps/shop.yaml:17 removed"
     }
@@ -63,7 +65,7 @@ def test_a_change_of_the_config_leaves_the_cause_unknown(repository):
 
 
 def test_plain_manifests_are_their_own_cause(repository):
-    repository.start({"apps/shop.yaml": application("shop", "path: env"), "env/settings.yaml": SETTINGS})
+    repository.start({"apps/shop.yaml": application("path: env", name="shop"), "env/settings.yaml": SETTINGS})
     repository.write({"env/settings.yaml": SETTINGS.replace("one", "two").replace("  y\n", "  Y\n")})
     lines = {"shop a": 6, "shop text": 9, "shop b": 11}
     assert repository.causes() == {name: f"env/settings.yaml:{line}" for name, line in lines.items()}
@@ -76,7 +78,7 @@ def test_a_patch_and_its_base_are_told_apart(repository):
         "env/kustomization.yaml": "resources: [../base]\npatches:\n  - path: patch.yaml\n",
         "env/patch.yaml": manifest("ConfigMap", "settings", "data:\n  b: one\n"),
     }
-    repository.start(files, {"apps/shop.yaml": application("shop", "path: env")})
+    repository.start(files, {"apps/shop.yaml": application("path: env", name="shop")})
     repository.write({name: text.replace("one", "two") for name, text in files.items()})
     assert repository.causes() == {"shop a": "base/settings.yaml:6", "shop b": "env/patch.yaml:6"}
 
@@ -84,10 +86,10 @@ def test_a_patch_and_its_base_are_told_apart(repository):
 def test_a_cause_is_followed_through_the_chart_that_makes_the_application(repository):
     source = "path: chart\nhelm:\n  values: |\n    {{- toYaml .values | nindent 8 }}"
     parent = {
-        "root.yaml": application("root", "path: apps"),
+        "root.yaml": application("path: apps", name="root"),
         "apps/Chart.yaml": CHART["chart/Chart.yaml"],
         "apps/templates/apps.yaml": "{{ range .Values.apps }}\n---\n"
-        + application("{{ .name }}", source)
+        + application(source, name="{{ .name }}")
         + "{{ end }}",
         "apps/values.yaml": "apps:\n"
         + "".join(f"  - name: {name}\n    values:\n      replicas: 3\n      tag: v1\n" for name in ("one", "two")),
@@ -167,7 +169,7 @@ def test_generated_edits_alone_and_together(repository):
 
 
 def test_edits_that_look_alike_and_are_meant_for_different_applications(repository):
-    apps = {f"apps/{name}.yaml": application(name, "path: chart") for name in ("one", "two")}
+    apps = {f"apps/{name}.yaml": application("path: chart", name=name) for name in ("one", "two")}
     template = CHART[TEMPLATE].replace(".Values.replicas", "index .Values .Release.Name")
     repository.start(CHART, apps, {TEMPLATE: template, VALUES: "one: 2\ntwo: 2\ntag: v1\n"})
     repository.write({VALUES: "one: 3\ntwo: 3\ntag: v1\n"})
@@ -183,7 +185,7 @@ def test_the_version_of_a_dependency_is_the_cause_and_not_its_archive(repository
             f"top/charts/web-{version}.tgz": tarball(files | {VALUES: f"replicas: {replicas}\ntag: v1\n"}),
         }
 
-    repository.write(umbrella("1.0.0", "0.1.0", 2)).start({"apps/shop.yaml": application("shop", "path: top")})
+    repository.write(umbrella("1.0.0", "0.1.0", 2)).start({"apps/shop.yaml": application("path: top", name="shop")})
     repository.write(umbrella("2.0.0", "0.1.0", 3) | {"top/charts/web-1.0.0.tgz": None})
     assert set(repository.causes().values()) == {"top/Chart.yaml:6"}
     assert set(repository.write(umbrella("2.0.0", "0.2.0", 3)).causes().values()) <= {"top/Chart.yaml:6", None}

@@ -5,15 +5,16 @@ import pytest
 from preflight import api
 from preflight.jobs.diff import check_and_diff
 from preflight.settings.options import Options
+from tests.builders import PRUNES, application, manifest
 from tests.command import preflight
-from tests.diff.repositories import AUTOMATED, CHART, DEPLOYMENT, application, manifest
+from tests.diff.repositories import CHART, DEPLOYMENT
 from tests.servers.content import index, tarball
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 
-ROOT = {"root.yaml": application("root", "path: apps", AUTOMATED)}
-SHOP = {"apps/shop.yaml": application("shop", "path: chart", AUTOMATED)}
-PLAIN = {"apps/shop.yaml": application("shop", "path: env", AUTOMATED), "env/a.yaml": manifest("ConfigMap", "a")}
+ROOT = {"root.yaml": application("path: apps", name="root", spec=PRUNES)}
+SHOP = {"apps/shop.yaml": application("path: chart", name="shop", spec=PRUNES)}
+PLAIN = {"apps/shop.yaml": application("path: env", name="shop", spec=PRUNES), "env/a.yaml": manifest("ConfigMap", "a")}
 VALUES, TEMPLATE = "chart/values.yaml", "chart/templates/deployment.yaml"
 FINALIZER = "  finalizers: [resources-finalizer.argocd.argoproj.io]\n"
 
@@ -40,8 +41,8 @@ def test_the_json_report(repository):
 
 
 def test_the_same_change_in_many_applications_is_said_once(repository):
-    apps = {f"apps/{name}.yaml": application(name, "path: chart", AUTOMATED) for name in ("one", "two")}
-    repository.start(CHART, apps, {"apps/three.yaml": application("three", "path: chart")})
+    apps = {f"apps/{name}.yaml": application("path: chart", name=name, spec=PRUNES) for name in ("one", "two")}
+    repository.start(CHART, apps, {"apps/three.yaml": application("path: chart", name="three")})
     assert repository.replace(VALUES, "v1", "v2").report() == (
         f"3 Applications changed. Compared with {repository.base[:10]}. Objects: 3 changed.\n"
         "new image: 3\n\n"
@@ -73,7 +74,7 @@ def test_exit_codes(repository, tmp_path):
 
 def test_added_and_removed_applications_list_their_objects(repository):
     repository.start(ROOT, CHART, PLAIN).write(
-        {"apps/shop.yaml": None, "apps/web.yaml": application("web", "path: chart")}
+        {"apps/shop.yaml": None, "apps/web.yaml": application("path: chart", name="web")}
     )
     assert changes(repository) == {
         "root": ("changed", "added Application/web", "removed Application/shop"),
@@ -100,7 +101,7 @@ def test_what_fails_on_either_side_is_neither_deleted_nor_unchanged(repository):
 
 def test_environments(repository):
     config = "".join(f'[environments.{name}]\nroots = ["{name}.yaml"]\n' for name in ("test", "live"))
-    roots = {f"{name}.yaml": application("shop", "path: chart") for name in ("test", "live")}
+    roots = {f"{name}.yaml": application("path: chart", name="shop") for name in ("test", "live")}
     repository.start(CHART, roots, {".preflight.toml": config}).replace(VALUES, "v1", "v2")
     for words, names in (([], ["live", "test"]), (["--environment", "test"], ["test"])):
         assert [it["environment"] for it in repository.run("--format", "json", *words).json["applications"]] == names
@@ -109,23 +110,25 @@ def test_environments(repository):
 @pytest.mark.parametrize(
     ("spec", "annotation", "said"),
     [
-        (AUTOMATED, "", "deleted: PersistentVolumeClaim data.*Deleted on merge.*Its data goes with it"),
+        (PRUNES, "", "deleted: PersistentVolumeClaim data.*Deleted on merge.*Its data goes with it"),
         ("", "", "deleted: .*only once somebody asks for it, since the Application does not prune"),
-        (AUTOMATED, "Prune=false", "left behind: .*Stays in the cluster, since it has Prune=false"),
+        (PRUNES, "Prune=false", "left behind: .*Stays in the cluster, since it has Prune=false"),
     ],
 )
 def test_a_deletion_leads_and_follows_the_sync_policy(repository, spec, annotation, said):
     claim = manifest(
         "PersistentVolumeClaim", "data", f"  annotations: {{argocd.argoproj.io/sync-options: '{annotation}'}}\n"
     )
-    repository.start(PLAIN, {"apps/shop.yaml": application("shop", "path: env", spec), "env/claim.yaml": claim})
+    repository.start(
+        PLAIN, {"apps/shop.yaml": application("path: env", name="shop", spec=spec), "env/claim.yaml": claim}
+    )
     repository.write({"env/claim.yaml": None, "env/a.yaml": manifest("ConfigMap", "a", "data: {a: b}\n")})
     assert re.match(said, repository.report().split("\n\n")[1], re.DOTALL)
 
 
 @pytest.mark.parametrize(("metadata", "said"), [(FINALIZER, "Deleted on merge"), ("", "Stays in the cluster")])
 def test_the_objects_of_a_removed_application_follow_its_finalizer(repository, metadata, said):
-    shop = {"apps/shop.yaml": application("shop", "path: env", metadata=metadata)}
+    shop = {"apps/shop.yaml": application("path: env", name="shop", metadata=metadata)}
     repository.start(ROOT, PLAIN, shop, {"apps/a.yaml": manifest("ConfigMap", "b")}).write({"apps/shop.yaml": None})
     assert re.search(rf"ConfigMap a\n  {said}", repository.report())
 
@@ -133,7 +136,7 @@ def test_the_objects_of_a_removed_application_follow_its_finalizer(repository, m
 def test_access_that_grows_is_named_and_access_that_shrinks_is_not(repository):
     def role(verbs):
         rules = f"rules:\n- {{apiGroups: [''], resources: [secrets], verbs: [{verbs}]}}\n"
-        return {"env/role.yaml": manifest("Role", "reader", rules, "rbac.authorization.k8s.io/v1")}
+        return {"env/role.yaml": manifest("Role", "reader", rules, api="rbac.authorization.k8s.io/v1")}
 
     repository.start(PLAIN, role("get, list"))
     assert "more access" not in repository.write(role("get")).report()
@@ -145,7 +148,7 @@ def test_a_chart_bump_leads_with_the_selector_and_folds_the_version(repository, 
         files = CHART | {TEMPLATE: template, "chart/Chart.yaml": f"apiVersion: v2\nname: web\nversion: {version}\n"}
         (web.folder / f"web-{version}.tgz").write_bytes(tarball(files))
     index(web.folder)
-    text = application("shop", "chart: web\ntargetRevision: 1.0.0", AUTOMATED)
+    text = application("chart: web\ntargetRevision: 1.0.0", name="shop", spec=PRUNES)
     repository.start({"shop.yaml": re.sub("repoURL: .*", f"repoURL: {web.url}", text)}).replace(
         "shop.yaml", "1.0", "2.0"
     )

@@ -7,12 +7,13 @@ import json
 import pytest
 
 from preflight.report.diff.formats import FORMATS
-from tests.diff.repositories import CHART, application, manifest
+from tests.builders import application, manifest
+from tests.diff.repositories import CHART
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 
 OLD, NEW = "swordfish", "marzipan"
-ROOT = {"root.yaml": application("root", "path: apps")}
+ROOT = {"root.yaml": application("path: apps", name="root")}
 
 
 def encoded(text):
@@ -41,7 +42,9 @@ def secret_files(value):
 
 
 def test_only_the_key_of_a_changed_value_is_named(repository):
-    repository.start({"apps/shop.yaml": application("shop", "path: env")}, secret_files(OLD)).write(secret_files(NEW))
+    repository.start({"apps/shop.yaml": application("path: env", name="shop")}, secret_files(OLD)).write(
+        secret_files(NEW)
+    )
     assert_hidden(repository, "data.login")
     field = repository.fields()["shop Secret/db data.login"]
     assert (field["before"], field["after"], field["hidden"]) == ("(hidden)", "(hidden, changed)", True)
@@ -49,7 +52,7 @@ def test_only_the_key_of_a_changed_value_is_named(repository):
 
 
 def test_an_added_and_a_removed_secret(repository):
-    repository.start({"apps/shop.yaml": application("shop", "path: env")}, secret_files(OLD))
+    repository.start({"apps/shop.yaml": application("path: env", name="shop")}, secret_files(OLD))
     repository.write({name: text.replace("name: ", "name: new-") for name, text in secret_files(NEW).items()})
     assert_hidden(repository, "new-db")
 
@@ -67,7 +70,7 @@ USES = ["{{ .Values.word }}", "db://app:{{ .Values.word }}@db", "{{ .Values.word
 def shop(inline, word, tag):
     return {
         "apps/shop.yaml": application(
-            "shop", f"path: chart\nhelm:\n  {inline}".replace("WORD", word).replace("TAG", tag)
+            f"path: chart\nhelm:\n  {inline}".replace("WORD", word).replace("TAG", tag), name="shop"
         )
     }
 
@@ -103,6 +106,6 @@ def test_where_the_chart_cannot_be_had_any_value_may_feed_one(repository):
 
 def test_the_line_of_the_cause_is_not_quoted(repository):
     values = {"chart/values.yaml": f"{{replicas: 2, tag: v1, word: {OLD}}}\n"}
-    repository.start(chart_with(USES[0]), values, {"apps/shop.yaml": application("shop", "path: chart")})
+    repository.start(chart_with(USES[0]), values, {"apps/shop.yaml": application("path: chart", name="shop")})
     repository.write({"chart/values.yaml": f"{{replicas: 3, tag: v1, word: {NEW}}}\n"})
     assert_hidden(repository, "chart/values.yaml")

@@ -12,12 +12,13 @@ from preflight.argocd.repo_server.helm_command import INLINE_FILE
 from preflight.documents.errors import LEFT_OUT
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
+from tests.builders import REPO_URL
 from tests.differential.files import File
 from tests.differential.outcomes import Outcome, untracked
 from tests.differential.repository import write_repository
-from tests.harness.cases import REPO_URL, helm
+from tests.harness.cases import helm
 from tests.harness.repo_server import RepoServer
-from tests.render.estates import walk
+from tests.render.walking import walk
 
 
 class ArgoCdApplications:

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from typing import Any
 
 from preflight.argocd.releases import Feature, Release
+from tests.builders import REPO_URL
 from tests.differential.chance import Chance
 from tests.differential.files import File
 from tests.differential.globs import generate_pattern
-from tests.harness.cases import REPO_URL
 
 _CHARTS = [f"charts/{name}" for name in "web web web strict parent parent overridden".split()]
 _FOLDERS = "plain plain mixed mixed plain/sub jsonnet".split()

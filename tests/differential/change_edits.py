@@ -4,14 +4,15 @@ import json
 import os
 import shutil
 
-from tests.harness.cases import REPO_URL
-from tests.render.estates import Link, application, config_map, write
+from tests.builders import REPO_URL, Link, application, config_map, write
 
 TEMPLATE = '{{ if eq .Values.mode "bad" }}{{ fail "bad mode" }}{{ end }}\n' + config_map(
-    "web", mode="{{ .Values.mode }}"
+    "web", {"mode": "{{ .Values.mode }}"}
 )
 CHILDREN = (
-    "{{ range $name, $path := .Values.children }}\n---\n" + application("{{ $name }}", path="{{ $path }}") + "{{ end }}"
+    "{{ range $name, $path := .Values.children }}\n---\n"
+    + application(name="{{ $name }}", path="{{ $path }}")
+    + "{{ end }}"
 )
 VALUES = [
     "mode: good\n",
@@ -66,7 +67,7 @@ _KEPT = ("clusters/", ".preflight.toml", "apps/one.yaml")
 def starting_files(chance):
     template = {
         "metadata": {"name": "team-{{path.basename}}"},
-        "spec": json.loads(application("x", path="{{path}}").partition("spec:")[2]),
+        "spec": json.loads(application(name="x", path="{{path}}").partition("spec:")[2]),
     }
     generator = {"git": {"repoURL": REPO_URL, "revision": "HEAD", "directories": [{"path": "teams/*"}]}}
     teams = {"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": "teams"}}
@@ -91,18 +92,18 @@ def starting_files(chance):
         "sets/teams.json": json.dumps(teams | {"spec": {"generators": [generator], "template": template}}, indent=1),
         "clusters/dev.yaml": _twin("dev", chance),
         "clusters/prod.yaml": _twin("prod", chance),
-        **{f"apps/{name}.yaml": application(name, **chance.choice(SOURCES)) for name in ("one", "two", "three")},
+        **{f"apps/{name}.yaml": application(name=name, **chance.choice(SOURCES)) for name in ("one", "two", "three")},
     }
     if chance.random() < 0.4:
         files |= {"maker/Chart.yaml": files["chart/Chart.yaml"], "maker/templates/children.yaml": CHILDREN}
         files |= {
             "maker/values.yaml": "children: {kid: plain}\n",
-            "apps/maker.yaml": application("maker", path="maker"),
+            "apps/maker.yaml": application(name="maker", path="maker"),
         }
     if chance.random() < 0.3:
         files |= {
             "base/kustomization.yaml": "resources: [app.yaml]\n",
-            "base/app.yaml": application("based", path="unset"),
+            "base/app.yaml": application(name="based", path="unset"),
         }
         files |= {"top/kustomization.yaml": _patching("plain")}
     return files
@@ -123,7 +124,7 @@ def edit_template(place, chance):
 
 def edit_application(place, chance):
     name = chance.choice(["one", "two", "three", "four"])
-    text = application(name, **chance.choice(SOURCES))
+    text = application(name=name, **chance.choice(SOURCES))
     _put(place, f"apps/{name}.yaml", text + chance.choice(["", "", "# a remark\n", "sepc: {}\n"]))
 
 
@@ -196,7 +197,7 @@ EDITS = [
 
 
 def _twin(cluster, chance):
-    return application("twin", **chance.choice(SOURCES[:5])).replace("in-cluster", cluster)
+    return application(name="twin", **chance.choice(SOURCES[:5])).replace("in-cluster", cluster)
 
 
 def _patching(path):

@@ -17,10 +17,9 @@ from preflight import api
 from preflight.jobs.change.sides import Sides
 from preflight.model.findings import owner
 from preflight.render.walk.selection import ALL
+from tests.builders import REPO_URL, write
 from tests.differential.change_edits import EDITS, starting_files
-from tests.harness.cases import REPO_URL
 from tests.harness.tools import program
-from tests.render.estates import write
 from tests.servers.content import GitRepository
 
 # A repository that is changed for long ends with nothing that renders.

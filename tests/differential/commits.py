@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from ruamel.yaml import YAML
 
+from tests.builders import REPO_URL
 from tests.differential.chance import Chance
 from tests.differential.charts import CLUSTER_SCOPED, CRD, Object, defines
 from tests.differential.edits import CUSTOM, HARMLESS, RISKY, DoesNotFit, Edit
-from tests.harness.cases import REPO_URL
 
 _OPTIONS = "argocd.argoproj.io/sync-options"
 _MOST_OBJECTS = 4

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from preflight.argocd.releases import Release
+from tests.builders import REPO_URL
 from tests.cluster.git_host import commit
 from tests.command import report
 from tests.differential.commits import Pair, write_commits
 from tests.differential.real_syncs import FAILS, OUT_OF_SYNC, SYNCED, Controller, Verdict, real_verdict
-from tests.harness.cases import REPO_URL
 from tests.harness.tools import program
 
 Verdicts = dict[str, Verdict]

@@ -11,7 +11,8 @@ from preflight.cli.main import COMMANDS, build_parser
 from preflight.model.files import SourceFile
 from preflight.rules.registry import all_rules
 from preflight.settings.config import Config, parse_config
-from tests.command import found, lay_out, preflight
+from tests.builders import write
+from tests.command import found, preflight
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *(rule.page_path for rule in all_rules().values())]
@@ -74,5 +75,5 @@ def test_links_lead_somewhere(page):
     "rule", [r for r in all_rules().values() if r.group == "values" and r.id != "values-unused"], ids=lambda r: r.id
 )
 def test_the_before_of_a_values_rule_is_found_and_its_after_is_not(rule, tmp_path):
-    before, after = (found(lay_out(tmp_path, {"values.yaml": text})) for text in blocks(rule.page_path, "yaml"))
+    before, after = (found(write(tmp_path, {"values.yaml": text})) for text in blocks(rule.page_path, "yaml"))
     assert ([line.split()[1] for line in before], after) == ([rule.id], [])

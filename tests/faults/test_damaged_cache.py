@@ -7,8 +7,9 @@ import time
 import pytest
 
 from preflight.system import cache
-from tests.command import CONFIG_MAP, REPO_URL, application, lay_out, preflight
-from tests.servers.content import GitRepository, chart_yaml, index, tarball
+from tests.builders import CONFIG_MAP, REPO_URL, application, chart_yaml, write
+from tests.command import preflight
+from tests.servers.content import GitRepository, index, tarball
 
 
 def truncate(file):
@@ -31,7 +32,7 @@ DAMAGE = [truncate, zero, os.unlink, turn_into_folder]
 
 
 def fill(folder):
-    lay_out(folder, {"a/values.yaml": "a: 1\n"})
+    write(folder, {"a/values.yaml": "a: 1\n"})
     (folder / "link").symlink_to("a")
 
 
@@ -78,10 +79,10 @@ def test_no_kind_of_entry_changes_a_verdict(web, tmp_path):
     index(web.folder)
     GitRepository(web.folder / "other.git").commit({"d/a.yaml": CONFIG_MAP})
     applications = {
-        "chart.yaml": application("chart: c\ntargetRevision: 1.0.0", "chart").replace(REPO_URL, web.url),
-        "git.yaml": application("path: d", "git").replace(REPO_URL, f"{web.url}/other.git"),
+        "chart.yaml": application("chart: c\ntargetRevision: 1.0.0", name="chart").replace(REPO_URL, web.url),
+        "git.yaml": application("path: d", name="git").replace(REPO_URL, f"{web.url}/other.git"),
     }
-    repository = lay_out(tmp_path / "repository", applications)
+    repository = write(tmp_path / "repository", applications)
 
     def verdicts():
         outcome = preflight("check", repository, "--allow-host", web.host, "--format", "json")
@@ -101,6 +102,6 @@ def test_a_cache_inside_the_checkout_is_not_the_users(tmp_path, monkeypatch):
     repository = GitRepository(tmp_path)
     repository.commit({"values.yaml": "a: 1\n"})
     monkeypatch.setenv("PREFLIGHT_CACHE_DIR", str(tmp_path / ".cache"))
-    cache.folder("git", "name", lambda folder: lay_out(folder, {"values.yaml": "a: [\n"}))
+    cache.folder("git", "name", lambda folder: write(folder, {"values.yaml": "a: [\n"}))
     assert preflight("check", tmp_path).code == 0
     assert repository.git("status", "--porcelain") == ""

@@ -10,7 +10,7 @@ import pytest
 
 from preflight import api
 from preflight.system import cache
-from tests.command import CONFIG_MAP, REPO_URL, application, chart, lay_out
+from tests.builders import CONFIG_MAP, REPO_URL, application, chart, write
 from tests.harness.processes import is_alive, number_in, wait_for
 
 
@@ -22,9 +22,9 @@ def repository(tmp_path, monkeypatch):
 [ -e {tmp_path}/pid ] || {{ echo $$ >{tmp_path}/pid; exec sleep 300; }}
 echo '{CONFIG_MAP}'
 """
-    (lay_out(tmp_path, {"bin/helm": helm}) / "bin/helm").chmod(0o755)
+    (write(tmp_path, {"bin/helm": helm}) / "bin/helm").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
-    return lay_out(tmp_path / "repository", {**chart(CONFIG_MAP), "app.yaml": application("path: chart")})
+    return write(tmp_path / "repository", {**chart(CONFIG_MAP), "app.yaml": application("path: chart")})
 
 
 @pytest.mark.slow

@@ -3,7 +3,8 @@ import subprocess
 import pytest
 
 from preflight.report.formats import FORMATS
-from tests.command import REPO_URL, application, chart, lay_out, preflight
+from tests.builders import REPO_URL, application, chart, write
+from tests.command import preflight
 from tests.servers.content import GitRepository
 
 HEAD = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n"
@@ -18,13 +19,13 @@ BROKEN = [
 
 @pytest.fixture
 def check(tmp_path, monkeypatch):
-    monkeypatch.chdir(lay_out(tmp_path, {"app.yaml": application("path: d")}))
+    monkeypatch.chdir(write(tmp_path, {"app.yaml": application("path: d")}))
     return lambda *words: preflight("check", "--offline", "--repo-url", REPO_URL, *words)
 
 
 @pytest.mark.parametrize("secret", [BESIDE_THE_FIX, ON_ONE_LINE, *BROKEN])
 def test_no_format_shows_a_value(secret, check, tmp_path):
-    lay_out(tmp_path, {"d/s.yaml": secret})
+    write(tmp_path, {"d/s.yaml": secret})
     for words in [*(["--format", name] for name in FORMATS), ["--diff"]]:
         outcome = check(*words)
         assert outcome.code == 1 and "d/s.yaml" in outcome.out + outcome.err
@@ -34,18 +35,18 @@ def test_no_format_shows_a_value(secret, check, tmp_path):
 @pytest.mark.parametrize("secret", BROKEN)
 @pytest.mark.parametrize("name", ["text", "json"])
 def test_nor_does_bisect(secret, name, tmp_path):
-    outcome = preflight("bisect", lay_out(tmp_path, {"s.yaml": secret}) / "s.yaml", "--format", name)
+    outcome = preflight("bisect", write(tmp_path, {"s.yaml": secret}) / "s.yaml", "--format", name)
     assert outcome.code == 1 and "***" in outcome.out and "hunter2" not in outcome.out
 
 
 def test_a_patch_with_less_context_still_applies(check, tmp_path):
-    lay_out(tmp_path, {"d/s.yaml": BESIDE_THE_FIX})
+    write(tmp_path, {"d/s.yaml": BESIDE_THE_FIX})
     subprocess.run(["git", "apply"], input=check("--diff").out, text=True, check=True)
     assert check().code == 0
 
 
 def test_an_edit_that_no_patch_can_show_is_left_to_fix(check, tmp_path):
-    lay_out(tmp_path, {"d/s.yaml": ON_ONE_LINE})
+    write(tmp_path, {"d/s.yaml": ON_ONE_LINE})
     outcome = check("--diff")
     assert outcome.out == "" and "a patch would show a Secret's value" in outcome.err
     assert check("--fix").code == 0 and "hunter2" in (tmp_path / "d/s.yaml").read_text()
@@ -56,7 +57,7 @@ def test_an_edit_that_no_patch_can_show_is_left_to_fix(check, tmp_path):
 @pytest.mark.parametrize("value", ["{{ .Values.password }}", '"user: me\\npassword: {{ .Values.password }}\\n"'])
 def test_nor_is_the_line_shown_from_which_a_template_gets_it(value, check, tmp_path):
     values = "replicas: 1\nreplicas: 2\nmode: a\npassword: hunter2\nlabels: {a: 1, a: 2, pass: hunter2}\n"
-    lay_out(tmp_path, chart(f"{HEAD}stringData:\n  p: {value}\n", values) | {"app.yaml": application("path: chart")})
+    write(tmp_path, chart(f"{HEAD}stringData:\n  p: {value}\n", values) | {"app.yaml": application("path: chart")})
     report = check("--notes").out
     assert "labels: {a: 1, a: 2, pass: ***}" in report
     assert "hunter2" not in report + check("--format", "markdown").out + check("--diff", "--notes").out

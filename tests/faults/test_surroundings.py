@@ -11,7 +11,8 @@ from preflight.fetch.charts.credentials import Access, registry_login, repositor
 from preflight.fetch.git.working_copy import WorkingCopy
 from preflight.model.errors import PreflightError
 from preflight.system import cache, processes
-from tests.command import CONFIG_MAP, REPO_URL, application, preflight
+from tests.builders import CONFIG_MAP, REPO_URL, application
+from tests.command import preflight
 from tests.servers.content import GitRepository
 
 

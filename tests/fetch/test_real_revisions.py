@@ -5,9 +5,10 @@ import json
 import pytest
 from ruamel.yaml import YAML
 
-from tests.command import REPO_URL, lay_out, preflight
+from tests.builders import REPO_URL, chart_yaml, write
+from tests.command import preflight
 from tests.harness.repo_server import Cluster, RepoServer
-from tests.servers.content import GitRepository, chart_yaml, index, tarball
+from tests.servers.content import GitRepository, index, tarball
 from tests.servers.registry import push, registry, with_tls
 from tests.servers.web import WebServer
 
@@ -61,7 +62,7 @@ def world(tmp_path_factory):
                 push(archive, f"oci://{plain}/team")
             index(web.folder)
             entry = {"apiVersion": "v2", "name": "web", "version": "1.2.3", "urls": [f"oci://{host}/team/web:1.2.3"]}
-            lay_out(web.folder, {"moved/index.yaml": json.dumps({"apiVersion": "v1", "entries": {"web": [entry]}})})
+            write(web.folder, {"moved/index.yaml": json.dumps({"apiVersion": "v1", "entries": {"web": [entry]}})})
             tagged = GitRepository(web.folder / "tagged.git")
             for tag in ("v1.2", "v1.2.9", "v1.5.0-rc.1", "app/v3.0.0", "app/v1.2"):
                 tagged.git("tag", tag, tagged.commit({"c.yaml": TEMPLATE % tag}))
@@ -105,8 +106,8 @@ def written(folder, asker, url, name, version, **more):
     destination = {"server": "https://kubernetes.default.svc", "namespace": "demo"}
     files["app.yaml"] = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "demo"}}
     files["app.yaml"]["spec"] = {"project": "default", "destination": destination, "source": source | more}
-    lay_out(folder, {path: json.dumps(content) for path, content in files.items()})
-    lay_out(folder, {".preflight.toml": 'kustomize-options = "--enable-helm"\n'})
+    write(folder, {path: json.dumps(content) for path, content in files.items()})
+    write(folder, {".preflight.toml": 'kustomize-options = "--enable-helm"\n'})
     return files["app.yaml"]
 
 

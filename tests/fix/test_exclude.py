@@ -2,13 +2,14 @@ import json
 
 import pytest
 
-from tests.command import CONFIG_MAP, MARKED, REPO_URL, application, found, lay_out, preflight, report
+from tests.builders import CONFIG_MAP, MARKED, REPO_URL, application, write
+from tests.command import found, preflight, report
 
 FILES = {"addons/values.yaml": MARKED, "addons/map.yaml": CONFIG_MAP, "addons/old.yaml": "a: 1\n"}
 
 
 def after_fix(folder, app, files=FILES, name="app.yaml"):
-    lay_out(folder, {name: app, **files})
+    write(folder, {name: app, **files})
     assert preflight("check", folder, "--repo-url", REPO_URL, "--fix").code == 0
     return (folder / name).read_bytes().decode()
 

@@ -13,8 +13,8 @@ from preflight import api
 from preflight.analysis.causes import ADVICE
 from preflight.argocd.failures import Cause, Stage
 from preflight.fetch.network import Network
-from tests.harness.cases import REPO_URL
-from tests.render.estates import Link, application, application_set, chart, config_map, walk, write
+from tests.builders import REPO_URL, Link, application, application_set, chart, config_map, write
+from tests.render.walking import walk
 from tests.servers.content import GitRepository
 
 RECORDED = Path(__file__).with_name("causes.json")
@@ -23,16 +23,18 @@ REF = {"ref": "values"}
 
 
 def plain(*sources, **source):
-    return PLAIN | {"app.yaml": application("demo", *sources, **source)}
+    return PLAIN | {"app.yaml": application(*sources, name="demo", **source)}
 
 
 def edited(old, new):
-    return PLAIN | {"app.yaml": application("demo", path="d").replace(old, new)}
+    return PLAIN | {"app.yaml": application(name="demo", path="d").replace(old, new)}
 
 
 def helm(template=None, files=None, extra="", **options):
-    own = chart(values="size: 1\n", extra=extra) | ({"chart/templates/probe.yaml": template} if template else {})
-    return own | (files or {}) | {"app.yaml": application("demo", path="chart", helm=options or {"releaseName": "a"})}
+    own = chart(values="size: 1\n", more=extra) | ({"chart/templates/object.yaml": template} if template else {})
+    return (
+        own | (files or {}) | {"app.yaml": application(name="demo", path="chart", helm=options or {"releaseName": "a"})}
+    )
 
 
 def with_ref(entry, *others):
@@ -109,7 +111,8 @@ REPOSITORIES = {
     Cause.PRINTS_INVALID_YAML: helm("a: b\n  c: d\n"),
     Cause.HELM_FAILS: helm(files={"chart/.helmignore": "**/x\n"}),
     Cause.JSONNET_FAILS: plain(path="d") | {"d/a.jsonnet": "error 'no'"},
-    Cause.METADATA_TYPE: plain(path="d") | {"d/map.yaml": config_map("a").replace("name: a", "name: a\n  annotations: 1")},
+    Cause.METADATA_TYPE: plain(path="d")
+    | {"d/map.yaml": config_map("a").replace("name: a", "name: a\n  annotations: 1")},
     Cause.KIND_MISSING: helm("a: b\n"),
     Cause.LIST_ITEM: plain(path="d") | {"d/map.yaml": "apiVersion: v1\nkind: List\nitems: [1]\n"},
     Cause.UNDECODABLE: plain(path="d") | {"d/a.jsonnet": "1"},

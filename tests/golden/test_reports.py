@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness.cases import all_cases
-from tests.rules.repositories import case_parameters, run
+from tests.rules.checking import case_parameters, run
 
 REPORTS = Path(__file__).with_name("reports")
 

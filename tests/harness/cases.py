@@ -11,13 +11,13 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tests.builders import REPO_URL
 from tests.harness.helm import Helm
 
 if TYPE_CHECKING:
     from tests.harness.repo_server import RepoServer
 
 CASES = Path(__file__).resolve().parents[2] / "corpus" / "cases"
-REPO_URL = "https://git.example.com/team/deploy.git"
 RELEASES = ("2.12.3", "3.1.9", "3.4.3")
 HELMS = ("3.14.4", "3.19.0", "4.2.0")
 _TRACKING = (("labels", "app.kubernetes.io/instance"), ("annotations", "argocd.argoproj.io/tracking-id"))

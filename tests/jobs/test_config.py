@@ -1,13 +1,14 @@
 import pytest
 
-from tests.command import CONFIG_MAP, MARKED, application, found, lay_out, preflight, report
+from tests.builders import CONFIG_MAP, MARKED, application, write
+from tests.command import found, preflight, report
 
 CONFIG = ".preflight.toml"
 
 
 @pytest.mark.parametrize("text", ['argocd = "2.12.3"\n', '\ufeff# é\r\nversion = 1\r\nargocd = "v2.12.3"'])
 def test_it_holds_for_folders_and_files_below_it_and_flags_win(tmp_path, text):
-    lay_out(tmp_path, {CONFIG: text, "a/values.yaml": ""})
+    write(tmp_path, {CONFIG: text, "a/values.yaml": ""})
     assert {report(tmp_path / target)["argocd"] for target in ("", "a", "a/values.yaml")} == {"2.12.3"}
     assert report(tmp_path, "--argocd", "3.1.9")["argocd"] == "3.1.9"
 
@@ -32,13 +33,13 @@ def test_it_holds_for_folders_and_files_below_it_and_flags_win(tmp_path, text):
     ],
 )
 def test_a_mistake_is_one_line_that_names_it(tmp_path, text, cause):
-    code, out, err = preflight("check", lay_out(tmp_path, {CONFIG: text, "values.yaml": ""}))
+    code, out, err = preflight("check", write(tmp_path, {CONFIG: text, "values.yaml": ""}))
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert cause in err
 
 
 def test_a_config_that_is_a_link_to_outside_is_not_read(tmp_path):
-    lay_out(tmp_path, {"private.toml": "hunter2 = 1", "repo/values.yaml": ""})
+    write(tmp_path, {"private.toml": "hunter2 = 1", "repo/values.yaml": ""})
     (tmp_path / "repo" / CONFIG).symlink_to("../private.toml")
     assert "leads outside" in preflight("check", tmp_path / "repo").err
 
@@ -48,26 +49,24 @@ def test_a_config_that_is_a_link_to_outside_is_not_read(tmp_path):
     [("old", ["b", "c"]), ("a/old/", ["b", "c"]), ("/old", ["a/old", "b", "c"]), ("{b,c}/*.yaml", ["a/old"])],
 )
 def test_exclude(tmp_path, pattern, left):
-    lay_out(
-        tmp_path, {CONFIG: f'exclude = ["{pattern}"]', **{f"{name}/values.yaml": "" for name in ("a/old", "b", "c")}}
-    )
+    write(tmp_path, {CONFIG: f'exclude = ["{pattern}"]', **{f"{name}/values.yaml": "" for name in ("a/old", "b", "c")}})
     assert [file["path"] for file in report(tmp_path)["files"]] == [f"{name}/values.yaml" for name in left]
 
 
 def test_exclude_does_not_hide_why_an_application_fails(tmp_path):
-    lay_out(tmp_path, {CONFIG: 'exclude = ["env"]', "app.yaml": application("path: env"), "env/values.yaml": MARKED})
+    write(tmp_path, {CONFIG: 'exclude = ["env"]', "app.yaml": application("path: env"), "env/values.yaml": MARKED})
     assert found(tmp_path) == ["error values-read-as-manifest env/values.yaml:5"]
 
 
 def test_severities(tmp_path):
     config = '[severity]\nvalues-read-as-manifest = "error"\nduplicate-key = "off"\n'
-    lay_out(tmp_path, {CONFIG: config, "values.yaml": f"{MARKED}a: 1\na: 2\n"})
+    write(tmp_path, {CONFIG: config, "values.yaml": f"{MARKED}a: 1\na: 2\n"})
     assert found(tmp_path) == ["error values-read-as-manifest values.yaml:5"]
 
 
 def test_roots_and_tracking(tmp_path):
-    apps = {f"{name}.yaml": application("path: env", name) for name in ("one", "two")}
+    apps = {f"{name}.yaml": application("path: env", name=name) for name in ("one", "two")}
     config = 'roots = ["two.yaml"]\ntracking = "label"\n'
-    lay_out(tmp_path, {"elsewhere.toml": config, "env/a.yaml": f"{CONFIG_MAP}  labels: {{a: 1}}\n", **apps})
+    write(tmp_path, {"elsewhere.toml": config, "env/a.yaml": f"{CONFIG_MAP}  labels: {{a: 1}}\n", **apps})
     result = report(tmp_path, "--config", tmp_path / "elsewhere.toml")
     assert [(app["name"], app["status"]) for app in result["applications"]] == [("two", "fails")]

@@ -2,9 +2,8 @@ import json
 
 import pytest
 
+from tests.builders import REPO_URL, application, application_set, argo, chart, config_map, write
 from tests.command import preflight, report
-from tests.harness.cases import REPO_URL
-from tests.render.estates import application, application_set, chart, config_map, write
 from tests.servers.content import GitRepository
 
 TWO = '[environments.dev]\nroots = ["dev.yaml"]\n\n[environments.prod]\nroots = ["prod.yaml"]\n'
@@ -16,7 +15,7 @@ def repository(tmp_path, monkeypatch):
     made = GitRepository(tmp_path / "repository")
     made.git("remote", "add", "origin", REPO_URL)
     made.commit(
-        {name: application("web", path="d") for name in ("dev.yaml", "prod.yaml")} | {"d/a.yaml": config_map("a")}
+        {name: application(name="web", path="d") for name in ("dev.yaml", "prod.yaml")} | {"d/a.yaml": config_map("a")}
     )
     monkeypatch.chdir(made.path)
     return made
@@ -70,7 +69,7 @@ def test_declaring_environments_makes_no_old_failure_new_and_removes_nothing(rep
 
 
 def test_applications_that_no_environment_reaches_are_named(repository):
-    repository.commit({".preflight.toml": TWO, "stray.yaml": application("stray", path="d")})
+    repository.commit({".preflight.toml": TWO, "stray.yaml": application(name="stray", path="d")})
     assert any("stray.yaml" in notice for notice in report("--offline")["notices"])
 
 
@@ -85,7 +84,7 @@ def test_a_root_that_is_not_committed_fails_on_its_line_of_the_config(repository
 @pytest.mark.real
 @pytest.mark.usefixtures("helm_on_path")
 def test_a_root_chart_with_values_for_each_environment(repository):
-    files = chart("root") | {"root/templates/probe.yaml": application("{{ .Values.name }}", path="d")}
+    files = chart(folder="root") | {"root/templates/object.yaml": application(name="{{ .Values.name }}", path="d")}
     table = '[environments.{0}]\nroot = {{ path = "root", value-files = ["values-{0}.yaml"] }}\n'
     files |= {f"root/values-{name}.yaml": f"name: {name}-web\n" for name in "ab"}
     repository.commit(files | {".preflight.toml": table.format("a") + table.format("b")})
@@ -115,14 +114,14 @@ def test_cluster_secrets_stay_in_their_environment(repository):
 
 
 def test_without_environments_they_stay_below_their_root(repository):
-    files = {f"{name}.yaml": application(name, path=name) for name in ("dev", "prod")}
+    files = {f"{name}.yaml": application(name=name, path=name) for name in ("dev", "prod")}
     files |= {f"{name}/secret.json": secret(name) for name in ("dev", "prod")}
     repository.commit(files | {f"{name}/set.json": per_cluster(f"of-{name}") for name in ("dev", "prod")})
     assert sorted(name for name, *_ in listed()) == ["dev", "of-dev-dev", "of-prod-prod", "prod"]
 
 
 def test_one_application_may_bring_the_secrets_for_the_sets_of_another(repository):
-    files = {f"{name}.yaml": application(name, path=name) for name in ("dev", "prod")}
+    files = {f"{name}.yaml": application(name=name, path=name) for name in ("dev", "prod")}
     repository.commit(files | {"dev/secret.json": secret("east"), "prod/set.json": per_cluster("s")})
     assert ("s-east", None, "ok") in listed()
 
@@ -140,7 +139,7 @@ def test_and_in_their_overlay(repository):
 
 
 def test_a_patch_that_no_kustomization_uses_is_no_applicationset(repository):
-    patch = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: s}\nspec: {template: {metadata: {}}}\n"
+    patch = argo("ApplicationSet", "s", "template: {metadata: {}}")
     repository.commit({"o/patches/p.yaml": patch})
     assert preflight("check", "--offline").code == 1
     repository.commit({"o/kustomization.yaml": "resources: []\n"})

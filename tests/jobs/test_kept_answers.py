@@ -7,13 +7,12 @@ import pytest
 from preflight import api
 from preflight.jobs.check.applications import Judge
 from preflight.render.tools import Tools
-from tests.harness.cases import REPO_URL
+from tests.builders import REPO_URL, Link, application, chart, config_map, write
 from tests.harness.tools import program
-from tests.render.estates import Link, application, chart, config_map, write
 from tests.servers.content import GitRepository
 
 FILES = {
-    **{f"apps/{name}.yaml": application(name, path=name) for name in "ab"},
+    **{f"apps/{name}.yaml": application(name=name, path=name) for name in "ab"},
     **{f"{name}/x.yaml": config_map(name) for name in "ab"},
     "a/y.yaml": config_map("a"),
 }
@@ -67,7 +66,7 @@ def test_an_edit_costs_what_it_touches(run, tmp_path, change, judged):
 def test_a_branch_that_moved(run, tmp_path, web):
     other = GitRepository(web.folder / "other.git")
     other.commit({"d/x.yaml": config_map("x")})
-    write(tmp_path / "repository", {"apps/a.yaml": application("a", path="d", repoURL=f"{web.url}/other.git")})
+    write(tmp_path / "repository", {"apps/a.yaml": application(name="a", path="d", repoURL=f"{web.url}/other.git")})
     online = {"offline": False, "allowed_hosts": (web.host,)}
     assert [run(**online)[1], run(**online)[1]] == ["ab", ""]
     other.commit({"d/y.yaml": config_map("y")})
@@ -76,7 +75,7 @@ def test_a_branch_that_moved(run, tmp_path, web):
 
 @pytest.mark.real
 def test_a_helm_that_was_installed_meanwhile(run, tmp_path, monkeypatch):
-    write(tmp_path / "repository", chart() | {"apps/a.yaml": application("a", path="chart")})
+    write(tmp_path / "repository", chart() | {"apps/a.yaml": application(name="a", path="chart")})
     monkeypatch.setenv("PATH", str(tmp_path))
     assert run()[0].applications[0].status == "unchecked"
     monkeypatch.setenv("PATH", str(program("helm").parent), prepend=os.pathsep)
@@ -89,9 +88,9 @@ def test_a_helm_that_was_installed_meanwhile(run, tmp_path, monkeypatch):
 def test_a_rule_that_is_off_renders_nothing(run, tmp_path, monkeypatch, level, runs):
     commands, start = [], Tools.run
     monkeypatch.setattr(Tools, "run", lambda self, words, *rest: commands.append(words[1]) or start(self, words, *rest))
-    files = chart() | {"chart/templates/probe.yaml": config_map("a", key="{{ randAlphaNum 9 }}")}
+    files = chart() | {"chart/templates/object.yaml": config_map("a", {"key": "{{ randAlphaNum 9 }}"})}
     files |= {
-        "apps/a.yaml": application("a", path="chart"),
+        "apps/a.yaml": application(name="a", path="chart"),
         ".preflight.toml": f'[severity]\noutput-varies = "{level}"',
     }
     write(tmp_path / "repository", files)

@@ -5,7 +5,8 @@ import pytest
 from preflight import api
 from preflight.model.errors import PreflightError
 from preflight.report import review
-from tests.action.samples import BROKEN, THIRD_MARKER, TWO_MARKERS, chart
+from tests.action.samples import BROKEN, TEMPLATE, THIRD_MARKER, TWO_MARKERS
+from tests.builders import chart
 from tests.servers.content import GitRepository
 
 RULE = "values-read-as-manifest"
@@ -16,7 +17,7 @@ NEW, OLD = "charts/new/values.yaml", "charts/old/values.yaml"
 @pytest.fixture
 def repository(tmp_path, monkeypatch):
     made = GitRepository(tmp_path / "repository")
-    made.commit(chart("charts/new") | chart("charts/old", BROKEN))
+    made.commit(chart(TEMPLATE, TWO_MARKERS, "charts/new") | chart(TEMPLATE, BROKEN, "charts/old"))
     monkeypatch.chdir(made.path)
     return made
 
@@ -63,7 +64,9 @@ def test_a_renamed_chart_keeps_its_old_findings(repository):
 
 
 def test_a_copy_of_a_finding_is_new(repository):
-    assert places(after(repository, chart("charts/copy", BROKEN)).findings) == [("charts/copy/values.yaml", 5)]
+    assert places(after(repository, chart(TEMPLATE, BROKEN, "charts/copy")).findings) == [
+        ("charts/copy/values.yaml", 5)
+    ]
 
 
 def test_of_two_equal_findings_the_added_one_is_new(repository):
@@ -79,7 +82,7 @@ def test_says_what_the_change_fixed(repository):
 @pytest.mark.parametrize(
     "files",
     [
-        dict.fromkeys(chart("charts/old")),
+        dict.fromkeys(chart(TEMPLATE, TWO_MARKERS, "charts/old")),
         {OLD: TWO_MARKERS + IGNORE + THIRD_MARKER},
         {".preflight.toml": 'exclude = ["charts/old"]\n'},
         {".preflight.toml": f'[severity]\n{RULE} = "off"\n', OLD: f"port: 80\n{BROKEN}"},
@@ -147,7 +150,7 @@ def test_any_target_in_the_checkout_can_be_compared(repository, targets, own_con
 
 
 def test_a_target_that_the_change_adds(repository):
-    assert places(after(repository, chart("other/web", BROKEN), "other").findings) == [("web/values.yaml", 5)]
+    assert places(after(repository, chart(TEMPLATE, BROKEN, "other/web"), "other").findings) == [("web/values.yaml", 5)]
 
 
 def test_before_the_first_commit_all_is_new(tmp_path):

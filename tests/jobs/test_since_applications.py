@@ -3,8 +3,9 @@
 import pytest
 
 from preflight import api
-from tests.action.samples import BROKEN, TEMPLATE, URL, application, chart
-from tests.servers.content import GitRepository, chart_yaml
+from tests.action.samples import BROKEN, TEMPLATE, TWO_MARKERS
+from tests.builders import REPO_URL, application, chart, chart_yaml
+from tests.servers.content import GitRepository
 from tests.servers.web import WebServer
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
@@ -17,28 +18,28 @@ kind: ApplicationSet
 metadata: {{name: tenants, namespace: argocd}}
 spec:
   generators:
-    - git: {{repoURL: "{URL}", revision: HEAD, files: [path: "tenants/*.json"]}}
+    - git: {{repoURL: "{REPO_URL}", revision: HEAD, files: [path: "tenants/*.json"]}}
   template:
     metadata: {{name: "{{{{name}}}}"}}
     spec:
       project: default
       destination: {{server: "https://kubernetes.default.svc", namespace: tenants}}
-      source: {{repoURL: "{URL}", targetRevision: HEAD, path: "charts/{{{{chart}}}}"}}
+      source: {{repoURL: "{REPO_URL}", targetRevision: HEAD, path: "charts/{{{{chart}}}}"}}
 """
 
 
 @pytest.fixture
 def repository(tmp_path, monkeypatch):
     made = GitRepository(tmp_path / "repository")
-    made.git("remote", "add", "origin", URL)
+    made.git("remote", "add", "origin", REPO_URL)
     applications = {
-        "apps/staging.yaml": application("staging", "charts/web"),
-        "apps/production.yaml": application("production", "charts/web", PRODUCTION),
-        "apps/broken.yaml": application("broken", "charts/broken"),
+        "apps/staging.yaml": application(name="staging", path="charts/web"),
+        "apps/production.yaml": application(PRODUCTION, name="production", path="charts/web"),
+        "apps/broken.yaml": application(name="broken", path="charts/broken"),
     }
     made.commit(
-        chart("charts/web")
-        | chart("charts/broken", NO_REPLICAS)
+        chart(TEMPLATE, TWO_MARKERS, "charts/web")
+        | chart(TEMPLATE, NO_REPLICAS, "charts/broken")
         | applications
         | {"envs/production.yaml": "replicas: 3\n"}
     )
@@ -72,7 +73,7 @@ def test_a_removed_value_is_shown_where_it_was(repository):
 
 
 def test_a_template_checks_every_application_of_its_chart(repository):
-    result = after(repository, {"charts/web/templates/settings.yaml": TEMPLATE + "{{ .Values.no.such }}\n"})
+    result = after(repository, {"charts/web/templates/object.yaml": TEMPLATE + "{{ .Values.no.such }}\n"})
     assert failing(result.findings) == ["production", "staging"]
 
 
@@ -83,7 +84,7 @@ def test_a_library_chart_checks_the_charts_that_use_it(repository):
             "charts/lib/Chart.yaml": chart_yaml("lib", "1.0.0") + "type: library\n",
             "charts/lib/templates/_name.tpl": '{{ define "lib.name" }}web{{ end }}',
             "charts/web/Chart.yaml": chart_yaml("web", "1.0.0") + dependency,
-            "charts/web/templates/settings.yaml": TEMPLATE + '  name: {{ include "lib.name" . }}\n',
+            "charts/web/templates/object.yaml": TEMPLATE + '  name: {{ include "lib.name" . }}\n',
         }
     )
     result = after(repository, {"charts/lib/templates/_name.tpl": '{{ define "lib.title" }}web{{ end }}'})
@@ -101,7 +102,7 @@ def test_a_deleted_value_file(repository):
 
 
 def test_an_application_that_failed_before_blocks_nothing(repository):
-    template = "charts/broken/templates/settings.yaml"
+    template = "charts/broken/templates/object.yaml"
     result = after(repository, {template: f"# Moved down.\n{TEMPLATE}"})
     assert (news(result), [one.status for one in result.applications]) == ([], ["fails"])
 
@@ -111,41 +112,43 @@ def test_a_repair_is_named(repository):
 
 
 def test_an_application_that_can_no_longer_be_checked_is_not_fixed(repository):
-    result = after(repository, {"apps/broken.yaml": application("broken", "charts/broken", "plugin: {name: other}")})
+    result = after(
+        repository, {"apps/broken.yaml": application("plugin: {name: other}", name="broken", path="charts/broken")}
+    )
     assert (result.fixed, result.unchecked) == ((), 1)
 
 
 def test_a_warning_that_an_application_turns_into_an_error_is_shown_on_that_application(repository):
     repository.commit({"addons/values.yaml": BROKEN})
-    result = after(repository, {"apps/addons.yaml": application("addons", "addons")})
+    result = after(repository, {"apps/addons.yaml": application(name="addons", path="addons")})
     [found] = news(result)
     assert (found.severity, found.path, found.introduced_at.path) == ("error", "addons/values.yaml", "apps/addons.yaml")
 
 
 def test_old_warnings_in_a_file_do_not_come_and_go_with_its_applications(repository):
     repository.commit({"envs/values-spare.yaml": "replicas: 1\nreplicas: 2\n"})
-    spare = application("a-spare", "charts/web", "helm: {valueFiles: [/envs/values-spare.yaml]}")
+    spare = application("helm: {valueFiles: [/envs/values-spare.yaml]}", name="a-spare", path="charts/web")
     for text in (spare, None):
         assert "duplicate-key" not in [found.rule for found in news(after(repository, {"apps/spare.yaml": text}))]
 
 
 def test_a_root_above_old_applications_brings_none_of_their_findings(repository):
-    for text in (application("root", "apps"), None):
+    for text in (application(name="root", path="apps"), None):
         assert news(after(repository, {"root.yaml": text})) == []
 
 
 def test_a_named_root_is_read_from_each_side(repository):
-    root = {"apps/staging.yaml": application("staging", "charts/broken")}
+    root = {"apps/staging.yaml": application(name="staging", path="charts/broken")}
     assert failing(after(repository, root, apps=list(root)).findings) == ["staging"]
-    added = {"apps/added.yaml": application("added", "charts/web")}
+    added = {"apps/added.yaml": application(name="added", path="charts/web")}
     assert news(after(repository, added, apps=list(added))) == []
 
 
 @pytest.mark.parametrize("config", [None, ".preflight.toml"])
 def test_a_change_cannot_allow_a_host_for_its_own_check(repository, tmp_path, config):
     with WebServer(tmp_path / "web") as web:
-        GitRepository(web.folder / "other").commit(chart("chart"))
-        remote = application("remote", "chart", url=f"{web.url}/other")
+        GitRepository(web.folder / "other").commit(chart(TEMPLATE, TWO_MARKERS, "chart"))
+        remote = application(name="remote", path="chart", repoURL=f"{web.url}/other")
         files = {".preflight.toml": f'allowed-hosts = ["{web.host}"]\n', "apps/remote.yaml": remote}
         assert (after(repository, files, offline=False, config=config).unchecked, web.log) == (1, [])
         merged = after(repository, {"apps/remote.yaml": f"# Edited.\n{remote}"}, offline=False, config=config)
@@ -154,8 +157,8 @@ def test_a_change_cannot_allow_a_host_for_its_own_check(repository, tmp_path, co
 
 @pytest.mark.parametrize("copy", ["apps/a-copy.yaml", "apps/the-copy.yaml"])
 def test_a_copied_application_that_keeps_its_name(repository, copy):
-    repository.commit({"apps/cache.yaml": application("cache", "charts/web")})
-    result = after(repository, {copy: application("cache", "charts/web", PRODUCTION)})
+    repository.commit({"apps/cache.yaml": application(name="cache", path="charts/web")})
+    result = after(repository, {copy: application(PRODUCTION, name="cache", path="charts/web")})
     [found] = news(result)
     assert (found.rule, found.severity) == ("application-repeated", "warning")
     assert f"::warning file={copy},line=4," in api.report(result, "github")
@@ -163,10 +166,10 @@ def test_a_copied_application_that_keeps_its_name(repository, copy):
 
     for path in ("envs/production.yaml", copy, "apps/cache.yaml"):
         assert news(after(repository, {path: (repository.path / path).read_text() + "# a remark\n"})) == []
-    renamed = after(repository, {copy: application("copy", "charts/web", PRODUCTION)})
+    renamed = after(repository, {copy: application(PRODUCTION, name="copy", path="charts/web")})
     assert [one.rule for one in renamed.fixed] == ["application-repeated"]
 
 
 def test_a_namesake_that_the_cluster_refuses_replaces_nothing(repository):
-    repository.commit({"apps/cache.yaml": application("cache", "charts/web", "helm: {skipCrds: maybe}")})
-    assert news(after(repository, {"apps/copy.yaml": application("cache", "charts/web")})) == []
+    repository.commit({"apps/cache.yaml": application("helm: {skipCrds: maybe}", name="cache", path="charts/web")})
+    assert news(after(repository, {"apps/copy.yaml": application(name="cache", path="charts/web")})) == []

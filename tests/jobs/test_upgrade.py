@@ -1,6 +1,7 @@
 import pytest
 
-from tests.command import CONFIG_MAP, MARKED, application, chart, found, lay_out, report
+from tests.builders import CONFIG_MAP, MARKED, application, chart, write
+from tests.command import found, report
 from tests.harness.tools import program
 
 TEMPLATE = CONFIG_MAP + "data:\n  colour: {{ .Values.colour }}\n  token: x{{ randAlpha 20 }}\n"
@@ -8,8 +9,8 @@ TEMPLATE = CONFIG_MAP + "data:\n  colour: {{ .Values.colour }}\n  token: x{{ ran
 
 def test_annotation_tracking_breaks_one_object_and_heals_another(tmp_path):
     files = {f"{field}/a.yaml": f"{CONFIG_MAP}  {field}: {{port: 1}}\n" for field in ("labels", "annotations")}
-    apps = {f"{field}.yaml": application(f"path: {field}", field) for field in ("labels", "annotations")}
-    lay_out(tmp_path, {**files, **apps, "chart/values.yaml": MARKED})
+    apps = {f"{field}.yaml": application(f"path: {field}", name=field) for field in ("labels", "annotations")}
+    write(tmp_path, {**files, **apps, "chart/values.yaml": MARKED})
     result = report(tmp_path, "--argocd", "2.12.3", "--upgrade-to", "3.1.9")
     errors = [finding["application"] for finding in result["findings"] if finding["tool_error"]]
     assert (result["argocd"], result["upgrade_to"], errors) == ("2.12.3", "3.1.9", ["annotations"])
@@ -18,11 +19,11 @@ def test_annotation_tracking_breaks_one_object_and_heals_another(tmp_path):
 
 
 def test_findings_on_both_releases_are_left_out(tmp_path):
-    assert found(lay_out(tmp_path, {"values.yaml": MARKED}), "--argocd", "2.12.3", "--upgrade-to", "3.4.3") == []
+    assert found(write(tmp_path, {"values.yaml": MARKED}), "--argocd", "2.12.3", "--upgrade-to", "3.4.3") == []
 
 
 def test_documents_that_come_into_effect_are_a_warning_and_no_cure(tmp_path):
-    lay_out(tmp_path, {"values.yaml": "a: 1\n---\na: 2\n"})
+    write(tmp_path, {"values.yaml": "a: 1\n---\na: 2\n"})
     assert found(tmp_path, "--upgrade-to", "3.5") == ["warning upgrade-changes-output values.yaml:2"]
     assert report(tmp_path, "--upgrade-to", "3.5")["fixed"] == []
 
@@ -32,7 +33,7 @@ def test_documents_that_come_into_effect_are_a_warning_and_no_cure(tmp_path):
 class TestHelm4:
     def upgraded(self, folder, values, *flags):
         app = application("path: chart\nhelm:\n  valueFiles: [../prod.yaml]")
-        lay_out(folder, {"app.yaml": app, "prod.yaml": values, **chart(TEMPLATE)})
+        write(folder, {"app.yaml": app, "prod.yaml": values, **chart(TEMPLATE)})
         return report(folder, "--upgrade-to", "3.5", *flags)
 
     def test_other_output_is_named_and_random_values_are_not(self, tmp_path):

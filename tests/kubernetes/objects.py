@@ -5,7 +5,7 @@ import json
 from ruamel.yaml import YAML
 
 from preflight.kubernetes.questions import Manifest, Question
-from tests.command import REPO_URL
+from tests.builders import REPO_URL
 
 CONTAINER = ("spec", "template", "spec", "containers", 0)
 

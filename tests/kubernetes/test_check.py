@@ -12,7 +12,8 @@ import pytest
 
 from preflight.kubernetes import server
 from preflight.kubernetes.judge import Judge
-from tests.command import REPO_URL, chart, lay_out, preflight
+from tests.builders import REPO_URL, chart, write
+from tests.command import preflight
 from tests.kubernetes.objects import app, definition, deployment, job, policy, pool, thing
 from tests.servers.content import GitRepository
 
@@ -51,7 +52,7 @@ def outcome(folder, *flags):
 
 def change(folder, before, after, *flags):
     GitRepository(folder.absolute()).commit(before)
-    return outcome(lay_out(folder, after), "--since", "HEAD", *flags)
+    return outcome(write(folder, after), "--since", "HEAD", *flags)
 
 
 @pytest.fixture
@@ -74,7 +75,7 @@ def asked(one_api_server, monkeypatch):
 
 
 def test_the_report_has_the_line_the_words_and_the_count(asked, here):
-    lay_out(here, chart(TEMPLATE, VALUES) | app("web", path="chart") | app("pools", pool("size: 1")))
+    write(here, chart(TEMPLATE, VALUES) | app("web", path="chart") | app("pools", pool("size: 1")))
     code, text, _ = run(here)
     assert code == 1
     assert "chart/values.yaml:6" in text and "write 128Mi" in text and "quantities must match" in text
@@ -84,10 +85,10 @@ def test_the_report_has_the_line_the_words_and_the_count(asked, here):
 
 
 def test_answers_are_cached_by_all_that_they_depend_on(asked, here):
-    lay_out(here, app("a", pool("size: 5"), deployment()) | app("b", SIZE))
+    write(here, app("a", pool("size: 5"), deployment()) | app("b", SIZE))
     assert outcome(here) == outcome(here) == ([], {"a": "ok", "b": "ok"})
     assert len(asked) == 3
-    lay_out(here, app("b", definition("properties: {size: {type: integer, maximum: 4}}")))
+    write(here, app("b", definition("properties: {size: {type: integer, maximum: 4}}")))
     assert outcome(here) == (["error object-refused a/0.json"], {"a": "fails", "b": "ok"})
     assert len(asked) == 5
 
@@ -95,7 +96,7 @@ def test_answers_are_cached_by_all_that_they_depend_on(asked, here):
 def test_a_cluster_knows_nothing_of_another(asked, here):
     shop = thing("v1", "Namespace", name="shop", labels=BASELINE)
     files = app("setup", SIZE, shop) | app("near", pool("size: 10"), PRIVILEGED)
-    lay_out(here, files | app("far", pool("size: 10"), PRIVILEGED, cluster="https://far.example.com"))
+    write(here, files | app("far", pool("size: 10"), PRIVILEGED, cluster="https://far.example.com"))
     found, sync = outcome(here)
     assert found == ["error object-refused near/0.json", "warning admission-denies near/1.json"]
     assert sync == {"setup": "ok", "near": "fails", "far": "ok"}
@@ -104,7 +105,7 @@ def test_a_cluster_knows_nothing_of_another(asked, here):
 def test_a_hook_whose_pod_is_denied_never_ends(asked, here):
     hook = job("securityContext: {privileged: true}", annotations={"argocd.argoproj.io/hook": "PreSync"})
     managed = {"syncOptions": ["CreateNamespace=true"], "managedNamespaceMetadata": {"labels": BASELINE}}
-    lay_out(here, app("a", hook, thing("v1", "ConfigMap"), syncPolicy=managed))
+    write(here, app("a", hook, thing("v1", "ConfigMap"), syncPolicy=managed))
     assert outcome(here) == (["error admission-denies a/0.json"], {"a": "fails"})
 
 
@@ -113,16 +114,16 @@ def test_a_hook_whose_pod_is_denied_never_ends(asked, here):
 )
 def test_a_policy_of_another_application_applies(asked, here, exception, severity):
     rules = policy(f"object.spec.replicas < 3{exception}")
-    lay_out(here, app("rules", *rules) | app("a", deployment(spec="replicas: 5")))
+    write(here, app("rules", *rules) | app("a", deployment(spec="replicas: 5")))
     assert outcome(here)[0] == [f"{severity} admission-denies a/0.json"]
 
 
 def test_the_config_names_a_folder_of_crds(asked, here):
     files = {".preflight.toml": 'crds = "cluster"\n', "cluster/pools.json": json.dumps(SIZE)}
-    lay_out(here, files | app("a", pool("size: 10")))
+    write(here, files | app("a", pool("size: 10")))
     assert outcome(here)[0] == ["error object-refused a/0.json"]
     for folder in ("absent", "..", "cluster/pools.json"):
-        code, _, complaint = run(lay_out(here, {".preflight.toml": f'crds = "{folder}"\n'}))
+        code, _, complaint = run(write(here, {".preflight.toml": f'crds = "{folder}"\n'}))
         assert code == 2 and folder in complaint
 
 
@@ -131,7 +132,7 @@ def test_argos_own_crd_counts_wherever_it_is(asked, here):
     crd["metadata"]["name"] = "appprojects.argoproj.io"
     crd["spec"] |= {"group": "argoproj.io", "names": {"kind": "AppProject", "plural": "appprojects"}}
     project = thing("argoproj.io/v1", "AppProject", "spec: {sourceRepos: a}")
-    lay_out(here, app("a", project) | {"install/crd.json": json.dumps(crd)})
+    write(here, app("a", project) | {"install/crd.json": json.dumps(crd)})
     assert outcome(here)[0] == ["error object-refused a/0.json"]
 
 
@@ -157,7 +158,7 @@ NEW_FIELD = deployment(pod="teleport: true")
     ],
 )
 def test_what_may_differ_on_the_real_cluster_is_no_error(asked, here, body, flags, expected):
-    lay_out(here, app("a", body, options=["ServerSideApply=true"]))
+    write(here, app("a", body, options=["ServerSideApply=true"]))
     found, sync = outcome(here, *flags)
     assert found == ([f"{expected} a/0.json"] if expected else [])
     assert sync == {"a": "fails" if "error" in str(expected) else "ok"}
@@ -165,14 +166,14 @@ def test_what_may_differ_on_the_real_cluster_is_no_error(asked, here, body, flag
 
 def test_an_ignored_field_is_not_reported(asked, here):
     ignore = [{"group": "apps", "kind": "Deployment", "jsonPointers": ["/spec/template/spec/teleport"]}]
-    assert outcome(lay_out(here, app("a", NEW_FIELD)))[0] == ["warning field-dropped a/0.json"]
-    assert outcome(lay_out(here, app("a", NEW_FIELD, ignoreDifferences=ignore)))[0] == []
+    assert outcome(write(here, app("a", NEW_FIELD)))[0] == ["warning field-dropped a/0.json"]
+    assert outcome(write(here, app("a", NEW_FIELD, ignoreDifferences=ignore)))[0] == []
 
 
 def test_a_fault_that_an_earlier_rule_finds_is_one_finding_with_the_servers_words(asked, here):
     body = deployment()
     body["spec"]["template"]["metadata"]["annotations"] = {"scrape": True}
-    (finding,) = run(lay_out(here, app("a", body)), "--format", "json").json["findings"]
+    (finding,) = run(write(here, app("a", body)), "--format", "json").json["findings"]
     assert finding["rule"] == "sync-fails" and "cannot unmarshal bool" in finding["tool_error"]
 
 
@@ -211,7 +212,7 @@ def test_replace_is_sent_for_an_object_that_has_not_changed(asked, here):
 
 
 def test_with_no_server_the_sync_is_unchecked_and_the_controllers_rules_run(helm_on_path, here):
-    lay_out(here, app("a", job(), options=["Prunelast=true"]))
+    write(here, app("a", job(), options=["Prunelast=true"]))
     found, sync = outcome(here)
     assert (found, sync) == (["warning sync-option-ignored apps/a.json"], {"a": "unchecked"})
     assert [run(here, *flags).code for flags in ([], ["--strict"], ["--strict", "--stage", "render"])] == [0, 1, 0]
@@ -219,7 +220,7 @@ def test_with_no_server_the_sync_is_unchecked_and_the_controllers_rules_run(helm
 
 def test_a_server_that_does_not_start_leaves_the_sync_unchecked(programs_at_hand, here):
     script = '#!/bin/sh\n[ "$1" = --version ] && echo Kubernetes v1.34.0 && exit\necho no room >&2\nexit 1\n'
-    broken = lay_out(here, app("a", job()) | {"bin/kube-apiserver": script}).absolute() / "bin/kube-apiserver"
+    broken = write(here, app("a", job()) | {"bin/kube-apiserver": script}).absolute() / "bin/kube-apiserver"
     broken.chmod(0o755)
     (application,) = run(here, "--format", "json", "--kube-apiserver", broken).json["applications"]
     assert (application["status"], application["sync"]) == ("ok", "unchecked")
@@ -227,7 +228,7 @@ def test_a_server_that_does_not_start_leaves_the_sync_unchecked(programs_at_hand
 
 
 def test_bisect_takes_a_failed_sync_as_its_judge(asked, here):
-    lay_out(here, chart(TEMPLATE, VALUES) | app("web", path="chart"))
+    write(here, chart(TEMPLATE, VALUES) | app("web", path="chart"))
     words = ["bisect", "chart/values.yaml", "--app", "apps/web.json", "--offline", "--repo-url", REPO_URL]
     found = preflight(*words, "--format", "json")
     assert (found.code, found.json["verdict"], found.json["lines"]) == (1, "argocd-only", [6])
@@ -238,7 +239,7 @@ def test_bisect_takes_a_failed_sync_as_its_judge(asked, here):
 def test_one_server_starts_for_a_cold_cache_and_none_for_a_warm_one(programs_at_hand, here, monkeypatch):
     started, running = [], server.running
     monkeypatch.setattr(server, "running", lambda *paths: started.append(paths) or running(*paths))
-    lay_out(here, app("a", job()) | app("b", deployment(), cluster="https://far.example.com"))
+    write(here, app("a", job()) | app("b", deployment(), cluster="https://far.example.com"))
     assert outcome(here) == outcome(here) == ([], {"a": "ok", "b": "ok"})
     assert len(started) == 1
 
@@ -263,7 +264,7 @@ def wait_for(is_done):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_the_servers_are_private_and_end_with_a_killed_run(programs_at_hand, here):
-    lay_out(here, app("a", job()))
+    write(here, app("a", job()))
     cache = Path(os.environ["PREFLIGHT_CACHE_DIR"]).resolve()
     command = [sys.executable, "-m", "preflight", "check", "--offline", "--repo-url", REPO_URL]
     told = {"KUBECONFIG": "kubeconfig", "NO_PROXY": "*", "PYTHONPATH": str(Path(__file__).parents[2])}

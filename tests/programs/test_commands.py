@@ -7,14 +7,14 @@ import pytest
 
 from preflight.cli.main import main
 from preflight.programs.needs import API_SERVER, ETCD, HELM, KUSTOMIZE
-from tests.action.samples import URL, application, chart
+from tests.action.samples import TEMPLATE, TWO_MARKERS
+from tests.builders import REPO_URL, application, chart, write
 from tests.harness.tools import program
 from tests.programs.channel import write_program
-from tests.render.estates import write
 
 SETTINGS = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n"
 KUSTOMIZED = {
-    "app.yaml": application("web", "web"),
+    "app.yaml": application(name="web", path="web"),
     "web/kustomization.yaml": "resources: [a.yaml]\n",
     "web/a.yaml": SETTINGS,
 }
@@ -30,7 +30,7 @@ spec:
     spec:
       project: default
       destination: {{server: "https://kubernetes.default.svc", namespace: other}}
-      source: {{repoURL: "{URL}", path: web}}
+      source: {{repoURL: "{REPO_URL}", path: web}}
 """
 
 
@@ -49,7 +49,7 @@ def run(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def check(run):
     def check(files, *flags):
-        code, out, _ = run(files, "check", "--format=json", f"--repo-url={URL}", *flags)
+        code, out, _ = run(files, "check", "--format=json", f"--repo-url={REPO_URL}", *flags)
         return code, json.loads(out)
 
     return check
@@ -98,7 +98,7 @@ def test_a_flag_that_names_no_program(run, flag):
 def test_a_check_fetches_the_helm_that_it_needs_and_no_kustomize(check, channel, web):
     channel.publish(KUSTOMIZE, "5.8.1")
     channel.publish(HELM, "3.19.0", files={"bin/helm": f'#!/bin/sh\nexec {program("helm")} "$@"\n'})
-    files = chart("web") | {"app.yaml": application("web", "web")}
+    files = chart(TEMPLATE, TWO_MARKERS, "web") | {"app.yaml": application(name="web", path="web")}
     [offline] = check(files, "--offline")[1]["applications"]
     assert (offline["status"], offline["gap"], web.log) == ("unchecked", "program-missing", [])
     assert [it["status"] for it in check(files)[1]["applications"]] == ["ok"]
@@ -115,7 +115,10 @@ def test_an_upgrade_says_that_one_kustomize_built_both_sides(check, helm_on_path
 
 @pytest.mark.parametrize(("release", "severity"), [("3.5", "warning"), ("3.6", "note"), ("v4.0.1", "note")])
 def test_on_a_newer_release_an_unknown_field_is_a_note(check, release, severity):
-    files = {"app.yaml": application("web", "web", "directory: {disableExtensionFilter: true}"), "web/a.yaml": SETTINGS}
+    files = {
+        "app.yaml": application("directory: {disableExtensionFilter: true}", name="web", path="web"),
+        "web/a.yaml": SETTINGS,
+    }
     _, report = check(files | {"set.yaml": NEW_FIELD_IN_A_SET, ".preflight.toml": f'argocd = "{release}"\n'})
     found = {finding["rule"]: finding["severity"] for finding in report["findings"]}
     assert (found["application-field-unknown"], found["applicationset-field-ignored"]) == (severity, severity)
@@ -129,7 +132,7 @@ def test_a_release_that_cannot_be_a_newer_one_is_refused(run, release):
 
 
 def test_without_jsonnet_its_sources_are_unchecked_until_it_is_installed(check, monkeypatch):
-    files = {"app.yaml": application("web", "web"), "web/main.jsonnet": "[]\n"}
+    files = {"app.yaml": application(name="web", path="web"), "web/main.jsonnet": "[]\n"}
     with monkeypatch.context() as patch:
         patch.setitem(sys.modules, "_jsonnet", None)
         [without] = check(files)[1]["applications"]

@@ -1,10 +1,10 @@
 import pytest
 
-from tests.harness.cases import REPO_URL
+from tests.builders import REPO_URL, application
 from tests.harness.repo_server import HELM_FOR, Cluster
 from tests.harness.tools import program
-from tests.render.estates import application, place, rendered
 from tests.render.parity import assert_same
+from tests.render.walking import place, rendered
 from tests.servers.web import WebServer
 
 
@@ -19,7 +19,7 @@ def compare(tmp_path, repo_server, helm_on_path):
     """Renders a source both ways. With `error`, both must fail with those words, and we must blame the line `at`."""
 
     def run(files, source, error=None, at=None, *, release="3.4.3", options="", **settings):
-        text = application("demo", *source) if isinstance(source, list) else application("demo", **source)
+        text = application(*source, name="demo") if isinstance(source, list) else application(name="demo", **source)
         folder, real_server = tmp_path / "repository", repo_server(release)
         settings |= {"helm_binaries": (str(program("helm", HELM_FOR[release])),), "kustomize_options": (options,)}
         result = rendered(folder, files | {"argocd/demo.yaml": text}, release=release, **settings)["demo"]

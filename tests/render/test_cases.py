@@ -3,11 +3,12 @@
 import pytest
 
 from preflight.model.errors import GapReason
-from tests.harness.cases import REPO_URL, all_cases
+from tests.builders import REPO_URL
+from tests.harness.cases import all_cases
 from tests.harness.repo_server import HELM_FOR
 from tests.harness.tools import program
-from tests.render.estates import walk
 from tests.render.parity import assert_same
+from tests.render.walking import walk
 
 pytestmark = pytest.mark.real
 CASES = [case for case in all_cases() if "argocd" in case.expected and (case.folder / "app.yaml").exists()]

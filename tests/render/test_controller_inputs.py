@@ -5,7 +5,8 @@ import json
 import pytest
 from ruamel.yaml import YAML
 
-from tests.command import REPO_URL, chart, lay_out, preflight
+from tests.builders import REPO_URL, chart, write
+from tests.command import preflight
 
 SEEN = """apiVersion: v1
 kind: ConfigMap
@@ -39,7 +40,7 @@ def giving(value):
 @pytest.fixture
 def seen(tmp_path, helm_on_path):
     def render(files, *words):
-        lay_out(tmp_path, chart(SEEN) | files)
+        write(tmp_path, chart(SEEN) | files)
         outcome = preflight("render", "demo", tmp_path, "--offline", "--repo-url", REPO_URL, *words)
         return outcome.err if outcome.code else YAML(typ="safe").load(outcome.out)["data"]
 
@@ -49,7 +50,7 @@ def seen(tmp_path, helm_on_path):
 @pytest.fixture
 def errors(tmp_path):
     def check(text, release):
-        lay_out(tmp_path, {"app.yaml": text, "chart/README": ""})
+        write(tmp_path, {"app.yaml": text, "chart/README": ""})
         words = ["--offline", "--repo-url", REPO_URL, "--argocd", release, "--stage", "render", "--format", "json"]
         return [one["tool_error"] for one in preflight("check", tmp_path, *words).json["findings"] if one["tool_error"]]
 

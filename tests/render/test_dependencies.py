@@ -3,9 +3,10 @@ import subprocess
 import pytest
 
 from preflight.fetch.network import Network
+from tests.builders import PROBE, application, chart, chart_yaml, write
 from tests.harness.tools import program
-from tests.render.estates import PROBE, application, chart, rendered, write
-from tests.servers.content import chart_yaml, index, tarball
+from tests.render.walking import rendered
+from tests.servers.content import index, tarball
 from tests.servers.registry import push, registry
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
@@ -14,7 +15,7 @@ SOURCE = {"path": "chart"}
 
 def needing(repository, version="1.x", more=""):
     extra = f"dependencies:\n- name: db\n  version: '{version}'\n  repository: '{repository}'\n{more}"
-    return chart(extra=extra) | chart("db")
+    return chart(more=extra) | chart(folder="db")
 
 
 def versions(result):
@@ -24,7 +25,7 @@ def versions(result):
 @pytest.fixture
 def published(server):
     for version in ("1.0.0", "1.2.0", "2.0.0"):
-        files = {"db/Chart.yaml": chart_yaml("db", version), "db/templates/probe.yaml": PROBE}
+        files = {"db/Chart.yaml": chart_yaml("db", version), "db/templates/object.yaml": PROBE}
         (server.folder / f"db-{version}.tgz").write_bytes(tarball(files))
     index(server.folder)
     return {"network": Network(allowed_hosts=[server.host])}
@@ -40,7 +41,7 @@ def locked(folder, files):
 
 def test_from_a_folder_and_not_in_the_checkout(compare, tmp_path):
     result = compare(needing("file://../db", more="  alias: store\n"), SOURCE)
-    assert result.objects[0].location().path == "db/templates/probe.yaml"
+    assert result.objects[0].location().path == "db/templates/object.yaml"
     assert {"chart", "db"} <= result.inputs
     assert sorted(path.name for path in (tmp_path / "repository/chart").iterdir()) == [
         "Chart.yaml",
@@ -50,7 +51,9 @@ def test_from_a_folder_and_not_in_the_checkout(compare, tmp_path):
 
 
 def test_one_that_is_present_is_not_fetched(compare, server):
-    assert versions(compare(needing(server.url) | chart("chart/charts/db", version="1.5.0"), SOURCE))[0] == "1.5.0"
+    assert (
+        versions(compare(needing(server.url) | chart(folder="chart/charts/db", version="1.5.0"), SOURCE))[0] == "1.5.0"
+    )
     assert server.log == []
 
 
@@ -72,8 +75,8 @@ def test_a_chart_in_a_registry(compare, tmp_path, server, published):
         assert versions(compare({}, source, **settings)) == ["1.2.0"]
         with_scheme = source | {"repoURL": f"oci://{host}/charts"}
         compare({}, with_scheme, "is not a valid chart repository", "oci://", **settings)
-        files = {"a.yaml": application("a", **with_scheme)}
-        files["b.yaml"] = application("b", repoURL=f"oci://{host}/charts/db", path=".", targetRevision="1.2.0")
+        files = {"a.yaml": application(name="a", **with_scheme)}
+        files["b.yaml"] = application(name="b", repoURL=f"oci://{host}/charts/db", path=".", targetRevision="1.2.0")
         results = rendered(tmp_path / "later", files, network=settings["network"])
     assert "`chart` is ignored" in results["a"].failure.error
     assert versions(results["b"]) == ["1.2.0"]
@@ -85,7 +88,7 @@ def test_the_lock_chooses_the_version(tmp_path, server, published):
     files = locked(tmp_path / "lock", needing(server.url))
     newer.rename(server.folder / newer.name)
     index(server.folder)
-    results = rendered(tmp_path / "repository", files | {"app.yaml": application("demo", **SOURCE)}, **published)
+    results = rendered(tmp_path / "repository", files | {"app.yaml": application(name="demo", **SOURCE)}, **published)
     assert versions(results["demo"])[0] == "1.0.0"
 
 
@@ -114,6 +117,6 @@ def test_same_failure(compare, repository, version, error, at):
 
 
 def test_no_folder_outside_the_repository_is_read(tmp_path):
-    write(tmp_path, chart("db"))
-    files = needing("file://../../db") | {"app.yaml": application("demo", **SOURCE)}
+    write(tmp_path, chart(folder="db"))
+    files = needing("file://../../db") | {"app.yaml": application(name="demo", **SOURCE)}
     assert "not found" in rendered(tmp_path / "repository", files)["demo"].failure.error

@@ -1,7 +1,8 @@
 import pytest
 
 from preflight.model.results import Status
-from tests.render.estates import Link, application, config_map, names, rendered
+from tests.builders import Link, application, config_map
+from tests.render.walking import names, rendered
 
 A, B, C = config_map("a"), config_map("b"), config_map("c")
 TREE = {"d/a.yaml": A, "d/sub/b.yml": B, "d/sub/deep/c.yaml": C, "d/notes.txt": "kind: ["}
@@ -107,20 +108,20 @@ def test_same_failure(compare, files, source, error, at):
 def test_jsonnet_imports_nothing_from_outside(tmp_path, path):
     (tmp_path / "secret").write_text("hunter2")
     program = OBJECT % f"importstr '{path.format(folder=tmp_path)}'"
-    files = {"app.yaml": application("demo", path="d"), "d/x.jsonnet": program, ".git/config": "[hunter2]"}
+    files = {"app.yaml": application(name="demo", path="d"), "d/x.jsonnet": program, ".git/config": "[hunter2]"}
     result = rendered(tmp_path / "repository", files)["demo"]
     assert "couldn't open import" in result.failure.error
 
 
 def test_endless_jsonnet_is_stopped(tmp_path):
     endless = "local f(n) = if n == 0 then 0 else f(n - 1) + f(n - 1); f(99)"
-    files = {"app.yaml": application("demo", path="d"), "d/x.jsonnet": endless}
+    files = {"app.yaml": application(name="demo", path="d"), "d/x.jsonnet": endless}
     result = rendered(tmp_path, files, process_seconds=1)["demo"]
     assert result.status is Status.UNCHECKED
     assert "did not finish" in result.gap.message
 
 
 def test_every_broken_file_is_kept_for_the_rules(tmp_path):
-    files = {"app.yaml": application("demo", path="d"), "d/a.yaml": A + "---\n[", "d/b.yaml": B + "---\n["}
+    files = {"app.yaml": application(name="demo", path="d"), "d/a.yaml": A + "---\n[", "d/b.yaml": B + "---\n["}
     source = rendered(tmp_path, files)["demo"].sources[0]
     assert [item.path for item in source.directory_files if item.decoding.error] == ["a.yaml", "b.yaml"]

@@ -3,9 +3,9 @@
 import pytest
 
 from preflight.fetch.network import Network
-from tests.harness.cases import REPO_URL
-from tests.render.estates import Link, application, chart, config_map, walk, write
-from tests.servers.content import chart_yaml, index, tarball
+from tests.builders import REPO_URL, Link, application, chart, chart_yaml, config_map, write
+from tests.render.walking import walk
+from tests.servers.content import index, tarball
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 
@@ -16,7 +16,7 @@ def needing(name, repository):
 
 @pytest.fixture
 def checked(tmp_path, server):
-    maker = application("made", path="leaf", repoURL="{{ .Values.from }}")
+    maker = application(name="made", path="leaf", repoURL="{{ .Values.from }}")
     packed = tarball({"maker/Chart.yaml": chart_yaml("maker", "1.0.0"), "maker/templates/a.yaml": maker})
     write(
         server.folder,
@@ -45,16 +45,18 @@ def checked(tmp_path, server):
 )
 def test_only_what_reads_the_change(checked, server, changed, expected):
     remote = {"repoURL": server.url, "chart": "db", "targetRevision": "1.0.0"}
-    files = chart("wrapper", extra=needing("db", server.url)) | chart("library") | chart("linked")
-    files |= chart("user", extra=needing("library", "file://../library")) | {
+    files = chart(folder="wrapper", more=needing("db", server.url)) | chart(folder="library") | chart(folder="linked")
+    files |= chart(folder="user", more=needing("library", "file://../library")) | {
         "env/remote.yaml": "a: 1",
         "env/target.yaml": "a: 1",
         "linked/more.yaml": Link("../env/target.yaml"),
-        "remote.yaml": application("remote", remote | {"helm": {"valueFiles": ["$v/env/remote.yaml"]}}, {"ref": "v"}),
-        "user.yaml": application(
-            "user", path="user", helm={"valueFiles": ["../env/gone.yaml"], "ignoreMissingValueFiles": True}
+        "remote.yaml": application(
+            remote | {"helm": {"valueFiles": ["$v/env/remote.yaml"]}}, {"ref": "v"}, name="remote"
         ),
-        **{f"{name}.yaml": application(name, path=name) for name in ("wrapper", "linked")},
+        "user.yaml": application(
+            name="user", path="user", helm={"valueFiles": ["../env/gone.yaml"], "ignoreMissingValueFiles": True}
+        ),
+        **{f"{name}.yaml": application(name=name, path=name) for name in ("wrapper", "linked")},
     }
     assert checked(files, changed) == expected
     assert bool(server.log) == (expected in (["remote"], ["wrapper"]))
@@ -62,11 +64,13 @@ def test_only_what_reads_the_change(checked, server, changed, expected):
 
 def test_a_published_chart_that_is_told_of_this_repository(checked, server):
     source = {"repoURL": server.url, "chart": "maker", "targetRevision": "1.0.0"}
-    files = {"a.yaml": application("maker", **source, helm={"valuesObject": {"from": REPO_URL}})}
+    files = {"a.yaml": application(name="maker", **source, helm={"valuesObject": {"from": REPO_URL}})}
     assert checked(files, "leaf/x.yaml") == ["made", "maker"]
 
 
 def test_a_vendored_chart_that_makes_applications(checked):
-    packed = tarball({"m/Chart.yaml": chart_yaml("m", "1.0.0"), "m/templates/a.yaml": application("made", path="leaf")})
-    files = chart() | {"chart/charts/m-1.0.0.tgz": packed, "a.yaml": application("maker", path="chart")}
+    packed = tarball(
+        {"m/Chart.yaml": chart_yaml("m", "1.0.0"), "m/templates/a.yaml": application(name="made", path="leaf")}
+    )
+    files = chart() | {"chart/charts/m-1.0.0.tgz": packed, "a.yaml": application(name="maker", path="chart")}
     assert checked(files, "leaf/x.yaml") == ["made", "maker"]

@@ -12,9 +12,10 @@ from preflight.fetch.network import Network
 from preflight.files.tree import Tree
 from preflight.helm.chart import load_chart
 from preflight.model.results import Status
+from tests.builders import Link, application, chart, chart_yaml, config_map, write
 from tests.harness.tools import program
-from tests.render.estates import Link, application, chart, config_map, names, rendered, write
-from tests.servers.content import chart_yaml, index, tarball
+from tests.render.walking import names, rendered
+from tests.servers.content import index, tarball
 from tests.servers.web import Reply, WebServer
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
@@ -22,15 +23,15 @@ OPEN = ("--enable-helm --load-restrictor=LoadRestrictionsNone",)
 HEAD = "apiVersion: builtin\nkind: ConfigMapGenerator\nmetadata: {name: m}\n"
 HARMLESS = "apiVersion: builtin\nkind: SecretGenerator\nmetadata: {name: h}\n"
 NEEDS_SIZE = json.dumps({"required": ["size"]})
-AS_CHART = chart("k")
-AS_KUSTOMIZATION = chart("k/charts/own") | {"k/kustomization.yaml": "helmCharts: [{name: own}]"}
+AS_CHART = chart(folder="k")
+AS_KUSTOMIZATION = chart(folder="k/charts/own") | {"k/kustomization.yaml": "helmCharts: [{name: own}]"}
 
 
 @pytest.fixture
 def render(tmp_path, server):
     def run(files, **settings):
         settings = {"kustomize_options": OPEN, "network": Network(allowed_hosts=[server.host])} | settings
-        return rendered(tmp_path / "repository", files | {"a.yaml": application("a", path="k")}, **settings)["a"]
+        return rendered(tmp_path / "repository", files | {"a.yaml": application(name="a", path="k")}, **settings)["a"]
 
     return run
 

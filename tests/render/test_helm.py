@@ -4,10 +4,15 @@ import pytest
 
 from preflight.fetch.network import Network
 from preflight.model.results import Status
-from tests.render.estates import Link, application, chart, config_map, place, rendered, values, walk, write
+from tests.builders import Link, application, chart, config_map, write
+from tests.render.walking import place, rendered, values, walk
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
-CHART = chart() | {"env/a.yaml": "a: 1\ncolour: red\n", "env/b.yaml": "b: 2\ncolour: blue\n"}
+CONTEXT = """\
+  release: {{ .Release.Name }}/{{ .Release.Namespace }}/{{ .Chart.Version }}
+  cluster: {{ .Capabilities.KubeVersion.Version }}/{{ .Capabilities.APIVersions.Has "example.com/v1" }}
+"""
+CHART = chart(PROBE + CONTEXT) | {"env/a.yaml": "a: 1\ncolour: red\n", "env/b.yaml": "b: 2\ncolour: blue\n"}
 EXTRAS = CHART | {
     "chart/crds/x.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: x}\n",
     "chart/templates/test.yaml": "kind: Pod\napiVersion: v1\nmetadata: {name: t, annotations: {helm.sh/hook: test}}\n",
@@ -94,8 +99,8 @@ FAILING = {
         "version is required",
         "chart/Chart.yaml:1",
     ),
-    "library": (chart(extra="type: library\n"), {"path": "chart"}, "library charts are not installable", '"path"'),
-    "kube version": (chart(extra="kubeVersion: '<1.20'\n"), {"path": "chart"}, "chart requires kubeVersion", "<1.20"),
+    "library": (chart(more="type: library\n"), {"path": "chart"}, "library charts are not installable", '"path"'),
+    "kube version": (chart(more="kubeVersion: '<1.20'\n"), {"path": "chart"}, "chart requires kubeVersion", "<1.20"),
     "required": (
         template('\n{{ required "set it" .Values.x }}'),
         {"path": "chart"},
@@ -151,9 +156,11 @@ def test_value_file_by_url(compare, server):
 
 
 def test_urls_follow_the_network_rule(tmp_path, server):
-    schema = chart("other") | {"other/values.schema.json": json.dumps({"$ref": f"{server.url}/schema.json"})}
+    schema = chart(folder="other") | {"other/values.schema.json": json.dumps({"$ref": f"{server.url}/schema.json"})}
     applications = (
-        application("a", **helm(valueFiles=[f"{server.url}/v.yaml"])) + "---\n" + application("b", path="other")
+        application(name="a", **helm(valueFiles=[f"{server.url}/v.yaml"]))
+        + "---\n"
+        + application(name="b", path="other")
     )
     results = rendered(tmp_path / "repository", CHART | schema | {"app.yaml": applications}, network=Network())
     assert ["--allow-host" in result.gap.message for result in results.values()] == [True, True]
@@ -170,15 +177,17 @@ def test_helm_reads_nothing_of_this_machine(tmp_path, monkeypatch):
         "parameter": helm(fileParameters=[{"name": f"a={secret},b", "path": "values.yaml"}]),
         "schema": {"path": "other"},
     }
-    files = CHART | chart("other") | {"other/values.schema.json": json.dumps({"$ref": secret.as_uri()})}
-    results = rendered(tmp_path / "repository", files | {f"{n}.yaml": application(n, **s) for n, s in sources.items()})
-    assert results["name"].objects[0].string_at("data", "release") == "x/shop/1.0.0"
+    files = CHART | chart(folder="other") | {"other/values.schema.json": json.dumps({"$ref": secret.as_uri()})}
+    results = rendered(
+        tmp_path / "repository", files | {f"{n}.yaml": application(name=n, **s) for n, s in sources.items()}
+    )
+    assert results["name"].objects[0].string_at("data", "release") == "x/demo/1.0.0"
     assert results["parameter"].status is results["schema"].status is Status.UNCHECKED
 
 
 def test_a_chart_that_needs_an_api_is_unchecked_until_the_apis_are_named(tmp_path):
     text = '{{ if not (.Capabilities.APIVersions.Has "example.com/v1") }}{{ fail "install it" }}{{ end }}'
-    files = template(text) | {"app.yaml": application("demo", path="chart")}
+    files = template(text) | {"app.yaml": application(name="demo", path="chart")}
     assert "--api-versions example.com/v1" in rendered(tmp_path, files)["demo"].gap.message
     assert rendered(tmp_path, {}, api_versions=("example.com/v1",))["demo"].status is Status.OK
     assert rendered(tmp_path, {}, api_versions=("other.com/v1",))["demo"].status is Status.FAILS
@@ -186,15 +195,15 @@ def test_a_chart_that_needs_an_api_is_unchecked_until_the_apis_are_named(tmp_pat
 
 @pytest.mark.parametrize(("release", "seen"), [("2.12.3", "v1.31.0/false"), ("3.4.3", "v1.31.4/false")])
 def test_older_controllers_drop_the_patch_number(tmp_path, release, seen):
-    files = CHART | {"app.yaml": application("demo", path="chart")}
+    files = CHART | {"app.yaml": application(name="demo", path="chart")}
     result = rendered(tmp_path, files, release=release, kube_version="1.31.4")["demo"]
     assert result.objects[0].string_at("data", "cluster") == seen
 
 
 def test_a_trial_render_with_other_content(tmp_path):
-    walker = walk(write(tmp_path, CHART | {"app.yaml": application("demo", **helm(valueFiles=["../env/a.yaml"]))}))
+    walker = walk(write(tmp_path, CHART | {"app.yaml": application(name="demo", **helm(valueFiles=["../env/a.yaml"]))}))
     [result] = walker.run().applications.values()
     again = walker.prober.render(result, edits={"env/a.yaml": b"x: 1", "chart/values.yaml": b"z: 2"})
     assert values(again) == {"x": 1, "z": 2}
-    assert place(again.objects[0].get("data", "release").location()) == "chart/templates/probe.yaml:7"
+    assert place(again.objects[0].get("data", "release").location()) == "chart/templates/object.yaml:7"
     assert values(walker.prober.render(result)) == {"a": 1, "colour": "red"}

@@ -11,14 +11,14 @@ import pytest
 
 from preflight.fetch.network import Network
 from preflight.system import cache
-from tests.harness.cases import REPO_URL
+from tests.builders import REPO_URL, application, chart, config_map, write
 from tests.harness.processes import wait_for
 from tests.harness.tools import program
-from tests.render.estates import application, chart, config_map, rendered, values, walk, write
+from tests.render.walking import rendered, values, walk
 
 pytestmark = pytest.mark.real
-FILES = chart() | {"d/x.yaml": config_map("x"), "plain.yaml": application("plain", path="d")}
-FILES |= {f"{name}.yaml": application(name, path="chart") for name in ("quick", "slow")}
+FILES = chart() | {"d/x.yaml": config_map("x"), "plain.yaml": application(name="plain", path="d")}
+FILES |= {f"{name}.yaml": application(name=name, path="chart") for name in ("quick", "slow")}
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_a_helm_that_hangs(tmp_path, watched_helm):
 
 def test_a_server_that_says_nothing(tmp_path, server, helm_on_path):
     server.intercept = server.stall
-    files = FILES | {"slow.yaml": application("slow", repoURL=server.url, chart="db", targetRevision="1.0.0")}
+    files = FILES | {"slow.yaml": application(name="slow", repoURL=server.url, chart="db", targetRevision="1.0.0")}
     results = rendered(tmp_path / "repository", files, network=Network(allowed_hosts=[server.host], seconds=0.3))
     assert statuses(results) == {"plain": "ok", "quick": "ok", "slow": "unchecked"}
 
@@ -100,7 +100,7 @@ def test_runs_share_a_cache_at_the_same_time(tmp_path, helm_on_path):
 
 def test_with_no_helm_the_rest_is_checked(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    missing = {"missing.yaml": application("missing", path="chart", helm={"valueFiles": ["no.yaml"]})}
+    missing = {"missing.yaml": application(name="missing", path="chart", helm={"valueFiles": ["no.yaml"]})}
     estate = walk(write(tmp_path, FILES | missing)).run()
     assert [item.status for item in estate.applications.values()] == ["fails", "ok", "unchecked", "unchecked"]
     assert "helm is not on PATH" in estate.notices[0]

@@ -5,9 +5,10 @@ import pytest
 from preflight.argocd.repo_server.kustomize_references import remote_base
 from preflight.fetch.network import Network
 from preflight.model.results import Status
-from tests.command import REPO_URL, lay_out, report
-from tests.render.estates import PROBE, Link, application, chart, config_map, names, rendered
-from tests.servers.content import GitRepository, chart_yaml, index, package, tarball
+from tests.builders import PROBE, REPO_URL, Link, application, chart, chart_yaml, config_map, write
+from tests.command import report
+from tests.render.walking import names, rendered
+from tests.servers.content import GitRepository, index, package, tarball
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 DEPLOYMENT = """\
@@ -147,7 +148,7 @@ def test_patches_need_the_name_kustomization_yaml_on_old_releases(tmp_path, repo
     spec = {"project": "default", "destination": {"name": "in-cluster"}, "source": source}
     app = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "a"}, "spec": spec}
     server = repo_server(version)
-    real = server.render(app, server.commit(lay_out(tmp_path, files | {"app.json": json.dumps(app)})))
+    real = server.render(app, server.commit(write(tmp_path, files | {"app.json": json.dumps(app)})))
     (ours,) = report(tmp_path, "--argocd", version)["applications"]
     assert (ours["status"] == "ok") == real.ok == (version == "3.4.3")
 
@@ -164,12 +165,12 @@ def test_same_failure(compare, files, source, error, at):
         overlay("secretGenerator: [{name: a, literals: [hunter2]}]"),
         overlay("- x.yaml", x="metadata: {name: x, annotations: {a: hunter2}}"),
         overlay("- x.yaml", x=config_map("x") + "x: {{ hunter2 }}"),
-        chart("k", values="a: !!int hunter2"),
-        chart("k", values="~: hunter2"),
+        chart(folder="k", values="a: !!int hunter2"),
+        chart(folder="k", values="~: hunter2"),
     ],
 )
 def test_an_error_quotes_no_content(tmp_path, files):
-    error = rendered(tmp_path, files | {"app.yaml": application("demo", **SOURCE)})["demo"].failure.error
+    error = rendered(tmp_path, files | {"app.yaml": application(name="demo", **SOURCE)})["demo"].failure.error
     assert "..." in error
     assert "hunter2" not in error
 
@@ -188,13 +189,17 @@ def test_helm_charts(compare, server):
         {"name": "db", "repo": server.url, "version": "1.0.0", "releaseName": "r", "valuesInline": {"b": 2}},
         {"name": "own", "releaseName": "s", "valuesFile": "v.yaml"},
     ]
-    files = overlay(f"helmCharts: {json.dumps(charts)}", v="c: 3") | chart("k/charts/own")
+    files = overlay(f"helmCharts: {json.dumps(charts)}", v="c: 3") | chart(folder="k/charts/own")
     result = compare(files, SOURCE, options="--enable-helm", network=Network(allowed_hosts=[server.host]))
     assert names(result) == ["db", "own", "web"]
 
 
 def test_build_options_come_from_argocd_cm_or_are_asked_for(tmp_path):
-    files = overlay("helmCharts: [{name: own}]") | chart("k/charts/own") | {"app.yaml": application("demo", **SOURCE)}
+    files = (
+        overlay("helmCharts: [{name: own}]")
+        | chart(folder="k/charts/own")
+        | {"app.yaml": application(name="demo", **SOURCE)}
+    )
     assert "--enable-helm" in rendered(tmp_path, files)["demo"].gap.message
     settings = {"argocd/cm.yaml": "data:\n  kustomize.buildOptions: --enable-helm --enable-exec\n"}
     assert names(rendered(tmp_path, settings)["demo"]) == ["own", "web"]
@@ -225,8 +230,8 @@ def test_nothing_outside_is_read(tmp_path, server, text, target):
     for folder in (tmp_path, server.folder):
         (folder / "x.yaml").write_text(PATCH)
     target = target.format(url=server.url, folder=tmp_path)
-    files = overlay(text.format(target=target), t=PLUGIN % target) | chart("k/charts/own")
-    files["app.yaml"] = application("demo", **SOURCE)
+    files = overlay(text.format(target=target), t=PLUGIN % target) | chart(folder="k/charts/own")
+    files["app.yaml"] = application(name="demo", **SOURCE)
     options = {"kustomize_options": (UNRESTRICTED, "--enable-helm"), "network": Network()}
     result = rendered(tmp_path / "repository", files, **options)["demo"]
     assert result.gap if "://" in target else "outside the repository" in result.failure.error
@@ -247,9 +252,11 @@ def test_nothing_of_the_repository_is_run(tmp_path, text):
     generator = json.dumps({"apiVersion": "x/v1", "kind": "G", "metadata": {"name": "g", "annotations": function}})
     script.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
     script.chmod(0o755)
-    files = overlay(text.replace("%s", str(script)), g=generator) | chart("k/charts/own")
+    files = overlay(text.replace("%s", str(script)), g=generator) | chart(folder="k/charts/own")
     options = (f"--enable-alpha-plugins --enable-exec --enable-helm --helm-command {script} -o {tmp_path}/ran",)
-    result = rendered(tmp_path, files | {"app.yaml": application("demo", **SOURCE)}, kustomize_options=options)["demo"]
+    result = rendered(tmp_path, files | {"app.yaml": application(name="demo", **SOURCE)}, kustomize_options=options)[
+        "demo"
+    ]
     assert result.status is (Status.UNCHECKED if "post-renderer" in text else Status.OK)
     assert not (tmp_path / "ran").exists()
 
@@ -283,7 +290,7 @@ GENERATOR = "apiVersion: builtin\nkind: HelmChartInflationGenerator\nmetadata: {
     ],
 )
 def test_the_other_ways_to_inflate_a_chart(compare, files):
-    assert names(compare(files | chart("k/mine/own"), SOURCE, options="--enable-helm")) == ["own", "web"]
+    assert names(compare(files | chart(folder="k/mine/own"), SOURCE, options="--enable-helm")) == ["own", "web"]
 
 
 def test_a_generators_chart_is_fetched_by_preflight_and_never_by_helm(tmp_path, server):
@@ -292,7 +299,7 @@ def test_a_generators_chart_is_fetched_by_preflight_and_never_by_helm(tmp_path, 
 
     def render(settings, network):
         files = overlay("generators: [g.yaml]", g=f"{GENERATOR}name: db\nrepo: {server.url}\n{settings}")
-        files["app.yaml"] = application("demo", **SOURCE)
+        files["app.yaml"] = application(name="demo", **SOURCE)
         return rendered(tmp_path / "repository", files, kustomize_options=("--enable-helm",), network=network)["demo"]
 
     allowed = Network(allowed_hosts=[server.host])

@@ -1,8 +1,8 @@
 import pytest
 
 from preflight.fetch.network import Network
-from tests.harness.cases import REPO_URL
-from tests.render.estates import application, config_map, names, rendered, walk, write
+from tests.builders import REPO_URL, application, config_map, write
+from tests.render.walking import names, rendered, walk
 from tests.servers.content import GitRepository
 
 
@@ -19,7 +19,7 @@ def checkout(tmp_path):
 
 
 def render(checkout, **source):
-    return rendered(checkout.path, {"app.yaml": application("a", path="d", **source)}, repo_urls=())["a"]
+    return rendered(checkout.path, {"app.yaml": application(name="a", path="d", **source)}, repo_urls=())["a"]
 
 
 @pytest.mark.parametrize(
@@ -60,15 +60,17 @@ def test_what_cannot_be_fetched_names_the_flag_that_would_stand_for_it(checkout)
 
 
 def test_a_fork_is_pointed_to_repo_url(checkout):
-    write(checkout.path, {"app.yaml": application("a", path="d", repoURL="https://git.example.com/upstream/deploy")})
+    write(
+        checkout.path, {"app.yaml": application(name="a", path="d", repoURL="https://git.example.com/upstream/deploy")}
+    )
     assert "--repo-url" in walk(checkout.path, repo_urls=()).run().notices[0]
 
 
 def test_a_folder_with_no_remote_is_the_url_whose_paths_it_has(tmp_path):
     files = {
-        "a.yaml": application("a", path="d"),
-        "b.yaml": application("b", path="typo"),
-        "c.yaml": application("c", path="charts/x", repoURL="https://git.example.com/team/other.git"),
+        "a.yaml": application(name="a", path="d"),
+        "b.yaml": application(name="b", path="typo"),
+        "c.yaml": application(name="c", path="charts/x", repoURL="https://git.example.com/team/other.git"),
     }
     estate = walk(write(tmp_path, files | {"d/x.yaml": config_map("x")}), repo_urls=()).run()
     assert [item.status for item in estate.applications.values()] == ["ok", "fails", "unchecked"]
@@ -78,7 +80,9 @@ def test_a_folder_with_no_remote_is_the_url_whose_paths_it_has(tmp_path):
 def test_another_repository(tmp_path, server):
     GitRepository(server.folder / "other.git").commit({"d/x.yaml": config_map("other")})
     url = f"{server.url}/other.git"
-    files = {f"{name}.yaml": application(name, path="d", repoURL=url, targetRevision=name) for name in ("main", "gone")}
+    files = {
+        f"{name}.yaml": application(name=name, path="d", repoURL=url, targetRevision=name) for name in ("main", "gone")
+    }
     results = rendered(tmp_path / "repository", files, network=Network(allowed_hosts=[server.host]))
     assert results["main"].objects[0].location().path == f"{url}@main/d/x.yaml"
     assert "gone" in results["gone"].failure.location.text

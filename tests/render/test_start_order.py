@@ -2,7 +2,8 @@ import pytest
 
 from preflight.files.tree import Tree
 from preflight.render.walk import start_order as module
-from tests.render.estates import Link, application, chart, walk, write
+from tests.builders import Link, application, chart, write
+from tests.render.walking import walk
 
 
 @pytest.fixture(autouse=True)
@@ -19,13 +20,15 @@ def found_and_started(folder, files):
 def test_the_largest_charts_start_first_and_results_keep_their_order(tmp_path):
     files = {}
     for name, size in {"a": 1, "b": 20, "c": 300, "d": 10, "e": 4000}.items():
-        files |= {f"apps/{name}.yaml": application(name, path=name), f"{name}/files/data": "x" * size} | chart(name)
+        files |= {f"apps/{name}.yaml": application(name=name, path=name), f"{name}/files/data": "x" * size} | chart(
+            folder=name
+        )
     assert found_and_started(tmp_path, files) == ("abcde", "ecabd")
 
 
 @pytest.mark.parametrize("path", ["../outside", "link", "missing", "x" * 5000, "a\0b"], ids=lambda path: path[:10])
 def test_what_is_not_in_the_repository_has_no_size(tmp_path, path):
-    write(tmp_path, chart("outside", values="big: " + "x" * 4000))
-    files = {f"apps/{name}.yaml": application(name, path="chart") for name in "ab"} | chart()
-    files |= {"apps/c.yaml": application("c", path=path), "link": Link("../outside")}
+    write(tmp_path, chart(folder="outside", values="big: " + "x" * 4000))
+    files = {f"apps/{name}.yaml": application(name=name, path="chart") for name in "ab"} | chart()
+    files |= {"apps/c.yaml": application(name="c", path=path), "link": Link("../outside")}
     assert found_and_started(tmp_path / "repository", files) == ("abc", "abc")

@@ -8,11 +8,12 @@ from preflight.jobs.check.run import check
 from preflight.model import limits
 from preflight.model.results import Status
 from preflight.settings.options import Options
-from tests.render.estates import application, chart, config_map, names, place, rendered, walk, write
+from tests.builders import application, chart, config_map, write
+from tests.render.walking import names, place, rendered, walk
 
 LEAF = {"leaf/x.yaml": config_map("x")}
-MAKER = chart("maker", values="name: made") | {
-    "maker/templates/app.yaml": application("{{ .Values.name }}", path="leaf")
+MAKER = chart(folder="maker", values="name: made") | {
+    "maker/templates/app.yaml": application(name="{{ .Values.name }}", path="leaf")
 }
 
 
@@ -29,25 +30,29 @@ def errors(estate):
 
 
 def test_a_committed_child_is_met_once_below_its_parent(tmp_path):
-    files = {"z/root.yaml": application("root", path="b"), "b/x.yaml": application("middle", path="a")}
-    estate = walk(write(tmp_path, files | LEAF | {"a/x.yaml": application("child", path="leaf")})).run()
+    files = {"z/root.yaml": application(name="root", path="b"), "b/x.yaml": application(name="middle", path="a")}
+    estate = walk(write(tmp_path, files | LEAF | {"a/x.yaml": application(name="child", path="leaf")})).run()
     assert lineage(estate) == [("child", "middle"), ("middle", "root"), ("root", "")]
 
 
 def test_cycles_end(tmp_path):
-    files = {"a/b.yaml": application("b", path="b"), "b/a.yaml": application("a", path="a")}
-    estate = walk(write(tmp_path, files | {"own/self.yaml": application("self", path="own")})).run()
+    files = {"a/b.yaml": application(name="b", path="b"), "b/a.yaml": application(name="a", path="a")}
+    estate = walk(write(tmp_path, files | {"own/self.yaml": application(name="self", path="own")})).run()
     assert [name for name, _ in lineage(estate)] == ["a", "b", "self"]
 
 
 def test_the_children_of_a_failing_parent_are_still_checked(tmp_path):
-    files = {"root.yaml": application("root", path="a"), "a/x.yaml": application("child", path="leaf"), "a/y.json": "["}
+    files = {
+        "root.yaml": application(name="root", path="a"),
+        "a/x.yaml": application(name="child", path="leaf"),
+        "a/y.json": "[",
+    }
     results = rendered(tmp_path, files | LEAF)
     assert (results["root"].status, results["child"].status) == (Status.FAILS, Status.OK)
 
 
 def test_named_roots_are_the_only_roots(tmp_path):
-    files = {"a.yaml": application("a", path="leaf"), "b.yaml": application("b", path="leaf")}
+    files = {"a.yaml": application(name="a", path="leaf"), "b.yaml": application(name="b", path="leaf")}
     walker = walk(write(tmp_path, files | LEAF))
     estate = walker.run([walker.tree.read("b.yaml"), walker.tree.read("leaf/x.yaml")])
     assert lineage(estate) == [("b", "")]
@@ -56,16 +61,16 @@ def test_named_roots_are_the_only_roots(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_discovery_reads_files_as_people_save_them(tmp_path, encoding):
-    text = "# é\n" + application("a", path="leaf").replace("kind: Application", "kind: 'Application' # x")
-    other = application("b", path="leaf").replace("argoproj.io/v1alpha1", "app.k8s.io/v1beta1")
+    text = "# é\n" + application(name="a", path="leaf").replace("kind: Application", "kind: 'Application' # x")
+    other = application(name="b", path="leaf").replace("argoproj.io/v1alpha1", "app.k8s.io/v1beta1")
     files = {"a.yml": f"{text}---\n{other}".replace("\n", "\r\n").encode(encoding)}
     assert list(rendered(tmp_path, files | LEAF)) == ["a"]
 
 
 def test_an_application_that_is_not_yaml_is_not_passed_over(tmp_path):
     files = {
-        "a.yaml": application("a", path="leaf").replace("spec:", " spec:") + "# uses ${TOKEN}\n",
-        "b.yaml": "{% if x %}\n" + application("b", path="leaf"),
+        "a.yaml": application(name="a", path="leaf").replace("spec:", " spec:") + "# uses ${TOKEN}\n",
+        "b.yaml": "{% if x %}\n" + application(name="b", path="leaf"),
     }
     results = rendered(tmp_path, files | LEAF)
     assert place(results["a"].failure.location) == "a.yaml:5"
@@ -74,7 +79,7 @@ def test_an_application_that_is_not_yaml_is_not_passed_over(tmp_path):
 
 @pytest.mark.parametrize("blank", ["${folder}", "$FOLDER", "{{ folder }}", "<your folder>"])
 def test_a_template_for_another_tool_is_unchecked_unless_it_is_named(tmp_path, blank):
-    walker = walk(write(tmp_path, {"a.yaml": application("a", path=blank)}))
+    walker = walk(write(tmp_path, {"a.yaml": application(name="a", path=blank)}))
     assert "a.yaml:14 is a template" in next(iter(walker.run().applications.values())).gap.message
     [named] = walker.run([walker.tree.read("a.yaml")]).applications.values()
     assert named.failure
@@ -91,26 +96,26 @@ def test_one_that_is_not_yaml_gets_one_finding(tmp_path, kind, value):
 def test_a_submodule_that_is_not_checked_out(tmp_path):
     (tmp_path / "vendor/lib").mkdir(parents=True)
     files = {".gitmodules": '[submodule "lib"]\n\tpath = vendor/lib\n'} | LEAF
-    files |= {"a.yaml": application("a", path="vendor/lib/x"), "b.yaml": application("b", path="leaf")}
+    files |= {"a.yaml": application(name="a", path="vendor/lib/x"), "b.yaml": application(name="b", path="leaf")}
     results = rendered(tmp_path, files)
     assert (results["a"].failure, results["b"].status) == (None, Status.OK)
     assert "git submodule update" in results["a"].gap.message
 
 
 def test_plugins_are_unchecked(tmp_path):
-    result = rendered(tmp_path, LEAF | {"a.yaml": application("a", path="leaf", plugin={"name": "x"})})["a"]
+    result = rendered(tmp_path, LEAF | {"a.yaml": application(name="a", path="leaf", plugin={"name": "x"})})["a"]
     assert "plugins are never run" in result.gap.message
 
 
 def test_too_many_applications(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "APPLICATIONS", 3)
-    estate = walk(write(tmp_path, LEAF | {f"{n}.yaml": application(n, path="leaf") for n in "abcde"})).run()
+    estate = walk(write(tmp_path, LEAF | {f"{n}.yaml": application(name=n, path="leaf") for n in "abcde"})).run()
     assert len(estate.applications.values()) == 3
     assert errors(estate) == ["more Applications than the limit of 3; the rest are not checked"]
 
 
 def test_a_chart_that_makes_applications_is_named(tmp_path):
-    tree = Tree(write(tmp_path, MAKER | chart("plain")))
+    tree = Tree(write(tmp_path, MAKER | chart(folder="plain")))
     assert (search.application_files(tree), search.likely_root_charts(tree)) == ([], ["maker"])
     assert (
         "renders maker, whose templates make Applications" in check([str(tmp_path)], Options(offline=True)).notices[-1]
@@ -121,7 +126,7 @@ def test_an_applicationset_that_lacks_parameters_is_checked_as_far_as_it_goes(tm
     def generated(name, path):
         template = {
             "metadata": {"name": name + "-{{name}}"},
-            "spec": json.loads(application("x", path=path).partition("spec:")[2]),
+            "spec": json.loads(application(name="x", path=path).partition("spec:")[2]),
         }
         spec = {"generators": [{"clusters": {"selector": {"matchLabels": {"a": "b"}}}}], "template": template}
         return json.dumps(
@@ -141,9 +146,9 @@ class TestThroughTools:
             MAKER
             | LEAF
             | {
-                "root.yaml": application("root", path="k"),
+                "root.yaml": application(name="root", path="k"),
                 "k/kustomization.yaml": "resources: [app.yaml]\nnamePrefix: prod-",
-                "k/app.yaml": application("maker", path="maker"),
+                "k/app.yaml": application(name="maker", path="maker"),
             }
         )
         estate = walk(write(tmp_path, files)).run()
@@ -157,7 +162,7 @@ class TestThroughTools:
         patch = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec: {source: {path: leaf}}"
         files = {
             "base/kustomization.yaml": "resources: [a.yaml]",
-            "base/a.yaml": application("a", path="REPLACED"),
+            "base/a.yaml": application(name="a", path="REPLACED"),
             "prod/kustomization.yaml": "resources: [../base]\npatches: [{path: patch.yaml}]",
             "prod/patch.yaml": patch,
         }
@@ -174,8 +179,8 @@ class TestThroughTools:
     def test_a_chart_that_renders_itself_anew_stops_at_the_limit(self, tmp_path, monkeypatch):
         monkeypatch.setattr(limits, "APPLICATION_DEPTH", 4)
         files = chart() | {
-            "chart/templates/app.yaml": application("{{ .Release.Name }}x", path="chart"),
-            "root.yaml": application("x", path="chart"),
+            "chart/templates/app.yaml": application(name="{{ .Release.Name }}x", path="chart"),
+            "root.yaml": application(name="x", path="chart"),
         }
         estate = walk(write(tmp_path, files)).run()
         assert len(estate.applications.values()) == 4
@@ -197,11 +202,11 @@ class TestThroughTools:
             | LEAF
             | chart()
             | {
-                "root.yaml": application("root", path="apps"),
-                "apps/a.yaml": application("a", path="chart", helm={"valueFiles": ["../env/*.yaml"]}),
-                "apps/b.yaml": application("b", path="chart"),
-                "apps/k.yaml": application("k", path="k"),
-                "apps/maker.yaml": application("maker", path="maker"),
+                "root.yaml": application(name="root", path="apps"),
+                "apps/a.yaml": application(name="a", path="chart", helm={"valueFiles": ["../env/*.yaml"]}),
+                "apps/b.yaml": application(name="b", path="chart"),
+                "apps/k.yaml": application(name="k", path="k"),
+                "apps/maker.yaml": application(name="maker", path="maker"),
                 "env/a.yaml": "a: 1",
                 "k/kustomization.yaml": "resources: [../base]",
                 "base/kustomization.yaml": "resources: [x.yaml]",

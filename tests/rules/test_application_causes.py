@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.rules.repositories import application, chart, config_map, marks_for, run, write
+from tests.builders import application, chart, config_map, write_marked
+from tests.rules.checking import marks_for, run
 
 BROKEN = "apiVersion: v1\nkind: ConfigMap\nmetadata: a: b #<\n"
 ANNOTATED = config_map(metadata="annotations: {{ toJson .Values.annotations }}")
@@ -28,20 +29,20 @@ SEVERAL = {
         "m/a.yaml": config_map(metadata="annotations: {a: 1} #<\nlabels: {b: 2} #<"),
     },
     "annotations of two objects": {"app.yaml": application("path: chart")}
-    | chart("annotations:\n  a: 1 #<\n  b: true #<", f"{ANNOTATED}---\n{ANNOTATED.replace('probe', 'other')}"),
+    | chart(f"{ANNOTATED}---\n{ANNOTATED.replace('probe', 'other')}", values="annotations:\n  a: 1 #<\n  b: true #<"),
     "a map of any name": {"app.yaml": application("path: chart")}
-    | chart("extra:\n  a: 1 #<\n  b: 2 #<", ANNOTATED.replace(".annotations", ".extra")),
+    | chart(ANNOTATED.replace(".annotations", ".extra"), values="extra:\n  a: 1 #<\n  b: 2 #<"),
     "values that a template prints": {"app.yaml": application("path: chart")}
     | chart(
-        "port: 1 #<\nscrape: true #<",
         config_map(metadata="annotations:\n  a: {{ .Values.port }}\n  b: {{ .Values.scrape }}"),
+        values="port: 1 #<\nscrape: true #<",
     ),
     "value files": {"app.yaml": application("path: chart\nhelm:\n  valueFiles:\n  - a.yaml #<\n  - b.yaml #<")}
     | chart(),
     "sources": {"app.yaml": application("path: one #<", "path: two #<")},
     "children of a chart": {"app.yaml": application("path: chart")}
     | MANIFESTS
-    | chart("apps:\n- {name: a, path: m}\n- name: b\n  path: nope #<\n- name: c\n  path: nope #<", CHILDREN),
+    | chart(CHILDREN, values="apps:\n- {name: a, path: m}\n- name: b\n  path: nope #<\n- name: c\n  path: nope #<"),
     "nameless Applications": MANIFESTS
     | {f"{name}.yaml": APP.replace("metadata:\n  name: demo", f"metadata: {name} #<") for name in ("a", "b")},
     "types": MANIFESTS
@@ -63,7 +64,7 @@ def lines(findings):
 
 @pytest.mark.parametrize("files", [pytest.param(one, id=name, marks=marks_for(one)) for name, one in SEVERAL.items()])
 def test_each_cause_is_one_error(files, tmp_path):
-    marked = write(tmp_path, files)
+    marked = write_marked(tmp_path, files)
     findings = raised(tmp_path)
     assert lines(findings) == sorted(marked)
     assert {found["severity"] for found in findings} == {"error"}
@@ -72,14 +73,16 @@ def test_each_cause_is_one_error(files, tmp_path):
 @pytest.mark.real
 def test_a_second_cause_leaves_the_fingerprint_of_the_first(tmp_path):
     def fingerprints(annotations):
-        write(tmp_path, {"app.yaml": application("path: chart")} | chart(f"annotations: {annotations}", ANNOTATED))
+        write_marked(
+            tmp_path, {"app.yaml": application("path: chart")} | chart(ANNOTATED, values=f"annotations: {annotations}")
+        )
         return {found["fingerprint"] for found in raised(tmp_path)}
 
     assert set() < fingerprints("{b: 2}") < fingerprints("{a: 1, b: 2}")
 
 
 def test_all_annotations_of_a_manifest_are_quoted_at_once(tmp_path):
-    write(tmp_path, {"app.yaml": APP, "m/a.yaml": config_map(metadata="annotations: {a: 1, b: 2}")})
+    write_marked(tmp_path, {"app.yaml": APP, "m/a.yaml": config_map(metadata="annotations: {a: 1, b: 2}")})
     assert raised(tmp_path, "--fix") == []
     assert '{a: "1", b: "2"}' in (tmp_path / "m/a.yaml").read_text()
 
@@ -94,7 +97,7 @@ def test_all_annotations_of_a_manifest_are_quoted_at_once(tmp_path):
     ],
 )
 def test_committed_namesakes(first, second, expected, tmp_path):
-    write(tmp_path, MANIFESTS | {first: APP, second: application("path: m\ndirectory: {recurse: true}")})
+    write_marked(tmp_path, MANIFESTS | {first: APP, second: application("path: m\ndirectory: {recurse: true}")})
     assert [found["rule"] for found in raised(tmp_path)] == expected
 
 
@@ -108,5 +111,5 @@ def test_namesakes_below_one_root(cluster, expected, tmp_path):
         "teams/a.yaml": parent("a"),
         "teams/b.yaml": parent("b").replace("in-cluster", cluster),
     }
-    write(tmp_path, files | MANIFESTS | {"a/app.yaml": APP, "b/app.yaml": APP.replace("default", "other")})
+    write_marked(tmp_path, files | MANIFESTS | {"a/app.yaml": APP, "b/app.yaml": APP.replace("default", "other")})
     assert [found["rule"] for found in raised(tmp_path)] == expected

@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.rules.repositories import application, chart, config_map, run, write
+from tests.builders import application, chart, config_map, write_marked
+from tests.rules.checking import run
 
-NEEDS_STRINGS = chart("a: x\nb: x", config_map(data="k: x{{ trunc 3 .Values.a }}{{ trunc 3 .Values.b }}"))
-ANNOTATED = chart(template=config_map(metadata="annotations: {{ toJson .Values.annotations }}"))
+NEEDS_STRINGS = chart(config_map(data="k: x{{ trunc 3 .Values.a }}{{ trunc 3 .Values.b }}"), values="a: x\nb: x")
+ANNOTATED = chart(config_map(metadata="annotations: {{ toJson .Values.annotations }}"))
 
 
 def with_helm(text):
@@ -13,7 +14,7 @@ def with_helm(text):
 
 
 def fixed(folder, files, path, **options):
-    write(folder, files)
+    write_marked(folder, files)
     assert [found["status"] for found in run(folder, **options)["applications"]] == ["fails"]
     run(folder, "--fix", **options)
     assert [found["status"] for found in run(folder, **options)["applications"]] == ["ok"]
@@ -45,6 +46,6 @@ def test_a_json_file_that_is_no_manifest_is_excluded(tmp_path):
     ],
 )
 def test_nothing_is_written_that_changes_what_helm_reads(tmp_path, files):
-    write(tmp_path, files)
+    write_marked(tmp_path, files)
     assert [found["status"] for found in run(tmp_path, "--fix")["applications"]] == ["fails"]
     assert {path: (tmp_path / path).read_text() for path in files} == files

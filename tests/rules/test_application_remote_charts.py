@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from tests.harness.cases import REPO_URL
+from tests.builders import REPO_URL, application, chart, config_map, write_marked
 from tests.harness.tools import program
-from tests.rules.repositories import application, chart, config_map, run, write
+from tests.rules.checking import run
 from tests.servers.content import index
 from tests.servers.web import WebServer
 
@@ -19,14 +19,14 @@ TEMPLATE = '{{ $old := lookup "v1" "Secret" "a" "b" }}\n' + config_map(
 
 @pytest.fixture
 def findings(tmp_path):
-    write(tmp_path, chart("image: {tag: v1}\ntoken: ''", TEMPLATE))
+    write_marked(tmp_path, chart(TEMPLATE, values="image: {tag: v1}\ntoken: ''"))
     with WebServer(tmp_path / "web") as web:
         subprocess.run([program("helm"), "package", tmp_path / "chart", "-d", tmp_path / "web"], check=True)
         index(tmp_path / "web")
 
         def of(helm, files):
             text = application(f"chart: chart\nhelm: {helm}").replace(REPO_URL, web.url).replace("HEAD", "1.0.0")
-            write(tmp_path / "repository", {"app.yaml": text, **files})
+            write_marked(tmp_path / "repository", {"app.yaml": text, **files})
             report = run(tmp_path / "repository", network=("--allow-host", "127.0.0.1"))
             return {found["rule"]: found for found in report["findings"]}
 

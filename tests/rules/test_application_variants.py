@@ -5,8 +5,8 @@ from typing import NamedTuple
 import pytest
 from ruamel.yaml import YAML
 
-from tests.harness.cases import REPO_URL
-from tests.rules.repositories import application, chart, config_map, indented, needs_programs, run, write
+from tests.builders import REPO_URL, application, chart, config_map, indented, write_marked
+from tests.rules.checking import needs_programs, run
 
 
 class Variant(NamedTuple):
@@ -31,22 +31,24 @@ def directory(text):
 
 
 def printing(data, values="{}", **options):
-    return chart(values, config_map(data=data), **options)
+    return chart(config_map(data=data), values=values, **options)
 
 
 def wrapper(values, dependency="{name: db, version: 1.0.0}"):
-    files = chart(values, metadata=f"dependencies: [{dependency}]\n")
-    del files["chart/templates/probe.yaml"]
+    files = chart(values=values, more=f"dependencies: [{dependency}]\n")
+    del files["chart/templates/object.yaml"]
     return files | printing("size: '{{ .Values.size }}'", "size: 1", folder="chart/charts/db")
 
 
 def hooked(annotation, kind="ConfigMap"):
-    return chart(template=config_map(metadata=f"annotations:\n  {annotation}").replace("ConfigMap", kind))
+    return chart(config_map(metadata=f"annotations:\n  {annotation}").replace("ConfigMap", kind))
 
 
 PROD = helm("valueFiles: [../prod.yaml]")
 IMAGE = printing("tag: {{ .Values.image.tag }}", "image:\n  tag: v1")
-ANNOTATED = chart("annotations: {}", config_map(metadata="annotations:{{ toYaml .Values.annotations | nindent 4 }}"))
+ANNOTATED = chart(
+    config_map(metadata="annotations:{{ toYaml .Values.annotations | nindent 4 }}"), values="annotations: {}"
+)
 TREE = {f"m/{name}.yaml": config_map(name.replace("/", "-")) for name in ("web", "old", "sub/db")}
 SCHEMA = {"chart/values.schema.json": '{"properties": {"tag": {"type": "string"}}}'}
 SECRET = "token: {{ randAlphaNum 9 }}"
@@ -58,7 +60,7 @@ SWITCHED = "{name: db, version: 1.0.0, condition: db.enabled}"
 QUOTED = "a: {{ .Values.a | quote }}"
 READS_GLOBAL = wrapper("{}") | printing("a: x{{ (.Values.global).env }}", folder="chart/charts/db")
 POD = chart(
-    template="apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n"
+    "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n"
     "spec:\n  template:\n    metadata:\n      annotations: {{ toJson .Values.podAnnotations }}\n"
 )
 
@@ -128,14 +130,14 @@ VARIANTS = {
     "number from another key": Variant(
         "error output-rejected",
         PROD,
-        chart("port: x", config_map(metadata="annotations:\n  a: {{ .Values.port }}"))
+        chart(config_map(metadata="annotations:\n  a: {{ .Values.port }}"), values="port: x")
         | {"prod.yaml": "b: 1\nport: 80 #<\n"},
     ),
     "number in a plain manifest": Variant(
         "error output-rejected", "path: m", {"m/a.yaml": config_map(metadata="annotations:\n  a: 1 #<")}
     ),
     "document with no kind": Variant(
-        "error output-rejected", "path: chart", chart(template=f"{config_map()}---\nstray: text #<\n")
+        "error output-rejected", "path: chart", chart(f"{config_map()}---\nstray: text #<\n")
     ),
     "second document with no kind": Variant(
         "error manifest-invalid", "path: m", {"m/a.yaml": f"{config_map()}---\napiVersion: v1\nKind: Secret #<\n"}
@@ -178,14 +180,16 @@ VARIANTS = {
         "warning parameter-overlap", helm("parameters:\n- {name: a, value: x} #<\n- {name: a, value: z}"), chart()
     ),
     "items of one list": Variant(
-        "", helm("parameters:\n- {name: 'a[0]', value: x}\n- {name: 'a[1]', value: z}"), chart("a: [q]")
+        "", helm("parameters:\n- {name: 'a[0]', value: x}\n- {name: 'a[1]', value: z}"), chart(values="a: [q]")
     ),
-    "index leaves a hole": Variant("warning parameter-overlap", parameter("a[1] #<", "x"), chart("a: [p, q]")),
-    "brackets for a list": Variant("warning parameter-syntax", parameter("a", "'[x,z]' #<"), chart("a: []"), "{a,b}"),
-    "empty braces": Variant("warning parameter-syntax", parameter("a", "'{}' #<"), chart("a: []")),
-    "dot for an index": Variant("warning parameter-syntax", parameter("a.0 #<", "x"), chart("a: [p]"), "a[0]"),
+    "index leaves a hole": Variant("warning parameter-overlap", parameter("a[1] #<", "x"), chart(values="a: [p, q]")),
+    "brackets for a list": Variant(
+        "warning parameter-syntax", parameter("a", "'[x,z]' #<"), chart(values="a: []"), "{a,b}"
+    ),
+    "empty braces": Variant("warning parameter-syntax", parameter("a", "'{}' #<"), chart(values="a: []")),
+    "dot for an index": Variant("warning parameter-syntax", parameter("a.0 #<", "x"), chart(values="a: [p]"), "a[0]"),
     "escaped dots and commas": Variant("", parameter(r"annotations.example\.com/a", r"x\,z"), ANNOTATED),
-    "no for false": Variant("warning parameter-type", parameter("a", "'no' #<"), chart("a: true")),
+    "no for false": Variant("warning parameter-type", parameter("a", "'no' #<"), chart(values="a: true")),
     "empty valuesObject": Variant(
         "warning inline-values-ignored", helm("values: 'a: 1' #<\nvaluesObject: {}"), chart()
     ),
@@ -262,7 +266,7 @@ VARIANTS = {
     ),
     "random value unused": Variant("", "path: chart", printing("a: {{ .Values.a | default (randAlpha 5) }}", "a: x")),
     "random value in a test": Variant(
-        "", "path: chart", chart(template=config_map(data=SECRET, metadata="annotations: {helm.sh/hook: test}"))
+        "", "path: chart", chart(config_map(data=SECRET, metadata="annotations: {helm.sh/hook: test}"))
     ),
     "two files in an entry": Variant("", helm("valueFiles: ['e/a.yaml,../b.yaml,-']"), TWO_FILES),
     "two files in an entry, on 2.12": Variant("", helm("valueFiles: ['e/a.yaml,../b.yaml']"), TWO_FILES, "", "2.12.3"),
@@ -291,7 +295,7 @@ VARIANTS = {
     "a loop with no separator": Variant(
         "warning manifest-key-repeated",
         "path: chart",
-        chart(template='{{ range list "a" "b" }}\n' + config_map("{{ . }}").replace("v1", "v1 #<") + "{{ end }}"),
+        chart('{{ range list "a" "b" }}\n' + config_map("{{ . }}").replace("v1", "v1 #<") + "{{ end }}"),
         "---",
     ),
     "quoted false in a scope": Variant(
@@ -341,7 +345,7 @@ VARIANTS = {
 def judged(variant, folder):
     """The report, once its findings are seen to be the expected ones."""
     text = application(*([variant.sources] if isinstance(variant.sources, str) else variant.sources))
-    marked = write(folder, {"app.yaml": text, **variant.files})
+    marked = write_marked(folder, {"app.yaml": text, **variant.files})
     report = run(folder, release=variant.release)
     raised = [found for found in report["findings"] if found["severity"] != "note"]
     assert [f"{found['severity']} {found['rule']}" for found in raised] == [variant.expected] * bool(variant.expected)

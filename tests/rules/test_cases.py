@@ -5,7 +5,7 @@ import pytest
 from preflight.model.findings import Severity
 from preflight.rules.registry import all_rules
 from tests.harness.cases import all_cases
-from tests.rules.repositories import case_parameters, places, run
+from tests.rules.checking import case_parameters, places, run
 
 
 def cases(*kinds):

@@ -8,9 +8,10 @@ import re
 
 import pytest
 
+from tests.builders import REPO_URL, application, chart, config_map, write_marked
 from tests.command import preflight
-from tests.harness.cases import CASES, REPO_URL, Case
-from tests.rules.repositories import application, chart, config_map, run, write
+from tests.harness.cases import CASES, Case
+from tests.rules.checking import run
 
 pytestmark = pytest.mark.real
 
@@ -259,7 +260,7 @@ HARMLESS = {
 
 
 def laid_out(folder, files, side):
-    write(folder, {path: _MARK.sub(rf"\{side}", text) for path, text in files.items()})
+    write_marked(folder, {path: _MARK.sub(rf"\{side}", text) for path, text in files.items()})
     return folder
 
 
@@ -373,14 +374,14 @@ class TestExecGenerator:
 
 def test_a_mention_of_enable_helm_anywhere_leaves_the_source_unchecked(tmp_path):
     Case(CASES / "kustomize-helm-not-enabled").copy_to(tmp_path)
-    write(tmp_path, {"install/main.tf": 'set { name = "kustomize.buildOptions", value = "--enable-helm" }'})
+    write_marked(tmp_path, {"install/main.tf": 'set { name = "kustomize.buildOptions", value = "--enable-helm" }'})
     report = run(tmp_path)
     assert (raised(report), {found["status"] for found in report["applications"]}) == ([], {"ok", "unchecked"})
 
 
 def test_a_failing_chart_of_a_kustomization_is_placed_on_its_entry(tmp_path):
     files = overlay("helmCharts:\n- {name: good, releaseName: a}\n- {name: bad, releaseName: b}")
-    files |= chart(folder="top/charts/good") | chart(template='{{ fail "no" }}', folder="top/charts/bad")
+    files |= chart(folder="top/charts/good") | chart('{{ fail "no" }}', folder="top/charts/bad")
     files[".preflight.toml"] = 'kustomize-options = "--enable-helm"'
     [finding] = raised(run(laid_out(tmp_path, files, 1)))
     assert (finding["path"], finding["line"]) == ("top/kustomization.yaml", 5)

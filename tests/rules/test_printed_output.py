@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.rules.repositories import application, chart, config_map, places, run, write
+from tests.builders import application, chart, config_map, write_marked
+from tests.rules.checking import places, run
 
 pytestmark = pytest.mark.real
 
@@ -25,20 +26,20 @@ SECRET = config_map(data="user: {{ .Values.a }}\nkey: {{ .Values.b }} #<").repla
     ],
 )
 def test_invalid_yaml_is_on_the_line_that_printed_it(tmp_path, values, template, printed, release):
-    marked = write(tmp_path, chart(values, template) | APP)
+    marked = write_marked(tmp_path, chart(template, values=values) | APP)
     [finding] = run(tmp_path, release=release)["findings"]
     assert places(finding) == marked
     assert f"> | {printed}" in finding["notes"][0].split("\n")
 
 
 def test_invalid_yaml_in_a_subchart_with_windows_line_ends(tmp_path):
-    files = chart() | chart(template=config_map(data="a: b\nk: c: d").replace("\n", "\r\n"), folder="chart/charts/db")
-    write(tmp_path, files | APP)
-    assert [places(found) for found in run(tmp_path)["findings"]] == [{"chart/charts/db/templates/probe.yaml:7"}]
+    files = chart() | chart(config_map(data="a: b\nk: c: d").replace("\n", "\r\n"), folder="chart/charts/db")
+    write_marked(tmp_path, files | APP)
+    assert [places(found) for found in run(tmp_path)["findings"]] == [{"chart/charts/db/templates/object.yaml:7"}]
 
 
 def test_the_printed_lines_hold_no_value_of_a_secret(tmp_path):
-    marked = write(tmp_path, chart('a: alpha\nb: "beta\\ngamma: delta: omega"', SECRET) | APP)
+    marked = write_marked(tmp_path, chart(SECRET, values='a: alpha\nb: "beta\\ngamma: delta: omega"') | APP)
     report = run(tmp_path)
     [finding] = report["findings"]
     assert places(finding) == marked
@@ -59,5 +60,7 @@ def test_the_printed_lines_hold_no_value_of_a_secret(tmp_path):
 def test_a_number_that_is_printed_as_typed_is_not_reported(tmp_path, template, is_reported, is_inline):
     values = "chatId: 210408407"
     inline = {"app.yaml": application(f"path: chart\nhelm:\n  values: |\n    {values}")}
-    write(tmp_path, chart("chatId: ''", template) | inline if is_inline else chart(values, template) | APP)
+    write_marked(
+        tmp_path, chart(template, values="chatId: ''") | inline if is_inline else chart(template, values=values) | APP
+    )
     assert [found["rule"] for found in run(tmp_path)["findings"]] == ["number-changes"] * is_reported

@@ -6,6 +6,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from preflight.model import limits
+from tests.builders import REPO_URL, write
 from tests.charts.samples import (
     CLAIM,
     CONFIG_MAP,
@@ -18,7 +19,7 @@ from tests.charts.samples import (
     chart,
     library,
 )
-from tests.command import REPO_URL, lay_out, report
+from tests.command import report
 from tests.scan.browser import one, texts
 from tests.servers.content import index, tarball
 
@@ -74,7 +75,7 @@ def test_the_settings_pass_a_check(scanner, repository, files, needs):
     spec["source"] |= {"repoURL": REPO_URL, "path": "charts/web"}
     spec |= {"project": "default", "destination": {"name": "in-cluster", "namespace": "web"}}
     written = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "web"}, "spec": spec}
-    result = report(lay_out(repository.path, {"app.json": json.dumps(written)}), "--repo-url", REPO_URL)
+    result = report(write(repository.path, {"app.json": json.dumps(written)}), "--repo-url", REPO_URL)
     assert [(one["kind"], one["sync"]) for one in result["applications"]] == [("Application", "ok")]
     assert {finding["severity"] for finding in result["findings"]} <= {"note"}
 
@@ -90,7 +91,7 @@ def test_the_upgrade_from_the_version_before(scanner, repository, web, is_publis
         )
         repository.commit(files)
         packed = tarball({path.removeprefix("charts/"): text for path, text in files.items()})
-        lay_out(web.folder / "published", {f"web-{version}.tgz": packed})
+        write(web.folder / "published", {f"web-{version}.tgz": packed})
     index(web.folder / "published")
     scanner.cover(f"{web.url}/published" if is_published else repository.url).run("--releases", "2")
     newest, older = (row["behaviour"]["upgrade"] for row in scanner.rows)

@@ -10,6 +10,7 @@ import tarfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from tests.builders import chart_yaml, write
 from tests.harness.tools import program
 
 PASSING_VALUES = "replicas: 1\nimage: web\n"
@@ -35,19 +36,10 @@ class GitRepository:
 
     def commit(self, files: Mapping[str, str | None], message: str = "Change the files") -> str:
         """Write the files, delete those that are None, and return the new commit's id."""
-        for name, text in files.items():
-            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-            if text is None:
-                (self.path / name).unlink()
-            else:
-                (self.path / name).write_bytes(text.encode())
+        write(self.path, files)
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "--message", message)
         return self.git("rev-parse", "HEAD")
-
-
-def chart_yaml(name: str, version: str) -> str:
-    return f'apiVersion: v2\nname: {name}\nversion: "{version}"\n'
 
 
 def chart_files(name: str, values: str, version: str = "1.0.0") -> dict[str, str]:

@@ -1,41 +1,26 @@
 """Small repositories of plain manifests, which need no program. A line that ends in ` #<` is to get a finding."""
 
-from tests.command import REPO_URL, report
-from tests.rules.repositories import write
+from functools import partial
+
+from tests import builders
+from tests.builders import REPO_URL, write_marked
+from tests.command import report
 
 HERE = "name: in-cluster"
-PRUNES = "syncPolicy: {automated: {prune: true}}"
-FINALIZER = "finalizers: [resources-finalizer.argocd.argoproj.io]"
 
 
-def manifest(kind, name, *lines, api="v1", metadata=()):
-    """`lines` are at the top level, and `metadata` inside that."""
-    inner = "".join(f"  {line}\n" for line in metadata)
-    return f"---\napiVersion: {api}\nkind: {kind}\nmetadata:\n  name: {name}\n{inner}" + "".join(
-        f"{one}\n" for one in lines
-    )
+def _in_a_stream(build):
+    """Each manifest starts with `---`, so that several can be added together. `metadata` is a list of lines."""
+    return lambda *words, metadata=(), **more: "---\n" + build(*words, metadata="\n".join(metadata), **more)
 
 
-def argo(kind, name, *spec, namespace="argocd", metadata=()):
-    lines = (f"  {line}" for line in spec)
-    metadata = (f"namespace: {namespace}", *metadata)
-    return manifest(kind, name, "spec:", *lines, api="argoproj.io/v1alpha1", metadata=metadata)
+manifest = _in_a_stream(builders.manifest)
+argo = partial(_in_a_stream(builders.argo), namespace="argocd")
+_application = partial(_in_a_stream(builders.application), namespace="argocd", cluster=HERE, to="default")
 
 
-def app(name="shop", *spec, project="default", cluster=HERE, to="default", path="web", source=(), **more):
-    return argo(
-        "Application",
-        name,
-        f"project: {project}",
-        "destination:",
-        f"  {cluster}",
-        f"  namespace: {to}",
-        "source:",
-        f"  path: {path}",
-        *(f"  {line}" for line in source or [f"repoURL: {REPO_URL}"]),
-        *spec,
-        **more,
-    )
+def app(name="shop", *spec, path="web", source=(), **more):
+    return _application("\n".join([f"path: {path}", *source]), name=name, spec="\n".join(spec), **more)
 
 
 def project(name="team", *spec, repos="['*']", destinations="[{server: '*', namespace: '*'}]", **more):
@@ -71,7 +56,7 @@ def check(folder, *flags):
 
 def judge(folder, files, rule, *flags):
     """The findings of one rule, and the report. Each must have a fix, and they must be on the marked lines."""
-    marked = write(folder, WEB | files)
+    marked = write_marked(folder, WEB | files)
     result = check(folder, *flags)
     findings = [one for one in result["findings"] if one["rule"] == rule]
     assert sorted(f"{one['path']}:{one['line']}" for one in findings) == sorted(marked), result["findings"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.command import REPO_URL
+from tests.builders import REPO_URL
 from tests.sync.repositories import annotated, app, argo, judge, manifest, project, secret, settings, workload
 
 CREATES = "syncPolicy: {syncOptions: [CreateNamespace=true]}"

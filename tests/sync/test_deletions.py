@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.command import REPO_URL, preflight
+from tests.builders import FINALIZER, PRUNES, REPO_URL
+from tests.command import preflight
 from tests.servers.content import GitRepository
-from tests.sync.repositories import FINALIZER, PRUNES, WEB, annotated, app, argo, check, manifest
+from tests.sync.repositories import WEB, annotated, app, argo, check, manifest
 
 CLAIM = manifest("PersistentVolumeClaim", "data")
 ROOT = {"root.yaml": app("root", PRUNES, path="apps"), "apps/keep.yaml": manifest("ConfigMap", "keep")}

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from preflight.system import log
-from tests.command import CONFIG_MAP, REPO_URL, application, chart, lay_out, preflight
+from tests.builders import CONFIG_MAP, REPO_URL, application, chart, write
+from tests.command import preflight
 from tests.servers.content import package
 
 
@@ -38,7 +39,7 @@ def test_verbose_shows_fetches_and_cache_hits_on_standard_error(web):
 @pytest.mark.usefixtures("helm_on_path")
 def test_verbose_shows_helm_without_values_or_control_characters(tmp_path):
     source = 'path: chart\nhelm: {parameters: [{name: "pass\\eword", value: hunter2}]}'
-    lay_out(tmp_path, {**chart(CONFIG_MAP), "app.yaml": application(source)})
+    write(tmp_path, {**chart(CONFIG_MAP), "app.yaml": application(source)})
     errors = preflight("check", tmp_path, "--repo-url", REPO_URL, "--offline", "--verbose").err
     assert "helm template" in errors and "--set 'pass\\x1bword=***'" in errors and "hunter2" not in errors
 

@@ -1,13 +1,13 @@
 """Renders a small repository and traces its fields. In its files, ` #<` marks the line that is expected."""
 
 from preflight.analysis.tracing.tracer import Tracer
-from tests.render.estates import walk
-from tests.rules.repositories import write
+from tests.builders import write_marked
+from tests.render.walking import walk
 
 
 class Repository:
     def __init__(self, folder, files):
-        self.marked = write(folder, files)
+        self.marked = write_marked(folder, files)
         self._walk = walk(folder)
         self.applications = {key.name: result for key, result in self._walk.run().applications.items()}
         self.trials = 0

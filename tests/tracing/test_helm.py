@@ -3,8 +3,8 @@
 import pytest
 
 from preflight.analysis.tracing.tracer import Tracer
-from tests.rules.repositories import application, chart, config_map
-from tests.servers.content import chart_yaml, tarball
+from tests.builders import application, chart, chart_yaml, config_map
+from tests.servers.content import tarball
 from tests.tracing.support import Repository, place, related, steps
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
@@ -24,7 +24,7 @@ k: fixed #<
 
 
 def repository(folder, values, data, source="", **more):
-    files = chart(values, config_map(data=data)) | {"app.yaml": application(f"path: chart\n{source}")}
+    files = chart(config_map(data=data), values=values) | {"app.yaml": application(f"path: chart\n{source}")}
     return Repository(folder, files | {path.replace("__", "/") + ".yaml": text for path, text in more.items()})
 
 
@@ -82,12 +82,12 @@ def test_a_line_of_a_define_is_told_from_its_like(tmp_path):
 
 
 def test_a_name_leads_to_its_value_rather_than_to_the_release(tmp_path):
-    files = chart("a: Web\nb: Web #<", config_map(name='{{ include "name" . }}'))
+    files = chart(config_map(name='{{ include "name" . }}'), values="a: Web\nb: Web #<")
     files |= {"chart/templates/_h.tpl": HELPERS.replace(" #<", ""), "app.yaml": application("path: chart")}
     found = Repository(tmp_path, files)
     trace = found.trace("metadata/name")
     assert ({place(trace.location)}, trace.setting) == (found.marked, "b")
-    assert related(trace) == {"chart/templates/probe.yaml:4": "printed here", "app.yaml:4": "made of this value"}
+    assert related(trace) == {"chart/templates/object.yaml:4": "printed here", "app.yaml:4": "made of this value"}
 
 
 @pytest.mark.parametrize(
@@ -108,23 +108,25 @@ def test_the_layer_that_wins_is_blamed(tmp_path, options):
 
 def test_the_app_version_and_the_destination_are_found(tmp_path):
     template = config_map(data="k: web:{{ .Chart.AppVersion }}", metadata="namespace: {{ .Release.Namespace }}")
-    files = chart(template=template, metadata="appVersion: 1.0.0\n") | {"app.yaml": application("path: chart")}
+    files = chart(template, more="appVersion: 1.0.0\n") | {"app.yaml": application("path: chart")}
     found = Repository(tmp_path, files)
     assert place(found.trace("data/k").location) == "chart/Chart.yaml:4"
     assert place(found.trace("metadata/namespace").location) == "app.yaml:7"
 
 
 def test_a_schema_does_not_stop_the_trials(tmp_path):
-    files = chart("k: one\nb: one #<", config_map(data="k: {{ .Values.b }}")) | {"app.yaml": application("path: chart")}
+    files = chart(config_map(data="k: {{ .Values.b }}"), values="k: one\nb: one #<") | {
+        "app.yaml": application("path: chart")
+    }
     found = Repository(tmp_path, files | {"chart/values.schema.json": '{"properties": {"b": {"enum": ["one"]}}}'})
     assert {place(found.trace("data/k").location)} == found.marked
 
 
 def test_an_object_is_shown_with_the_value_that_turns_it_on(tmp_path):
     template = "{{- if .Values.b }}\n" + config_map() + "{{- end }}\n"
-    found = Repository(tmp_path, chart("a: true\nb: true", template) | {"app.yaml": application("path: chart")})
+    found = Repository(tmp_path, chart(template, values="a: true\nb: true") | {"app.yaml": application("path: chart")})
     trace = found.trace("")
-    assert place(trace.location) == "chart/templates/probe.yaml:3"
+    assert place(trace.location) == "chart/templates/object.yaml:3"
     assert related(trace) == {"chart/values.yaml:2": "this value turns it on"}
 
 
@@ -147,7 +149,7 @@ def test_a_line_of_a_packaged_chart_is_never_blamed(tmp_path, path, line):
     }
     (tmp_path / "chart/charts").mkdir(parents=True)
     (tmp_path / "chart/charts/db-1.0.0.tgz").write_bytes(tarball(inner))
-    files = chart("global:\n  g: one\ndb:\n  a: one\n  more: true", "# nothing\n")
+    files = chart("# nothing\n", values="global:\n  g: one\ndb:\n  a: one\n  more: true")
     trace = Repository(tmp_path, files | {"app.yaml": application("path: chart")}).trace(f"data/{path}")
     assert place(trace.location) == line
     assert any(".tgz/templates/map.yaml" in where for where in related(trace))
@@ -175,4 +177,4 @@ def test_of_the_touched_lines_the_one_with_an_effect_is_the_cause(tmp_path):
 
     values = [f"chart/values.yaml:{line}" for line in (2, 3, 4)]
     assert [cause(f"data/{key}", *values) for key in "kji"] == [*values[:2], None]
-    assert cause("data/i", *values, "chart/templates/probe.yaml:10") == "chart/templates/probe.yaml:10"
+    assert cause("data/i", *values, "chart/templates/object.yaml:10") == "chart/templates/probe.yaml:10"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rules.repositories import application
+from tests.builders import application
 from tests.tracing.support import Repository, place, related
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]

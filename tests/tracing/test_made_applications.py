@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.rules.repositories import application, chart, config_map, indented
+from tests.builders import application, chart, config_map, indented
 from tests.tracing.support import Repository, place, related, steps
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 
-CHART = chart("size: small", config_map(data="k: {{ .Values.size }}"))
+CHART = chart(config_map(data="k: {{ .Values.size }}"), values="size: small")
 APPS = "apps:" + "".join(f"\n- name: {name}\n  project: team\n  values:\n    size: big" for name in ("other", "child"))
 
 
@@ -17,7 +17,9 @@ def child(source, name="{{ .name }}", project="{{ .project }}"):
 
 def app_of_apps(folder, options):
     template = "{{- range .Values.apps }}\n---\n" + child(f"helm:\n  {options}") + "{{- end }}\n"
-    return Repository(folder, CHART | chart(APPS, template, "root") | {"app.yaml": application("path: root")})
+    return Repository(
+        folder, CHART | chart(template, values=APPS, folder="root") | {"app.yaml": application("path: root")}
+    )
 
 
 @pytest.mark.parametrize(
@@ -31,7 +33,7 @@ def app_of_apps(folder, options):
 def test_a_childs_value_leads_to_the_values_of_its_parent(tmp_path, options):
     trace = app_of_apps(tmp_path, options).trace("data/k", application="child")
     assert (place(trace.location), trace.setting) == ("root/values.yaml:9", "apps[1].values.size")
-    assert "chart/templates/probe.yaml:6" in related(trace)
+    assert "chart/templates/object.yaml:6" in related(trace)
 
 
 def test_a_field_of_the_child_itself(tmp_path):
@@ -65,6 +67,6 @@ def test_an_element_that_a_chart_printed_leads_on_to_its_values(tmp_path):
         .replace("NAME(", "{{ `{{")
         .replace(")", "}}` }}")
     )
-    files = CHART | chart(f"apps:\n{ELEMENTS}", text, "root") | {"app.yaml": application("path: root")}
+    files = CHART | chart(text, values=f"apps:\n{ELEMENTS}", folder="root") | {"app.yaml": application("path: root")}
     found = Repository(tmp_path, files)
     assert {place(found.trace("data/k", application="child").location)} == found.marked

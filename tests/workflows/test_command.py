@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from preflight.settings.config import NAME
+from tests.builders import REPO_URL
 from tests.command import preflight
-from tests.harness.cases import REPO_URL
 from tests.workflows.cases import CASES, CORPUS, expected
 
 WITH_APPLICATIONS = [case for case in CASES if any(case.glob("app*.yaml"))]

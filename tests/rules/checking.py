@@ -11,7 +11,7 @@ import pytest
 
 from preflight.argocd.releases import DEFAULT, find_release
 from preflight.cli.main import main
-from tests.harness.cases import REPO_URL
+from tests.builders import REPO_URL
 from tests.harness.repo_server import HELM_FOR
 from tests.harness.tools import program
 
@@ -49,41 +49,3 @@ def run(folder, *flags, release=DEFAULT, network=("--offline",)):
 
 def places(finding):
     return {f"{finding['path']}:{line}" for line in finding["lines"]}
-
-
-def indented(text, width):
-    return "".join(f"{' ' * width}{line}\n" for line in text.splitlines())
-
-
-def application(*sources):
-    """The Application `demo`. Each source is the YAML that follows its repoURL and targetRevision."""
-    head = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: demo\nspec:\n  project: default\n"
-    head += "  destination: {name: in-cluster, namespace: demo}\n"
-    bodies = [indented(f"repoURL: {REPO_URL}\ntargetRevision: HEAD\n{source}", 6) for source in sources]
-    if len(sources) == 1:
-        return f"{head}  source:\n{bodies[0]}"
-    return f"{head}  sources:\n" + "".join(f"    - {body.lstrip()}" for body in bodies)
-
-
-def config_map(name="probe", data="k: v", metadata=""):
-    return (
-        f"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\n{indented(metadata, 2)}data:\n{indented(data, 2)}"
-    )
-
-
-def chart(values="{}", template=None, folder="chart", metadata=""):
-    return {
-        f"{folder}/Chart.yaml": f"apiVersion: v2\nname: {folder.rpartition('/')[2]}\nversion: 1.0.0\n{metadata}",
-        f"{folder}/values.yaml": f"{values}\n",
-        f"{folder}/templates/probe.yaml": template or config_map(data="values: {{ toJson .Values | quote }}"),
-    }
-
-
-def write(folder, files):
-    """Writes the files, and returns the places of the lines that were marked with ` #<`."""
-    marked = set()
-    for path, text in files.items():
-        marked |= {f"{path}:{number}" for number, line in enumerate(text.split("\n"), 1) if line.endswith(" #<")}
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(text.replace(" #<\n", "\n").encode())
-    return marked
