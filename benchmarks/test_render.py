@@ -12,7 +12,7 @@ import pytest
 from benchmarks.gitops import GOVUK, PROMETHEUS
 from preflight.argocd.repo_server import helm_command
 from preflight.system.processes import CORES
-from tests.builders import REPO_URL, application, chart, config_map, write
+from tests.builders import REPO_URL, application, application_set, chart, config_map, write
 
 pytestmark = pytest.mark.usefixtures("helm_on_path")
 RENDER = ("--offline", "--stage", "render")
@@ -66,14 +66,11 @@ def test_govuk(race, public_repo, tmp_path):
 @pytest.mark.parametrize("kind", ["chart", "manifests"])
 def test_a_thousand_generated_applications(race, tmp_path, kind):
     def check(count):
-        source = {"path": "chart", "helm": {"valueFiles": ["../teams/{{name}}/values.yaml"]}}
-        spec = json.loads(
-            application(name="x", **source if kind == "chart" else {"path": "teams/{{name}}"}).partition("spec:")[2]
-        )
+        source = {"path": "teams/{{name}}"}
+        if kind == "chart":
+            source = {"path": "chart", "helm": {"valueFiles": ["../teams/{{name}}/values.yaml"]}}
         generator = {"list": {"elements": [{"name": f"team-{n}"} for n in range(count)]}}
-        generating = {"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": "teams"}}
-        generating["spec"] = {"generators": [generator], "template": {"metadata": {"name": "{{name}}"}, "spec": spec}}
-        files = chart() | {"teams.json": json.dumps(generating, indent=1)}
+        files = chart() | {"teams.yaml": application_set("teams", generator, "{{name}}", **source)}
         for n in range(count):
             files |= (
                 {f"teams/team-{n}/values.yaml": f"colour: c{n}\n"}

@@ -62,7 +62,7 @@ class FieldChange(NamedTuple):
     """The same place by position alone, on each side. On a side that lacks an item, the place of its list."""
 
     @property
-    def index(self) -> int | None:
+    def position(self) -> int | None:
         """Where an added or moved item stands in the new list."""
         last = self.new_at[-1] if self.new_at and self.change in (Change.ADDED, Change.MOVED) else None
         return last if isinstance(last, int) else None
@@ -73,7 +73,7 @@ def field_changes(before: Any, after: Any) -> list[FieldChange]:
 
 
 def applied(value: Any, changes: Iterable[FieldChange]) -> Any:
-    """`value` after some of its changes. Items are changed and removed first, and then inserted at their `index`."""
+    """`value` after some of its changes. Items are changed and removed first, and then inserted at their `position`."""
     own: list[FieldChange] = []
     below: dict[str | int | Item, list[FieldChange]] = {}
     for change in changes:
@@ -86,14 +86,15 @@ def applied(value: Any, changes: Iterable[FieldChange]) -> Any:
     if isinstance(value, dict):
         fields = value | {key: applied(value.get(key), inner) for key, inner in below.items()}
         return {key: item for key, item in fields.items() if item is not ABSENT}
-    items, inserted = list(value), {}
+    items = list(value)
+    inserted: dict[int | None, Any] = {}
     for step, inner in below.items():
-        inserted |= {it.index: it.after for it in inner if not it.path and it.change is Change.ADDED}
+        inserted |= {it.position: it.after for it in inner if not it.path and it.change is Change.ADDED}
         if inner := [it for it in inner if it.path or it.change is not Change.ADDED]:
-            position = step if isinstance(step, int) else value.index(value_at(value, (step,)))
-            items[position] = applied(value[position], inner)
+            old = step if isinstance(step, int) else value.index(value_at(value, (step,)))
+            items[old] = applied(value[old], inner)
             for moved in (it for it in inner if not it.path and it.change is Change.MOVED):
-                inserted[moved.index], items[position] = items[position], ABSENT
+                inserted[moved.position], items[old] = items[old], ABSENT
     items = [item for item in items if item is not ABSENT]
     for index in sorted(index for index in inserted if index is not None):
         items.insert(index, inserted[index])

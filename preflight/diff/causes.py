@@ -52,7 +52,7 @@ class Causes:
         if is_open and (written := positions.in_output(self._files, pair, suspects, symptom)):
             return written
         guilty = suspects[0] if len(suspects) == 1 else self._choice(pair, suspects, symptom)
-        piece = guilty and evidence.piece_of(guilty, symptom)
+        piece = evidence.piece_of(guilty, symptom) if guilty else None
         return self._declared(pair, piece.origin) if piece and isinstance(piece.origin, Symptom) else piece
 
     def of_application(self, pair: Pair) -> Piece | None:
@@ -81,8 +81,8 @@ class Causes:
     def _choice(self, pair: Pair, suspects: list[Suspect], symptom: Symptom) -> Suspect | None:
         """Applications with the same edits and the same symptom share one verdict."""
         by_signature = {suspect.signature: suspect for suspect in suspects}
-        values = (canonical(symptom.texts(is_new=side)).replace(pair.key.name, "") for side in (False, True))
-        group = (frozenset(by_signature), pair.anonymous(symptom.key, symptom.change.path), *values)
+        values = tuple(canonical(symptom.texts(is_new=side)).replace(pair.key.name, "") for side in (False, True))
+        group = (frozenset(by_signature), pair.anonymous(symptom.key, symptom.change.path), values)
         if shared := by_signature.get(self._verdicts.get(group)):
             return shared
         guilty = evidence.only_match(suspects, symptom) if len(suspects) > _FEW else None
@@ -103,7 +103,7 @@ class Causes:
         own = [it for it in evidence.alike(suspects, field) if _lies_in(it, new.parameters_from, new.generated_by)]
         lone = next((some[0] for some in (suspects, own) if len(some) == 1), None)
         guilty = lone or evidence.only_match(suspects, field)
-        piece = guilty and evidence.piece_of(guilty, field)
+        piece = evidence.piece_of(guilty, field) if guilty else None
         if piece and isinstance(piece.origin, Symptom):
             return self._of_manifest(pair, old.generated_by, new.generated_by, piece.origin)
         return piece
@@ -111,7 +111,8 @@ class Causes:
     def _generator_suspects(self, pair: Pair, old: Node, new: Node) -> Iterator[Suspect]:
         yield from field_suspects(_key_of(new), old, new, [("spec",)])
         sides = zip(self._snapshots, (pair.before, pair.after), strict=True)
-        sets = [snapshot.sets[it.key.parent] for snapshot, it in sides if it and it.key.parent in snapshot.sets]
+        parents = ((snapshot, it.key.parent) for snapshot, it in sides if it and it.key.parent)
+        sets = [snapshot.sets[parent] for snapshot, parent in parents if parent in snapshot.sets]
         paths = set(self._files.among(path for expansion in sets for path in expansion.inputs))
         paths -= {self._files.path_of(new.file)} if not new.file.origin else set()
         if "clusters" in str(new.plain()):

@@ -76,8 +76,8 @@ class Comparison:
             side = "after" if before else "before"
             reason = f"{hidden_by.kind} {hidden_by.name}, which makes it, fails or is unchecked {side} the change."
             return ApplicationDiff(pair.key, Change.UNCHECKED, reason=reason)
-        if reason := _why_unchecked(before, after):
-            return ApplicationDiff(pair.key, Change.UNCHECKED, reason=self._masks.of(pair).text(reason))
+        if why := _why_unchecked(before, after):
+            return ApplicationDiff(pair.key, Change.UNCHECKED, reason=self._masks.of(pair).text(why))
         objects = tuple(self._objects(pair))
         if before and after:
             moves = effects.of_destination(before, after)

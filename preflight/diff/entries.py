@@ -65,7 +65,8 @@ def entries(result: DiffResult) -> list[Entry]:
     by_cause: dict[Hashable, list[Block]] = {}
     for block in _equal_changes(result.applications):
         lines = frozenset(cause[:3] for cause in block.causes)
-        by_cause.setdefault(lines or frozenset(place.application for place in block.places), []).append(block)
+        applications = frozenset(place.application for place in block.places)
+        by_cause.setdefault(lines or applications, []).append(block)
     found = [Entry(_joined(blocks)) for blocks in by_cause.values()]
     return sorted(found, key=lambda entry: (entry.effect, -len(entry.applications)))
 

@@ -60,7 +60,7 @@ class FieldDiff(NamedTuple):
     change: Change
     before: Any
     after: Any
-    index: int | None = None
+    position: int | None = None
     """Where an added or moved item stands in the new list."""
     cause: Cause | None = None
     outcome: Outcome = Outcome(Effect.UPDATED)

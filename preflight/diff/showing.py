@@ -48,7 +48,7 @@ class Masks:
 
 def shown_field(change: FieldChange, old: Any, new: Any) -> FieldDiff:
     """`old` and `new` are the masked objects."""
-    field = FieldDiff(_shown_path(change, old, new), change.change, change.before, change.after, change.index)
+    field = FieldDiff(_shown_path(change, old, new), change.change, change.before, change.after, change.position)
     if change.change is Change.MOVED:
         return field
     sides = ((change.before, old, change.old_at), (change.after, new, change.new_at))

@@ -195,8 +195,8 @@ def _side(field: Symptom, is_new: bool) -> Iterator[Piece]:
             yield Piece(is_new, text, field if len(olds) == len(news) == 1 else field._replace(lines=one))
         return
     for path, leaf in leaves(value):
-        sides = (Change.ADDED, ABSENT, leaf) if is_new else (Change.REMOVED, leaf, ABSENT)
-        inner = FieldChange((*change.path, *path), *sides, (*change.old_at, *path), (*change.new_at, *path))
+        kind, old, new = (Change.ADDED, ABSENT, leaf) if is_new else (Change.REMOVED, leaf, ABSENT)
+        inner = FieldChange((*change.path, *path), kind, old, new, (*change.old_at, *path), (*change.new_at, *path))
         text = leaf if isinstance(leaf, str) else canonical(leaf)
         yield Piece(is_new, text, field._replace(change=inner) if path else field)
 

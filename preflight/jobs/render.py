@@ -46,7 +46,7 @@ def render_application(application: str, target_name: str | None, options: Optio
         name, namespace = request.application.name, request.application.namespace
         return request.application.parent is None if is_file else application in (name, f"{namespace}/{name}")
 
-    rendering = _rendering(target_name or (root and str(root)), options)
+    rendering = _rendering(target_name or (str(root) if root else None), options)
     snapshot = rendering.snapshot(Selection(Touched([], []), is_wanted))
     if wanted := list(filter(is_wanted, snapshot.applications.values())):
         return Renders(wanted, snapshot.notices)

@@ -92,7 +92,7 @@ def test_applying_the_listed_changes_to_the_old_object_gives_the_new_one(pair):
     found = field_changes(old, new)
     assert canonical(applied(old, found)) == canonical(new)
 
-    fields = tuple(FieldDiff(it.path, it.change, it.before, it.after, it.index) for it in found)
+    fields = tuple(FieldDiff(it.path, it.change, it.before, it.after, it.position) for it in found)
     item = ObjectDiff(ObjectKey("", "Thing", "", "x"), "changed", fields)
     result = DiffResult("", (ApplicationDiff(AppKey(None, "", "x", ""), "changed", (item,)),))
     listed = json.loads(json_report.render(result))["applications"][0]["objects"][0]["fields"]

@@ -4,7 +4,7 @@ import pytest
 
 from preflight.fetch.network import Network
 from preflight.model.results import Status
-from tests.builders import Link, application, chart, config_map, write
+from tests.builders import PROBE, Link, application, chart, config_map, write
 from tests.render.walking import place, rendered, values, walk
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]

@@ -38,7 +38,7 @@ def _field(change: FieldDiff) -> dict[str, Any]:
     before, after = (None if value is ABSENT else value for value in (change.before, change.after))
     return {"path": change.path, "before": before, "after": after, "cause": _cause(change.cause)} | _given(
         change=None if change.change is Change.CHANGED else change.change,
-        index=change.index,
+        index=change.position,
         folded=change.fold,
         hidden=change.is_hidden or None,
     )
