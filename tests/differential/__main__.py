@@ -15,15 +15,15 @@ from preflight.model.errors import PreflightError
 from tests.differential.application_judge import ArgoCdApplications
 from tests.differential.applications import generate_application
 from tests.differential.chance import Chance
-from tests.differential.charts import charts_at_hand, charts_under
-from tests.differential.commits import Pairs, write_commits
 from tests.differential.compare import Judge, Tally, compare
 from tests.differential.file_judges import ArgoCdFiles, HelmFiles
 from tests.differential.files import File, generate_file
 from tests.differential.globs import ArgoCdGlobs, generate_glob
-from tests.differential.real_syncs import Controller
 from tests.differential.shrink import shrink
-from tests.differential.sync_judge import Preflight, compare_syncs
+from tests.differential.syncs.charts import charts_at_hand, charts_under
+from tests.differential.syncs.commits import Pairs, write_commits
+from tests.differential.syncs.controller import Controller
+from tests.differential.syncs.judge import Preflight, compare_syncs
 from tests.harness.cases import HELMS, RELEASES
 from tests.harness.helm import Helm
 from tests.harness.repo_server import HELM_FOR, RepoServer

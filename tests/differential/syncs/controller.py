@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from tests.cluster.application_controller import Cluster, on_cluster
 from tests.cluster.sync_cases import summary
-from tests.differential.commits import Pair, write_commits
+from tests.differential.syncs.commits import Pair, write_commits
 
 FAILS, SYNCED, OUT_OF_SYNC = "fails", "Synced", "OutOfSync"
 _AT_ONCE = 50

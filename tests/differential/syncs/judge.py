@@ -14,8 +14,8 @@ from preflight.argocd.releases import Release
 from tests.builders import REPO_URL
 from tests.cluster.git_host import commit
 from tests.command import report
-from tests.differential.commits import Pair, write_commits
-from tests.differential.real_syncs import FAILS, OUT_OF_SYNC, SYNCED, Controller, Verdict, real_verdict
+from tests.differential.syncs.commits import Pair, write_commits
+from tests.differential.syncs.controller import FAILS, OUT_OF_SYNC, SYNCED, Controller, Verdict, real_verdict
 from tests.harness.tools import program
 
 Verdicts = dict[str, Verdict]

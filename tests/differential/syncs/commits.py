@@ -16,8 +16,11 @@ from ruamel.yaml import YAML
 
 from tests.builders import REPO_URL
 from tests.differential.chance import Chance
-from tests.differential.charts import CLUSTER_SCOPED, CRD, Object, defines
-from tests.differential.edits import CUSTOM, HARMLESS, RISKY, DoesNotFit, Edit
+from tests.differential.syncs.charts import CLUSTER_SCOPED, CRD, Object, defines
+from tests.differential.syncs.edits import CUSTOM, DoesNotFit, Edit
+from tests.differential.syncs.risks import RISKS
+from tests.differential.syncs.routine import ROUTINE
+from tests.differential.syncs.slips import SLIPS
 
 _OPTIONS = "argocd.argoproj.io/sync-options"
 _MOST_OBJECTS = 4
@@ -100,7 +103,7 @@ class Pairs:
 
     def generate(self, seed: str, number: int) -> Pair:
         chance, name = Chance(seed, number), f"p{number}"
-        edit = _weighted(chance, HARMLESS if chance.maybe(0.25) else RISKY)
+        edit = _weighted(chance, ROUTINE if chance.maybe(0.25) else SLIPS + RISKS)
         before, after = self._edited(chance, edit, name)
         old_way, way = chance.choices(list(_WAYS), list(_WAYS.values()), k=2)
         story = f"{edit.change.__name__} on {before[0]['kind']}, {way.name}"

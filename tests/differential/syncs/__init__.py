@@ -1,0 +1,1 @@
+"""Pairs of commits, synced by the real application controller and checked by preflight."""
