@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 
-from tests.builders import REPO_URL, Link, application, config_map, write
+from tests.builders import REPO_URL, Link, application, application_set, config_map, write
 
 TEMPLATE = '{{ if eq .Values.mode "bad" }}{{ fail "bad mode" }}{{ end }}\n' + config_map(
     "web", {"mode": "{{ .Values.mode }}"}
@@ -57,20 +57,13 @@ CONFIGS = [
     'roots = ["apps/one.yaml", "clusters/dev.yaml"]\n',
     '[environments.dev]\nroots = ["clusters/dev.yaml"]\n[environments.all]\nargocd = "3.1.9"\n',
 ]
-BUILD_OPTIONS = config_map("argocd-cm").replace(
-    "{}", "\n  kustomize.buildOptions: --load-restrictor LoadRestrictionsNone"
-)
+BUILD_OPTIONS = config_map("argocd-cm", "kustomize.buildOptions: --load-restrictor LoadRestrictionsNone")
 # Git follows a renamed file by its content, and files as short as these are all alike.
 _KEPT = ("clusters/", ".preflight.toml", "apps/one.yaml")
 
 
 def starting_files(chance):
-    template = {
-        "metadata": {"name": "team-{{path.basename}}"},
-        "spec": json.loads(application(name="x", path="{{path}}").partition("spec:")[2]),
-    }
     generator = {"git": {"repoURL": REPO_URL, "revision": "HEAD", "directories": [{"path": "teams/*"}]}}
-    teams = {"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": "teams"}}
     files = {
         "chart/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\n",
         "chart/values.yaml": VALUES[0],
@@ -89,7 +82,7 @@ def starting_files(chance):
         "argocd-cm.yaml": BUILD_OPTIONS,
         "teams/a/map.yaml": MANIFESTS[0],
         "teams/b/map.yaml": chance.choice(MANIFESTS),
-        "sets/teams.json": json.dumps(teams | {"spec": {"generators": [generator], "template": template}}, indent=1),
+        "sets/teams.yaml": application_set("teams", generator, "team-{{path.basename}}", path="{{path}}"),
         "clusters/dev.yaml": _twin("dev", chance),
         "clusters/prod.yaml": _twin("prod", chance),
         **{f"apps/{name}.yaml": application(name=name, **chance.choice(SOURCES)) for name in ("one", "two", "three")},
@@ -197,7 +190,7 @@ EDITS = [
 
 
 def _twin(cluster, chance):
-    return application(name="twin", **chance.choice(SOURCES[:5])).replace("in-cluster", cluster)
+    return application(name="twin", cluster=f"name: {cluster}", **chance.choice(SOURCES[:5]))
 
 
 def _patching(path):

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from preflight.discover import search
@@ -8,7 +6,7 @@ from preflight.jobs.check.run import check
 from preflight.model import limits
 from preflight.model.results import Status
 from preflight.settings.options import Options
-from tests.builders import application, chart, config_map, write
+from tests.builders import application, application_set, chart, config_map, write
 from tests.render.walking import names, place, rendered, walk
 
 LEAF = {"leaf/x.yaml": config_map("x")}
@@ -124,14 +122,8 @@ def test_a_chart_that_makes_applications_is_named(tmp_path):
 
 def test_an_applicationset_that_lacks_parameters_is_checked_as_far_as_it_goes(tmp_path):
     def generated(name, path):
-        template = {
-            "metadata": {"name": name + "-{{name}}"},
-            "spec": json.loads(application(name="x", path=path).partition("spec:")[2]),
-        }
-        spec = {"generators": [{"clusters": {"selector": {"matchLabels": {"a": "b"}}}}], "template": template}
-        return json.dumps(
-            {"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": name}, "spec": spec}
-        )
+        generator = {"clusters": {"selector": {"matchLabels": {"a": "b"}}}}
+        return application_set(name, generator, name + "-{{name}}", path=path)
 
     paths = {"a": "leaf", "b": "gone", "c": "{{name}}"}
     results = rendered(tmp_path, LEAF | {f"{name}.json": generated(name, path) for name, path in paths.items()})
