@@ -18,7 +18,10 @@ _LOOK_BACK = 400
 _PLAIN_KEY = re.compile(r"(?:^[\s#]*(?:- +)*|[{,] *)([\w./-]*)$")
 _OPEN_STRING = re.compile(r"""^[\s#]*(?:- +)*(?:[\w./-]+: +)?(?:"[^"]*|'[^']*)$""")
 _EXAMPLE_VALUE = re.compile(r"^[\s#]*(?:- +|[\w./-]+: +)\S*$")
-_ESCAPED_COLON = "\\x3a"
+_ESCAPED_COLON, _ESCAPED_IN_JSON = "\\x3a", "\\u003a"
+_JSON_START = re.compile(r'\s*\{\s*"')
+_COMMENT = re.compile(r"[ \t]*#[# \t]*")
+_OPENS_BLOCK = re.compile(r"[:-] +[|>][-+\d]*\s*(?:#.*)?$")
 _ROOM_FOR_A_COMMENT = re.compile(r":(?: +(?:[\w./-]+|\{\}|\[\]))?(?=[ \t]*(?:[\r\n]|\Z))")
 # Without it, the next person to tidy the file takes the quotes away again.
 _WHY_QUOTED = "  # quoted so that Argo CD skips this file"
@@ -38,6 +41,7 @@ class MarkerFix(NamedTuple):
         spelling, how = {
             " ": (f"{word} :", "the space hides"),
             _ESCAPED_COLON: (word + _ESCAPED_COLON, "the escape hides"),
+            _ESCAPED_IN_JSON: (word + _ESCAPED_IN_JSON, "the escape hides"),
         }.get(replacement, (f"{replacement}:", "the quotes hide"))
         where = numbered_lines(self.lines)
         return f"write  {spelling}  on {where}: {how} the word from Argo CD, and Helm reads the same"
@@ -81,8 +85,23 @@ def _explained(fix: MarkerFix) -> MarkerFix | None:
     """With a comment on the first quoted key whose line has room for one."""
     for file, _, colon, replacement in fix.edits:
         if replacement.startswith('"') and (rest := _ROOM_FOR_A_COMMENT.match(file.text, colon)):
+            if _is_in_commented_block(file, file.line_of(colon)):
+                return None
             return fix._replace(edits=(*fix.edits, Edit(file, rest.end(), rest.end(), _WHY_QUOTED)))
     return None
+
+
+def _is_in_commented_block(file: SourceFile, line: int) -> bool:
+    """Whoever uncomments such an example would get our comment as a part of its text."""
+    depth = None
+    for text in map(file.line_text, range(line, 0, -1)):
+        if not (lead := _COMMENT.match(text)):
+            break
+        if lead.end() < len(text) and (depth is None or lead.end() < depth):
+            if depth and _OPENS_BLOCK.search(text):
+                return True
+            depth = lead.end()
+    return False
 
 
 class _Strings:
@@ -113,7 +132,8 @@ class _Strings:
 
 def _respell(file: SourceFile, offset: int, marker: str, strings: _Strings) -> _Respelling | None:
     colon = offset + len(marker) - 1
-    escape, space = Edit(file, colon, colon + 1, _ESCAPED_COLON), Edit(file, colon, colon, " ")
+    escaped = _ESCAPED_IN_JSON if _JSON_START.match(file.text) else _ESCAPED_COLON
+    escape, space = Edit(file, colon, colon + 1, escaped), Edit(file, colon, colon, " ")
     if string := strings.around(colon):
         return _Respelling(escape, is_awkward=True) if string.style == '"' else None
     before = file.text[max(file.line_span(file.line_of(offset))[0], offset - _LOOK_BACK) : offset]

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import assume, given
 
@@ -27,7 +29,9 @@ def test_argocd_accepts_the_fix_and_both_helms_read_the_same(data):
     for major in (3, 4):
         assert read_values(after, major).values.plain() == read_values(before, major).values.plain()
     bare = after.with_text(after.text.replace(WHY, "", 1))
-    assert bare.data.replace(b"\\x3a", b":").translate(None, b'" ') == data.translate(None, b'" ')
+    assert bare.data.replace(b"\\x3a", b":").replace(b"\\u003a", b":").translate(None, b'" ') == data.translate(
+        None, b'" '
+    )
 
 
 @pytest.mark.parametrize(
@@ -40,6 +44,11 @@ def test_argocd_accepts_the_fix_and_both_helms_read_the_same(data):
         ("podmetadata: {}", '"podmetadata": {}' + WHY),
         ("a: {metadata: 1}", 'a: {"metadata": 1}'),
         ("#  - metadata:", '#  - "metadata":' + WHY),
+        ("a: |+\n  x\n\n# metadata:", 'a: |+\n  x\n\n# "metadata":' + WHY),
+        ("metadata: |\n  a", '"metadata": |\n  a'),
+        ("a: | # metadata:\n  x", "a: | # metadata :\n  x"),
+        ("# - |-\r\n#   a:\r\n#\r\n#     metadata:", '# - |-\r\n#   a:\r\n#\r\n#     "metadata":'),
+        ("# a: |\n#   x\n# b:\n#   metadata:", '# a: |\n#   x\n# b:\n#   "metadata":' + WHY),
         ("# Extra metadata: see below", "# Extra metadata : see below"),
         ('a: "metadata: 1"', 'a: "metadata\\x3a 1"'),
         ('# a: "metadata: 1"', '# a: "metadata\\x3a 1"'),
@@ -72,6 +81,11 @@ def test_a_commented_example_is_the_same_once_uncommented():
 def test_the_advice_says_why(line, reason):
     file = SourceFile("values.yaml", f"{IN_BLOCK}{line}".encode())
     assert f"on line 4: {reason} the word from Argo CD" in fix_markers(file, read_values(file, 3), RELEASE).advice
+
+
+def test_json_stays_json():
+    data = b'{\r\n  "a": "kind: a apiVersion: b metadata: c"\r\n}'
+    assert json.loads(fixed(data).data) == json.loads(data)
 
 
 def test_utf16_stays_utf16():
