@@ -38,7 +38,7 @@ class Tally:
     """The real tool gives several results for these, and preflight's is one of them."""
     wrong: list[Disagreement] = field(default_factory=list)
     reworded: list[Disagreement] = field(default_factory=list)
-    """Both reject these, in other words."""
+    """Both reject these, with different messages."""
 
     def add(self, items: dict[int, File]) -> None:
         for (number, item), real in zip(items.items(), self.judge.real(list(items.values())), strict=True):
@@ -62,7 +62,7 @@ class Tally:
         total = self.accepted + self.rejected
         return (
             f"{self.judge.name}: {total} inputs, {self.accepted / total:.1%} accepted, {self.rejected / total:.1%} "
-            f"rejected; {len(self.wrong)} wrong, {len(self.varying)} exempt, {len(self.reworded)} in other words"
+            f"rejected; {len(self.wrong)} wrong, {len(self.varying)} exempt, {len(self.reworded)} with another message"
         )
 
 

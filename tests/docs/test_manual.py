@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -15,7 +16,12 @@ from tests.builders import write
 from tests.command import found, preflight
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *(rule.page_path for rule in all_rules().values())]
+PAGES = [
+    *sorted(ROOT.glob("*.md")),
+    *sorted(ROOT.glob("docs/*.md")),
+    *(rule.page_path for rule in all_rules().values()),
+]
+KUBERNETES = re.compile(r"Kubernetes [\d.]+")
 
 
 def blocks(page, language):
@@ -30,14 +36,28 @@ def commands(language):
     return [(shlex.split(re.split(r" [>|] ", line)[0], comments=True), output) for line, output in found]
 
 
-@pytest.mark.parametrize(
-    ("words", "output"), [c for c in commands("console") if re.search("examples/|explain", str(c[0]))]
-)
-def test_commands_on_the_examples_run_and_print_what_is_shown(words, output, monkeypatch):
+def on_the_examples():
+    for words, output in commands("console"):
+        if re.search("examples/|explain", str(words)):
+            yield pytest.param(words, output, marks=[pytest.mark.real] * ("examples/shop" in words))
+
+
+@pytest.mark.parametrize(("words", "output"), list(on_the_examples()))
+def test_commands_on_the_examples_run_and_print_what_is_shown(words, output, monkeypatch, request):
+    if request.node.get_closest_marker("real"):
+        request.getfixturevalue("one_api_server")
     monkeypatch.chdir(ROOT)
     outcome = preflight(*words)
     assert outcome.code < 2, outcome.err
-    assert outcome.out == output or not output
+    assert KUBERNETES.sub("", outcome.out) == KUBERNETES.sub("", output) or not output
+
+
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
+def test_the_example_of_a_diff_prints_what_is_shown(monkeypatch):
+    monkeypatch.setenv("PREFLIGHT", "preflight")
+    printed = subprocess.check_output([ROOT / "scripts/example-diff"], text=True)
+    assert f"$ scripts/example-diff\n{printed}" in blocks(ROOT / "README.md", "console")
 
 
 @pytest.mark.parametrize("words", [words for words, _ in commands("console|sh|bash")], ids=" ".join)

@@ -1,0 +1,2 @@
+tag: v1
+memory: 256Mi
