@@ -28,6 +28,11 @@ inputs:
   diff:
     description: Whether to show what the change does to the cluster, under the findings in the summary and the comment.
     default: "true"
+  plugins:
+    description: >-
+      A line `NAME=COMMAND` for each config management plugin that is to be run. The command runs on the pull
+      request's files, and so may run its code.
+    default: ""
   arguments:
     description: Further flags of `preflight check`, such as `--strict --kube-version 1.31.0`.
     default: ""
@@ -153,6 +158,7 @@ runs:
         INPUT_STAGE: ${{ inputs.stage }}
         INPUT_ENVIRONMENT: ${{ inputs.environment }}
         INPUT_DIFF: ${{ inputs.diff }}
+        INPUT_PLUGINS: ${{ inputs.plugins }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_COMMENT: ${{ inputs.comment }}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from preflight.argocd.releases import Tracking
@@ -57,6 +57,7 @@ class _RenderOptions(TypedDict, total=False):
     config: _Path | None
     offline: bool
     allowed_hosts: Iterable[str]
+    plugins: Mapping[str, str] | None
 
 
 class Manifests(NamedTuple):
@@ -90,6 +91,7 @@ def check(
     argo_workflows: str | None = None,
     offline: bool = False,
     allowed_hosts: Iterable[str] = (),
+    plugins: Mapping[str, str] | None = None,
 ) -> CheckResult:
     """What `preflight check` finds. It prints nothing and edits no file.
 
@@ -118,6 +120,7 @@ def check(
         argo_workflows=argo_workflows,
         offline=offline,
         allowed_hosts=_strings(allowed_hosts),
+        plugins=_commands(plugins),
     )
     with processes.separate_run():
         return _engine.check(_strings(targets) or ["."], options)
@@ -181,11 +184,20 @@ def _options(given: _RenderOptions) -> Options:
         _require("tracking", tracking, tuple(Tracking))
     fields: dict[str, Any] = dict(given)
     for name, value in fields.items():
-        if isinstance(Options._field_defaults[name], tuple):
+        if name == "plugins":
+            fields[name] = _commands(value)
+        elif isinstance(Options._field_defaults[name], tuple):
             fields[name] = _strings(value)
         elif isinstance(value, os.PathLike):
             fields[name] = os.fspath(value)
     return Options(**fields)
+
+
+def _commands(plugins: object) -> tuple[tuple[str, str], ...]:
+    plugins = plugins or {}
+    if not isinstance(plugins, Mapping) or not all(it and isinstance(it, str) for it in (*plugins, *plugins.values())):
+        raise PreflightError("plugins must map the name of each plugin to a shell command")
+    return tuple(plugins.items())
 
 
 def _strings(items: Iterable[_Path]) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ class Inputs:
     since: str
     stage: str
     environments: list[str]
+    plugins: list[str]
     arguments: list[str]
     sarif_file: str
     comment: bool
@@ -43,6 +44,7 @@ class Inputs:
             since=_take("since") or "auto",
             stage=_choice("stage", "sync", "render"),
             environments=_words("environment"),
+            plugins=[line for line in _take("plugins").splitlines() if line.strip()],
             arguments=_words("arguments"),
             sarif_file=_take("sarif-file"),
             comment=_choice("comment", "false", "true") == "true",

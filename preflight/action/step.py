@@ -59,6 +59,7 @@ def _run(inputs: Inputs, event: Event) -> int:
 def _arguments(inputs: Inputs) -> argparse.Namespace:
     words = ["check", f"--fail-on={inputs.fail_on}", *inputs.scope]
     words += [f"--argocd={inputs.argocd_version}"] if inputs.argocd_version else []
+    words += [f"--plugin={plugin}" for plugin in inputs.plugins]
     return build_parser("check").parse_args([*words, *inputs.arguments, "--", *inputs.paths])
 
 

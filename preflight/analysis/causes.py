@@ -192,6 +192,11 @@ ADVICE: dict[Cause, tuple[str, str]] = {
     ),
     Cause.KUSTOMIZE_FAILS: ("Kustomize cannot build this source", _AS_THE_ERROR_SAYS),
     Cause.JSONNET_FAILS: ("Jsonnet cannot evaluate this file", _AS_THE_ERROR_SAYS),
+    Cause.PLUGIN_INPUT: (
+        "The plugin reads every YAML and JSON file below its path as manifests, and this is none",
+        "correct the file, or move it out of the folder",
+    ),
+    Cause.PLUGIN_FAILS: ("The plugin's command fails", _AS_THE_ERROR_SAYS),
     Cause.METADATA_TYPE: ("metadata, labels and annotations must be maps", "write a map here, or leave the key out"),
     Cause.KIND_MISSING: ("The output has a document with no kind", "remove the stray text, or add apiVersion and kind"),
     Cause.LIST_ITEM: (

@@ -24,6 +24,7 @@ _DOUBTS = {
     Doubt.UNSEEN: "but only after a later change, since Argo CD's diff does not see this one",
     Doubt.REQUESTER: "unless the policy makes an exception for whoever asks",
     Doubt.IGNORED: "unless ignoreDifferences covers it",
+    Doubt.PLUGIN: 'unless a plugin finds this source and fills in the value (then set plugins."*" = "auto")',
 }
 
 

@@ -129,6 +129,8 @@ class Cause(Enum):
     NAMESPACE_CONFLICT = _at(Stage.TOOL)
     KUSTOMIZE_FAILS = _at(Stage.TOOL)
     JSONNET_FAILS = _at(Stage.TOOL)
+    PLUGIN_INPUT = _at(Stage.TOOL)
+    PLUGIN_FAILS = _at(Stage.TOOL)
 
     METADATA_TYPE = _at(Stage.OUTPUT)
     KIND_MISSING = _at(Stage.OUTPUT)

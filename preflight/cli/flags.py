@@ -46,6 +46,8 @@ def add_render_flags(parser: argparse.ArgumentParser, app_help: str) -> None:
 
     flag = parser.add_argument_group("programs and the network").add_argument
     add_program_flags(flag)
+    plugin = "run this shell command for a config management plugin; it runs the repository's code"
+    flag("--plugin", metavar="NAME=COMMAND", dest="plugins", action="append", type=named_command, help=plugin)
     seconds = f"how long one run of a program may take (default: {limits.PROCESS_SECONDS:g})"
     flag("--timeout", metavar="SECONDS", type=positive_seconds, help=seconds)
     flag("--offline", action="store_true", help="fetch nothing; what is not in the cache is unchecked")
@@ -76,6 +78,13 @@ def options_from(arguments: argparse.Namespace, progress: Progress) -> Options:
 
 def comma_separated(text: str) -> list[str]:
     return text.replace(",", " ").split()
+
+
+def named_command(text: str) -> tuple[str, str]:
+    name, _, command = (part.strip() for part in text.partition("="))
+    if len(name.split()) != 1 or not command:
+        raise argparse.ArgumentTypeError("write the plugin's name, = and a command, as in 'helmfile=helmfile template'")
+    return name, command
 
 
 def positive_seconds(text: str) -> float:

@@ -68,6 +68,8 @@ class Randomness:
         for source in rendered.sources:
             if source.type is SourceType.KUSTOMIZE and "--enable-helm" in rendered.environment.kustomize_options:
                 yield _Calls(chance=True, clock=False)
+            if source.type is SourceType.PLUGIN and not source.manifest_paths:
+                yield _Calls(chance=True, clock=False)
             if not source.helm:
                 continue
             if (chart := source.helm.chart) not in self._charts:

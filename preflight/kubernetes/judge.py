@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from preflight.kubernetes.bodies import load, text
 from preflight.kubernetes.client import Body, Client, Endpoint, is_path_segment
 from preflight.kubernetes.questions import Answer, Policies, Question
+from preflight.kubernetes.stand_ins import answer_around_placeholders
 from preflight.kubernetes.surroundings import Surroundings, served_versions
 from preflight.kubernetes.trial import Trial
 from preflight.system import processes
@@ -45,7 +46,12 @@ class Judge:
             endpoint = self._surroundings.define(definition, api_version) if is_served else None
 
             def answer(question: Question, crd: Body = crd, endpoint: Endpoint | None = endpoint) -> Answer:
-                return Trial(self._client, self._surroundings, question, crd).answer(endpoint)
+                def ask(question: Question) -> Answer:
+                    return Trial(self._client, self._surroundings, question, crd).answer(endpoint)
+
+                return (
+                    answer_around_placeholders(question, ask) if question.manifest.has_placeholders else ask(question)
+                )
 
             new = [question for question in group if not question.live]
             yield from zip(new, threads.map(answer, new), strict=True)

@@ -20,6 +20,8 @@ class Manifest(NamedTuple):
     force: bool = False
     strips_nulls: bool = True
     server_side_diff: bool = False
+    has_placeholders: bool = False
+    """Whether a plugin may fill in some of its values first."""
 
 
 class Policies(NamedTuple):

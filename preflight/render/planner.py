@@ -11,17 +11,20 @@ from preflight.argocd.api import schema
 from preflight.argocd.application import Application
 from preflight.argocd.controller.spec import field, normalized, refusal_of
 from preflight.argocd.failures import Cause, Failed, Failure
+from preflight.argocd.plugins import ANY_PLUGIN
 from preflight.argocd.repo_server.overrides import overridden, override_names
-from preflight.argocd.repo_server.source_types import SourceType, joined, source_folder, source_type
+from preflight.argocd.repo_server.source_types import SourceType, joined, names_no_tool, source_folder, source_type
 from preflight.argocd.repo_server.variables import build_variables
 from preflight.documents import nodes
 from preflight.documents.errors import DecodeError
 from preflight.documents.parse import parse_yaml
-from preflight.model.errors import Gap, GapReason, PreflightError, Unchecked
+from preflight.model.errors import Gap, GapReason, PreflightError
 from preflight.render.directory.source import plan_directory
 from preflight.render.helm.source import plan_helm
 from preflight.render.job import Draft, Inputs, Job, Plan, require_known
 from preflight.render.kustomize.source import plan_kustomize
+from preflight.render.plugin.children import inherit_placeholders
+from preflight.render.plugin.source import plan_plugin, way_to_render
 from preflight.render.repositories import Repositories
 from preflight.render.source_trees import named_paths, open_git, open_refs, open_source
 from preflight.render.tools import Tools
@@ -29,8 +32,12 @@ from preflight.snapshot.applications import Request
 from preflight.snapshot.environment import Environment
 from preflight.system.once import Once
 
-_PLUGIN = "a config management plugin renders this source, and plugins are never run"
-_PLANNERS = {SourceType.DIRECTORY: plan_directory, SourceType.HELM: plan_helm, SourceType.KUSTOMIZE: plan_kustomize}
+_PLANNERS = {
+    SourceType.DIRECTORY: plan_directory,
+    SourceType.HELM: plan_helm,
+    SourceType.KUSTOMIZE: plan_kustomize,
+    SourceType.PLUGIN: plan_plugin,
+}
 
 
 class Planned(NamedTuple):
@@ -57,6 +64,7 @@ class Planner(NamedTuple):
         for written, kept in zip(application.sources, stored.sources, strict=False):
             sources.append(source := Draft(written, kept if stored.has_multiple_sources else normalized(kept)))
             with recorded(source):
+                inherit_placeholders(request, source)
                 job = self._job(request.environment, stored, source, inputs)
                 source.plan = _plan(dataclasses.replace(job, edits=edits or {}, is_fresh=is_fresh))
         return Planned(request, admission, None, sources, inputs)
@@ -78,7 +86,7 @@ class Planner(NamedTuple):
         is_ref = spec.string_at("ref") and not spec.string_at("path") and not spec.string_at("chart")
         if not is_ref and spec.get("plugin") and not repositories.is_own(spec.string_at("repoURL")):
             source.type = SourceType.PLUGIN
-            raise Unchecked(_PLUGIN, GapReason.PLUGIN)
+            way_to_render(spec, environment, self.tools.runtime.commands)  # Nothing is fetched in vain.
         source.type = SourceType.REF if is_ref else None
         revision = (
             open_git(repositories, spec, release) if is_ref else open_source(repositories, spec, release, inputs.paths)
@@ -113,8 +121,7 @@ def _plan(job: Job) -> Plan:
     job.depends_on(job.tree, source.folder)
     _apply_overrides(job)
     source.type = source_type(job.tree, source.folder, source.spec)
-    if source.type not in _PLANNERS:
-        raise Unchecked(_PLUGIN, GapReason.PLUGIN)
+    source.has_placeholders |= ANY_PLUGIN in job.environment.plugins and names_no_tool(source.spec)
     return _PLANNERS[source.type](job)
 
 

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from preflight.argocd.application import Application
-from preflight.argocd.failures import Failed
+from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.tracking import flatten, tracking_errors
 from preflight.argocd.scopes import object_key
 from preflight.discover.values_files import fails_as_values_do
@@ -19,6 +19,7 @@ from preflight.model.keys import ObjectKey
 from preflight.render.absent import Absent
 from preflight.render.job import Draft, Inputs
 from preflight.render.planner import Planned, Planner, recorded
+from preflight.render.plugin.children import excuse_failure
 from preflight.snapshot.applications import RenderedApplication, RenderedSource, Request, SourceType
 from preflight.snapshot.resources import Decoded, Output, Resource
 from preflight.system import cache
@@ -63,6 +64,7 @@ class Renderer:
         assert made is not None
         for draft in drafts:
             self._excuse(draft, planned.inputs)
+            excuse_failure(request, draft)
         if any(draft.failure or draft.gap for draft in drafts):
             digest = None
         if digest and is_new:
@@ -82,9 +84,11 @@ class Renderer:
     def _excuse(self, source: Draft, inputs: Inputs) -> None:
         """What this checkout lacks may be the reason for a failure, or hide one."""
         is_directory = source.is_local and source.type is SourceType.DIRECTORY
-        reads_all = source.is_local and (source.type is SourceType.HELM or source.spec.is_true("directory", "recurse"))
+        reads_all = source.type in (SourceType.HELM, SourceType.PLUGIN) or source.spec.is_true("directory", "recurse")
+        # A plugin's command may have failed for want of any file.
+        top = "" if source.failure and source.failure.cause is Cause.PLUGIN_FAILS else source.folder
         folders = {
-            "all_below": source.folder if reads_all else None,
+            "all_below": top if source.is_local and reads_all else None,
             "files_in": source.folder if is_directory else None,
         }
         if gap := self.absent.gap(inputs.paths, **folders):
@@ -162,6 +166,7 @@ def _frozen(source: Draft, made: _Made) -> RenderedSource:
         (source.failure, *further) if source.failure else (),
         source.gap,
         source.generators_not_run,
+        source.has_placeholders,
     )
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.fetch.network import Network
@@ -20,6 +22,8 @@ class Runtime(NamedTuple):
     process_seconds: float = limits.PROCESS_SECONDS
     output_bytes: int | None = None
     """How much one render may print, if less than any program may."""
+    commands: Mapping[str, str] = MappingProxyType({})
+    """Shell commands by the name of a plugin. Nothing that they make is kept."""
 
 
 class Identity(NamedTuple):

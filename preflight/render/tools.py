@@ -9,7 +9,7 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from preflight.argocd.releases import Release
@@ -75,6 +75,18 @@ class Tools:
             raise Unchecked(f"{name} was killed by signal {-done.code}", GapReason.MACHINE)
         if done.code and (fault := _MACHINE_FAULT.search(done.stderr.partition(b"execution error")[0])):
             raise Unchecked(f"{name} could not do its work on this machine: {fault[1].decode()}", GapReason.MACHINE)
+        return done
+
+    def run_command(self, command: str, folder: Path, variables: Mapping[str, str]) -> Finished:
+        """The user's own command for a plugin, within the same limits."""
+        room, seconds = processes.Room(self.runtime.output_bytes), self.runtime.process_seconds
+        try:
+            with self._slots:
+                done = processes.run(["/bin/sh", "-c", command], cwd=folder, env=variables, seconds=seconds, room=room)
+        except processes.Overran as overran:
+            raise processes.Overran(f"the command of --plugin {str(overran).removeprefix('sh ')}") from None
+        if done.code < 0:
+            raise Unchecked(f"the command of --plugin was killed by signal {-done.code}", GapReason.MACHINE)
         return done
 
     def remembered(self, key: Iterable[str | bytes], compute: Callable[[], Finished]) -> Finished:

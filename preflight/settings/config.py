@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
+from preflight.argocd.plugins import RendersAs
 from preflight.argocd.releases import Tracking, find_release
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
@@ -59,6 +60,7 @@ class Config(NamedTuple):
     kube_version: str | None = None
     api_versions: tuple[str, ...] = ()
     kustomize_options: tuple[str, ...] = ()
+    plugins: dict[str, RendersAs] | None = None
     roots: tuple[str, ...] = ()
     root: Root | None = None
     repo_urls: tuple[str, ...] = ()
@@ -165,6 +167,14 @@ def _severities(value: object) -> dict[str, str]:
     }
 
 
+def _plugins(value: object) -> dict[str, RendersAs]:
+    for name, tool in _table(value).items():
+        if tool not in list(RendersAs):
+            advice = "a command can only be given with --plugin NAME=COMMAND"
+            raise _BadKey(f"{name} must be one of {', '.join(RendersAs)}; {advice}", (name,))
+    return {name: RendersAs(tool) for name, tool in _table(value).items()}
+
+
 def _samples(value: object) -> dict[str, list[dict[str, Any]]]:
     for name, samples in _table(value).items():
         _require_known(name.rpartition("/")[2], _SAMPLED_GENERATORS, "generator")
@@ -213,6 +223,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "kube-version": valid_kube_version,
     "api-versions": _strings,
     "kustomize-options": lambda value: tuple(" ".join(_strings(value)).split()),
+    "plugins": _plugins,
     "roots": _strings,
     "root": _root,
     "repo-urls": _strings,

@@ -68,6 +68,7 @@ class _Resolver(NamedTuple):
             name,
             api_versions=options.api_versions or config.api_versions,
             kustomize_options=config.kustomize_options,
+            plugins=config.plugins or {},
             generator_samples=config.generator_samples or {},
             new_git_file_globbing=config.new_git_file_globbing,
             argo_workflows=workflows,

@@ -25,6 +25,8 @@ class Options(NamedTuple):
     kustomize_binary: str | None = None
     api_server_binary: str | None = None
     etcd_binary: str | None = None
+    plugins: tuple[tuple[str, str], ...] = ()
+    """Each a name and its shell command."""
     timeout: float | None = None
     offline: bool = False
     allowed_hosts: tuple[str, ...] = ()

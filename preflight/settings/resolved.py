@@ -79,6 +79,7 @@ def settings_for(target: Target, options: Options, config_file: ConfigFile | Non
         Network(options.offline, hosts, options.progress),
         _given_programs(options),
         options.timeout or limits.PROCESS_SECONDS,
+        commands=dict(options.plugins),
     )
     default, environments = resolve_environments(target, options, config_file, identity)
     baseline = config_file.beside(config.baseline) if config.baseline and not options.baseline else None

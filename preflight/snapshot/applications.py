@@ -78,6 +78,8 @@ class RenderedSource:
     gap: Gap | None = None
     generators_not_run: tuple[Node, ...] = ()
     """The settings of Kustomize's exec generators, whose objects are missing from `resources`."""
+    has_placeholders: bool = False
+    """Whether a plugin that was not run may fill in parts of its objects."""
 
     @property
     def failure(self) -> Failure | None:
@@ -139,6 +141,10 @@ class RenderedApplication(Request):
     @property
     def status(self) -> Status:
         return Status.FAILS if self.failure else Status.UNCHECKED if self.gap else Status.OK
+
+    @property
+    def has_placeholders(self) -> bool:
+        return any(source.has_placeholders for source in self.sources)
 
     @property
     def resources(self) -> list[Resource]:

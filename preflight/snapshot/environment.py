@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from preflight.argocd.plugins import RendersAs
 from preflight.argocd.releases import Release, Tracking
 from preflight.documents.nodes import Node
 from preflight.model.files import SourceFile
@@ -35,6 +36,8 @@ class Environment(NamedTuple):
     """Where Argo CD itself runs, if the config says."""
     crds: str | None = None
     """A folder of the tree with CRDs that the cluster has from elsewhere."""
+    plugins: Mapping[str, RendersAs] = MappingProxyType({})
+    """By the name of a config management plugin."""
 
     @property
     def facts(self) -> str:

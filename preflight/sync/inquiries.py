@@ -95,6 +95,7 @@ class ClusterState:
             method.force,
             self._instance.release.has(Feature.APPLY_STRIPS_NULLS),
             self._instance.uses_server_side_diff(plan),
+            plan.rendered.sources[target.resource.source].has_placeholders,
         )
         labels = self._labels_of(manifest.namespace) if policies or kind in (*TEMPLATES, ("", "Pod")) else ()
         if not policies:

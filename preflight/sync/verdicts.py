@@ -7,6 +7,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from preflight.argocd.controller.differences import is_ignored
+from preflight.argocd.plugins import is_for_the_vault
+from preflight.argocd.repo_server.source_types import names_no_tool
+from preflight.kubernetes.bodies import get
 from preflight.kubernetes.questions import Cause, Effect, Fault, Question
 from preflight.kubernetes.served import removed_in
 from preflight.programs.needs import numbers
@@ -31,6 +34,7 @@ class Doubt(Enum):
     UNSEEN = auto()  # the diff does not see the change, so no sync starts until something else changes
     REQUESTER = auto()  # the policy looks at who asks
     IGNORED = auto()  # ignoreDifferences may cover the field
+    PLUGIN = auto()  # the value is a placeholder, and a plugin may claim the source by its files
 
 
 class Objection(NamedTuple):
@@ -96,7 +100,12 @@ def _objections(plan: Plan, asked: Asked, answers: Answers) -> Iterator[Objectio
         if ignored or (fault.cause is Cause.NOT_SERVED and _may_be_served(plan, asked, fault, answers.server)):
             continue
         doubt = Doubt.IGNORED if ignored is None else _doubt(plan.rendered.environment, asked, fault, answers)
-        yield Objection(target, fault, question, doubt)
+        yield Objection(target, fault, question, Doubt.PLUGIN if _may_be_filled_in(plan, target, fault) else doubt)
+
+
+def _may_be_filled_in(plan: Plan, target: Target, fault: Fault) -> bool:
+    body, source = target.resource.body, plan.rendered.sources[target.resource.source]
+    return names_no_tool(source.written) and any(is_for_the_vault(body, get(body, *path)) for path in fault.paths)
 
 
 def _may_be_partial(plan: Plan, asked: Asked, required: int) -> bool:

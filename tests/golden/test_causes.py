@@ -12,6 +12,7 @@ import pytest
 from preflight import api
 from preflight.analysis.causes import ADVICE
 from preflight.argocd.failures import Cause, Stage
+from preflight.argocd.plugins import RendersAs
 from preflight.fetch.network import Network
 from tests.builders import REPO_URL, Link, application, application_set, chart, config_map, write
 from tests.render.walking import walk
@@ -111,12 +112,15 @@ REPOSITORIES = {
     Cause.PRINTS_INVALID_YAML: helm("a: b\n  c: d\n"),
     Cause.HELM_FAILS: helm(files={"chart/.helmignore": "**/x\n"}),
     Cause.JSONNET_FAILS: plain(path="d") | {"d/a.jsonnet": "error 'no'"},
+    Cause.PLUGIN_INPUT: plain(path="d", plugin={"name": "vault"}) | {"d/values.yaml": "a: b\n"},
+    Cause.PLUGIN_FAILS: plain(path="d", plugin={"name": "own"}),
     Cause.METADATA_TYPE: plain(path="d")
     | {"d/map.yaml": config_map("a").replace("name: a", "name: a\n  annotations: 1")},
     Cause.KIND_MISSING: helm("a: b\n"),
     Cause.LIST_ITEM: plain(path="d") | {"d/map.yaml": "apiVersion: v1\nkind: List\nitems: [1]\n"},
     Cause.UNDECODABLE: plain(path="d") | {"d/a.jsonnet": "1"},
 }
+COMMANDS, RENDER_AS = {"own": "false"}, {"vault": RendersAs.DIRECTORY}
 RELEASES = {Cause.OCI_URL: "2.12.3", Cause.PATCHES_NEED_KUSTOMIZATION: "2.12.3"}
 
 
@@ -139,16 +143,16 @@ def test_what_is_said_of_a_cause(cause, tmp_path, request):
             {path: text.replace("SERVER", web.url) for path, text in files.items()},
             {"allowed_hosts": [web.host]},
         )
-    write(folder, files)
+    write(folder, files | {".preflight.toml": 'plugins.vault = "directory"'})
     if cause is Cause.REF_REVISIONS:
         (repository := GitRepository(folder)).commit({})
         repository.git("tag", "v1")
         repository.commit({})
     release = RELEASES.get(cause, "3.4.3")
-    snapshot = walk(folder, release, network=Network(**options)).run()
+    snapshot = walk(folder, release, network=Network(**options), commands=COMMANDS, plugins=RENDER_AS).run()
     assert [one.failure.cause for one in (*snapshot.applications.values(), *snapshot.sets.values())] == [cause]
 
-    result = api.check(folder, argocd=release, repo_urls=REPO_URL, stage="render", **options)
+    result = api.check(folder, argocd=release, repo_urls=REPO_URL, stage="render", plugins=COMMANDS, **options)
     [error] = [finding for finding in result.findings if finding.severity == "error"]
     said = {"rule": error.rule, "at": f"{error.path}:{error.line}", "message": error.message, "fix": error.fix}
     recorded = json.loads(RECORDED.read_text())

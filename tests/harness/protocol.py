@@ -28,7 +28,11 @@ _MESSAGES = {
     "KustomizeOptions": "buildOptions=1",
     "Source": """repoURL=1 path=2 targetRevision=4 helm=7:Helm kustomize=8:Kustomize directory=10:Directory
         plugin=11:Plugin chart=12 ref=13 name=14""",
-    "Plugin": "name=1",
+    "Plugin": "name=1 env=2:*EnvEntry parameters=3:*PluginParameter",
+    "EnvEntry": "name=1 value=2",
+    "PluginParameter": "name=1 map=3:OptionalMap array=4:OptionalArray string=5",
+    "OptionalMap": "map=1:*TextEntry",
+    "OptionalArray": "array=1:*string",
     "Directory": "recurse=1:bool jsonnet=2:Jsonnet exclude=3 include=4",
     "Jsonnet": "extVars=1:*JsonnetVar tlas=2:*JsonnetVar libs=3:*string",
     "JsonnetVar": "name=1 value=2 code=3:bool",
@@ -101,7 +105,14 @@ def wire_source(source: dict[str, Any]) -> dict[str, Any]:
             "replicas": [_wire_replica(replica) for replica in kustomize.get("replicas") or []],
             "patches": [_wire_patch(patch) for patch in kustomize.get("patches") or []],
         }
+    if parameters := (source.get("plugin") or {}).get("parameters"):
+        wired["plugin"] = {**source["plugin"], "parameters": [_wire_parameter(one) for one in parameters]}
     return wired
+
+
+def _wire_parameter(parameter: dict[str, Any]) -> dict[str, Any]:
+    reshaped = {"map": {"map": _entries(parameter.get("map"))}, "array": {"array": parameter.get("array")}}
+    return {name: reshaped.get(name, value) for name, value in parameter.items()}
 
 
 def _entries(mapping: dict[str, Any] | None) -> list[dict[str, Any]]:

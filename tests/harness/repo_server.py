@@ -8,11 +8,12 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import tarfile
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -22,7 +23,7 @@ import git
 import grpc
 
 from tests.harness import protocol
-from tests.harness.processes import LOOPBACK, no_network, reserved_port, running
+from tests.harness.processes import LOOPBACK, no_network, reserved_port, running, wait_for
 from tests.harness.tools import program
 
 HELM_FOR = {"2.12.3": "3.15.1", "3.1.9": "3.18.5", "3.3.6": "3.19.0", "3.4.3": "3.19.0"}
@@ -119,6 +120,23 @@ class RepoServer:
         log.unlink()
         self._start()
         return panic[1]
+
+    @contextmanager
+    def plugin(self, name: str, command: str) -> Iterator[None]:
+        """A real cmp-server beside this server, for sources that name it."""
+        folder, socket = Path(tempfile.mkdtemp(dir=self.scratch)), self.scratch / f"{name}.sock"
+        spec = {"generate": {"command": ["sh", "-c", command]}}
+        config = {"kind": "ConfigManagementPlugin", "metadata": {"name": name}, "spec": spec}
+        (folder / "plugin.yaml").write_text(json.dumps(config))
+        own = {"ARGOCD_BINARY_NAME": "argocd-cmp-server", "ARGOCD_CMP_WORKDIR": str(folder)}
+        server = [program("argocd", self.version), "--loglevel=error", f"--config-dir-path={folder}"]
+        with subprocess.Popen(server, env=self._environment | own, stderr=subprocess.DEVNULL) as process:
+            try:
+                wait_for(socket.exists, "the cmp-server")
+                yield
+            finally:
+                process.kill()
+                socket.unlink(missing_ok=True)
 
     def commit(self, folder: Path) -> str:
         """The URL of a new repository whose one commit, on `main`, holds the files of `folder`."""

@@ -30,6 +30,7 @@ CONDA_FORGE = {
     "argocd": Package("argocd-cli", VERIFIED),
     "helm": Package("kubernetes-helm", ("3.14.4", "3.15.1", "3.18.5", "4.2.0", "3.19.0")),
     "kustomize": Package("kustomize"),
+    "helmfile": Package("helmfile"),
     "redis-server": Package("redis-server"),
     "etcd": Package("etcd"),
     "kube-apiserver": Package("kubernetes-server"),

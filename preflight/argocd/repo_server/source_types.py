@@ -21,6 +21,9 @@ class SourceType(StrEnum):
     REF = "Ref"
 
 
+_BLOCKS = (SourceType.KUSTOMIZE, SourceType.HELM, SourceType.DIRECTORY, SourceType.PLUGIN)
+
+
 def joined(folder: str, path: str) -> str:
     """Go's `filepath.Join` below a tree's root, which is "". A result outside the tree starts with `..`."""
     result = posixpath.normpath(f"./{folder}/{path}")
@@ -46,14 +49,20 @@ def source_folder(tree: Tree, source: Node) -> str:
     return folder
 
 
+def names_no_tool(source: Node) -> bool:
+    """Only such a source is offered to the plugins that look for their own files."""
+    return not any(isinstance(source.get(kind.lower()), Mapping) for kind in _BLOCKS)
+
+
 def source_type(tree: Tree, folder: str, source: Node) -> SourceType:
-    order = (SourceType.KUSTOMIZE, SourceType.HELM, SourceType.DIRECTORY, SourceType.PLUGIN)
-    explicit = [kind for kind in order if isinstance(source.get(kind.lower()), Mapping)]
+    explicit = [kind for kind in _BLOCKS if isinstance(source.get(kind.lower()), Mapping)]
     if len(explicit) > 1:
         message = f"multiple application sources defined: {','.join(explicit)}"
         raise Failed(Cause.TWO_TOOLS, message, source.key_at(explicit[-1].lower()) or source)
-    if explicit:
-        return explicit[0]
+    return explicit[0] if explicit else discovered_type(tree, folder)
+
+
+def discovered_type(tree: Tree, folder: str) -> SourceType:
     # The folder is walked in byte order, and the last name that says something decides.
     for name in reversed(file_names(tree, folder)):
         if name in KUSTOMIZATION_NAMES:

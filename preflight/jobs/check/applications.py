@@ -106,10 +106,12 @@ class Judge:
                 )
 
     def _judge(self, rendered: RenderedApplication, prober: Prober) -> tuple[tuple[Finding, ...], str]:
+        from preflight.analysis.placeholders import without_placeholders
         from preflight.analysis.subject import Subject
 
         subject, application = Subject.of(rendered, prober), rendered.application
-        findings = [one._replace(app=one.app or rendered.key) for one in run_rules("application", subject, self._off)]
+        found = without_placeholders(run_rules("application", subject, self._off), rendered)
+        findings = [one._replace(app=one.app or rendered.key) for one in found]
         findings += check_inline(_inline_values(application), rendered, self._off)
         subject.forget()
         if rendered.key.is_chart:

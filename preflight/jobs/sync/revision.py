@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from preflight.analysis.placeholders import without_placeholders
 from preflight.analysis.sync_subject import SyncSubject
 from preflight.jobs.check.charts import for_a_chart
 from preflight.jobs.sync.traces import RememberingTracer
@@ -113,7 +114,7 @@ class Revision:
             self._quick_tracer,
             self._earlier.get(key.instance),
         )
-        found = run_rules("sync", subject, self._off)
+        found = without_placeholders(run_rules("sync", subject, self._off), plan.rendered)
         yield from for_a_chart(found, plan.rendered) if key.is_chart else found
         plan.rendered.drop_nodes()
 

@@ -1,0 +1,1 @@
+"""Sources that a config management plugin renders."""
