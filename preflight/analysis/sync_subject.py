@@ -70,8 +70,6 @@ class SyncSubject:
         related: tuple[Location, ...] = (),
     ) -> Finding:
         """On the Application, until it is placed. `error` is in Argo CD's words. A note never stops the sync."""
-        if self.plan.key.is_chart:
-            severity = Severity.NOTE  # Nothing says that Argo CD deploys it, or how.
         return Finding(
             severity,
             self.node.location(),

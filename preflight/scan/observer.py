@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -40,7 +40,7 @@ class Observer(contextlib.ExitStack):
         self._pool.shutdown(wait=False, cancel_futures=True)
         super().close()
 
-    def recall(self, made_from: str) -> dict[str, Any] | None:
+    def recall(self, made_from: str) -> Mapping[str, Any] | None:
         return self._known.get(made_from)
 
     def submit(self, examined: Future[Chart], made_from: str, chart: Opener, earlier: Earlier | None) -> Future[Chart]:

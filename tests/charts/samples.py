@@ -4,7 +4,7 @@ from tests import builders
 
 CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\n"
 NEEDS_HOST = CONFIG_MAP + 'data:\n  host: {{ required "set host" .Values.host }}\n'
-LABELLED = CONFIG_MAP + "  labels:\n{{ toYaml .Values.labels | indent 4 }}\n"
+ANNOTATED = CONFIG_MAP + "  annotations:\n{{ toYaml .Values.notes | indent 4 }}\n"
 DEPLOYMENT = """\
 apiVersion: apps/v1
 kind: Deployment

@@ -3,13 +3,13 @@
 import pytest
 
 from tests.builders import MARKED, REPO_URL, application
-from tests.charts.samples import CONFIG_MAP, DEPLOYMENT, LABELLED, SIZED, chart
+from tests.charts.samples import ANNOTATED, CONFIG_MAP, DEPLOYMENT, SIZED, chart
 from tests.command import preflight
 from tests.servers.content import index, tarball
 
 pytestmark = pytest.mark.real
 VALUES, TEMPLATE = "charts/web/values.yaml", "charts/web/templates/object.yaml"
-GOOD, BAD = "port: 80\nlabels:\n  team: shop\n", "port: 80\nlabels:\n  team: shop\n  tier: 1\n"
+GOOD, BAD = "port: 80\nnotes:\n  team: shop\n", "port: 80\nnotes:\n  team: shop\n  tier: 1\n"
 
 
 def bisected(*words):
@@ -18,7 +18,7 @@ def bisected(*words):
 
 @pytest.mark.parametrize("path", ["values.yaml", "ci/a-values.yaml"])
 def test_the_lines_that_helm_passes_and_argocd_rejects(repository, path):
-    repository.commit(chart(LABELLED, GOOD, files={path: BAD + MARKED}))
+    repository.commit(chart(ANNOTATED, GOOD, files={path: BAD + MARKED}))
     found = bisected(f"charts/web/{path}")
     assert (found["verdict"], found["lines"], found["context"]) == ("argocd-only", [4], [2])
 
@@ -49,7 +49,7 @@ def test_the_history_of_a_failed_sync(repository, one_api_server):
 def test_the_history_of_an_application(repository):
     app = {"app.yaml": application("path: charts/web\nhelm:\n  valueFiles: [/prod.yaml]")}
     repository.commit(chart(CONFIG_MAP) | app | {"prod.yaml": BAD})
-    broken = repository.commit({TEMPLATE: LABELLED})
+    broken = repository.commit({TEMPLATE: ANNOTATED})
     repository.commit({"prod.yaml": BAD + "a: 1\n"})
     repository.commit({"README.md": "a\n"})
     flags = ("--history", "--app", "app.yaml", "--repo-url", REPO_URL)
@@ -60,7 +60,7 @@ def test_the_history_of_an_application(repository):
 
 
 def test_a_failure_that_is_not_committed(repository):
-    repository.commit(chart(LABELLED, GOOD))
+    repository.commit(chart(ANNOTATED, GOOD))
     (repository.path / VALUES).write_text(BAD)
     assert bisected(VALUES, "--history")["history"]["answer"] == "uncommitted"
 
@@ -76,7 +76,7 @@ def test_a_git_url(repository, tmp_path, monkeypatch):
 
 def test_the_published_version_that_stopped_rendering(web):
     for version, values in {"1.0.0": GOOD, "1.1.0": BAD, "1.2.0": BAD}.items():
-        files = {path.removeprefix("charts/"): text for path, text in chart(LABELLED, values, version=version).items()}
+        files = {path.removeprefix("charts/"): text for path, text in chart(ANNOTATED, values, version=version).items()}
         (web.folder / f"web-{version}.tgz").write_bytes(tarball(files))
     index(web.folder)
     history = bisected(f"{web.url}/web", "--history")["history"]

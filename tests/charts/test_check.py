@@ -4,9 +4,9 @@ import pytest
 
 from tests.builders import REPO_URL, application, write
 from tests.charts.samples import (
+    ANNOTATED,
     CONFIG_MAP,
     DEPLOYMENT,
-    LABELLED,
     LARGE_CRD,
     NEEDS_HOST,
     SIZED,
@@ -99,7 +99,7 @@ def test_the_rules_on_helm_apply_to_a_published_charts_own_templates(repository)
 
 
 def test_output_that_argocd_rejects_is_on_the_line_of_the_value(repository):
-    repository.commit(chart(LABELLED, "labels: {a: b}\n", files={"ci/a-values.yaml": "labels:\n  tier: 1\n"}))
+    repository.commit(chart(ANNOTATED, "notes: {a: b}\n", files={"ci/a-values.yaml": "notes:\n  tier: 1\n"}))
     assert found() == ["error output-rejected charts/web/ci/a-values.yaml:2"]
 
 

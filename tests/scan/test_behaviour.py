@@ -8,10 +8,10 @@ from ruamel.yaml import YAML
 from preflight.model import limits
 from tests.builders import REPO_URL, write
 from tests.charts.samples import (
+    ANNOTATED,
     CLAIM,
     CONFIG_MAP,
     DEPLOYMENT,
-    LABELLED,
     LARGE_CRD,
     NEEDS_HOST,
     SIZED,
@@ -37,7 +37,7 @@ def answers(row):
 def test_the_answers(scanner, repository):
     charts = {
         "fine": chart(DEPLOYMENT, SIZED, name="fine"),
-        "rejected": chart(LABELLED, "labels: {a: 1}\n", name="rejected"),
+        "rejected": chart(ANNOTATED, "notes: {a: 1}\n", name="rejected"),
         "refused": chart(DEPLOYMENT, "app: a\nmemory: 1GB\n", name="refused"),
         "drifting": chart(DEPLOYMENT + "        imagePolicy: Always\n", SIZED, name="drifting"),
         "web": chart('{{ include "it" . }}', more=USES_LIBRARY),
@@ -61,7 +61,7 @@ def test_the_answers(scanner, repository):
     [
         (chart(CONFIG_MAP, files={"crds/widget.yaml": LARGE_CRD}), ["ServerSideApply"]),
         (chart(NEEDS_HOST), ["values"]),
-        (chart(CONFIG_MAP, files={"values.schema.json": '{"required": ["host"]}'}), ["values"]),
+        (chart(NEEDS_HOST, files={"values.schema.json": '{"required": ["host"]}'}), ["values"]),
         (chart(PASSWORD), ["values"]),
         (chart(RANDOM), ["ignoreDifferences"]),
     ],

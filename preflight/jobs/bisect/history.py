@@ -137,7 +137,7 @@ def _by_renders(bisection: BisectResult, place: _Place, target: Target, options:
             except PreflightError:
                 return Seen(Outcome.UNDECIDED)  # a partial clone lacks old files
             root = Tree(folder).resolve(place.prefix)
-            seen = root and past.judge(root, posixpath.relpath(f"/{path}", f"/{place.prefix}"))
+            seen = past.judge(root, posixpath.relpath(f"/{path}", f"/{place.prefix}")) if root else None
             inputs = [joined(place.prefix, one) for one in seen.inputs if not is_outside(one)] if seen else []
             return seen and seen._replace(inputs=inputs)
 

@@ -89,7 +89,7 @@ class Install:
         request = chart.request(settings.default, application=application)
         request = dataclasses.replace(request, key=like.rendered.key) if like else request
         self.unexcused = self._prober.finish(self._prober.planner.plan(request))
-        self.rendered = Subject.of(excused(self.unexcused, rendered_before=False), self._prober)
+        self.rendered: Subject = Subject.of(excused(self.unexcused, rendered_before=False), self._prober)
 
     def with_choices(self, choices: Choices) -> Install:
         return Install(self.bench, self.workspace, self.chart, choices)
