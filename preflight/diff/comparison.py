@@ -86,7 +86,7 @@ class Comparison:
             )
         cause = shown_cause(self._causes.of_application(pair))
         change = Change.ADDED if after else Change.REMOVED
-        if pair.key.parent and pair.key.parent.kind == "Application":
+        if pair.key.is_chart or (pair.key.parent and pair.key.parent.kind == "Application"):
             return ApplicationDiff(pair.key, change, objects, cause=cause)
         outcome = (
             effects.of_new_application(pair.key) if after else effects.of_fate(self._removals.of_application(pair.key))
@@ -114,6 +114,8 @@ class Comparison:
         key, body = item.key, item.new or item.old or {}
         if item.new and pair.after:
             outcome = effects.of_addition(key, body, effects.sync_of(self._after.plan(pair.after)))
+        elif pair.key.is_chart:
+            outcome = effects.of_removal_from_chart(key, body, is_chart_left=pair.after is not None)
         else:
             assert pair.before
             is_known = effects.has_policy(pair.either)

@@ -33,9 +33,11 @@ def sync_of(plan: Plan) -> Sync:
 
 
 def has_policy(rendered: RenderedApplication) -> bool:
-    """A root that only the config describes has one that nobody has written down."""
+    """Nobody has written down that of a chart, or of a root that only the config describes."""
     node = rendered.application.node
-    return not (node.file.origin and any(node.file is root for root in rendered.environment.roots))
+    return not rendered.key.is_chart and not (
+        node.file.origin and any(node.file is root for root in rendered.environment.roots)
+    )
 
 
 def of_addition(key: ObjectKey, body: Body, sync: Sync) -> Outcome:
@@ -52,6 +54,15 @@ def of_removal(key: ObjectKey, body: Body, fate: pruning.Outcome | None) -> Outc
     outcome = of_fate(fate)
     lost = _LOST_WITH.get(key[:2], "") if outcome.effect is Effect.DELETED else ""
     return outcome._replace(sentence=outcome.sentence + lost)
+
+
+def of_removal_from_chart(key: ObjectKey, body: Body, *, is_chart_left: bool) -> Outcome:
+    if not is_chart_left:
+        return Outcome(Effect.UPDATED, "No longer rendered here. That deletes nothing from a cluster.")
+    if hooks.is_hook(annotations_of(body)):
+        return of_removal(key, body, None)
+    sentence = "The chart no longer has it, so a sync that prunes may delete it."
+    return Outcome(Effect.DELETED, sentence + _LOST_WITH.get(key[:2], ""))
 
 
 def of_fate(fate: pruning.Outcome | None) -> Outcome:

@@ -21,8 +21,8 @@ SINCE = ("--since", "HEAD^", "--repo-url", REPO_URL)
 TEMPLATE = "charts/web/templates/object.yaml"
 
 
-def changes():
-    listed = preflight("diff", "--format", "json", *SINCE).json["applications"]
+def changes(*words):
+    listed = preflight("diff", "--format", "json", *SINCE, *words).json["applications"]
     return {
         one["name"]: [field["after"] for it in one["objects"] for field in it["fields"]] or one["change"]
         for one in listed
@@ -55,7 +55,7 @@ def test_a_selector_that_changes(repository, one_api_server, version, severity):
 
 
 @pytest.mark.parametrize(("version", "severity"), [("1.1.0", "warning"), ("2.0.0", "note")])
-def test_a_claim_that_is_renamed(repository, version, severity):
+def test_a_claim_that_is_renamed(repository, one_api_server, version, severity):
     repository.commit(chart(CLAIM))
     repository.commit(chart(CLAIM.replace("-data", "-storage"), version=version))
     assert found(*SINCE) == [f"{severity} chart-loses-claim {TEMPLATE}:4"]
@@ -93,3 +93,28 @@ def test_a_chart_does_not_come_or_go_with_its_application(repository):
     repository.commit(chart(CONFIG_MAP))
     repository.commit({"app.yaml": application("path: charts/web")} | chart(CONFIG_MAP, version="1.0.1"))
     assert changes() == {"demo": "added"}
+
+
+def test_the_diff_speaks_of_charts_and_of_no_sync_policy(repository):
+    repository.commit(chart(DEPLOYMENT, SIZED, files={"templates/claim.yaml": CLAIM, "ci/old-values.yaml": ""}))
+    repository.commit({"charts/web/templates/claim.yaml": None, "charts/web/ci/old-values.yaml": None})
+    text = preflight("diff", *SINCE).out
+    assert text.startswith("1 chart render changed, 1 removed.") and "Application" not in text
+    assert "\ndeleted: 1\n" in text and "a sync that prunes may delete it" in text
+
+
+def test_a_gitops_repository_shows_an_undeployed_chart_only_if_it_is_named(repository):
+    used = chart(CONFIG_MAP, name="used") | {"app.yaml": application("path: charts/used")}
+    repository.commit(chart(DEPLOYMENT, SIZED) | used)
+    repository.commit({"charts/web/values.yaml": SIZED.replace("1Gi", "2Gi")})
+    whole = preflight("diff", "--exit-code", *SINCE)
+    assert (whole.code, "no Application deploys charts/web" in whole.out) == (0, True)
+    (named,) = preflight("diff", "charts/web", "--format", "json", *SINCE).json["applications"]
+    assert (named["kind"], named["objects"][0]["fields"][0]["cause"]["line"]) == ("Chart", 2)
+
+
+def test_an_example_of_an_application_does_not_hide_the_charts(repository):
+    example = application("repoURL: https://charts.example.com\nchart: web\ntargetRevision: 1.0.0")
+    repository.commit(chart(DEPLOYMENT, SIZED) | {"examples/app.yaml": example})
+    repository.commit({"charts/web/values.yaml": SIZED.replace("1Gi", "2Gi")})
+    assert changes("--offline") == {"web": ["2Gi"]}

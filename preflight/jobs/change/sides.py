@@ -54,8 +54,6 @@ class Sides:
         base: Settings,
         head: Settings,
         on_rendered: OnRendered | None = None,
-        *,
-        with_charts: bool = True,
     ) -> None:
         self.revision, self.touched = revision, revision.touched()
         self.head = Rendering(target, head, on_rendered)
@@ -63,8 +61,7 @@ class Sides:
         self.alters_all = (base.exclude, base.identity) != (head.exclude, head.identity)
         self._take(ALL if self.alters_all else Selection(self.touched))
         self._level(self._declared_otherwise())
-        if with_charts:
-            self._add_charts(None if self.alters_all or base.default.facts != head.default.facts else self.touched)
+        self._add_charts(None if self.alters_all or base.default.facts != head.default.facts else self.touched)
         self.affected = frozenset(self.after.applications)
         """Those that the change reaches, or that had to be rendered to find out. Rendering more does not add to it."""
 

@@ -25,7 +25,7 @@ def _application(application: ApplicationDiff) -> dict[str, Any]:
         "change": application.change,
         "reason": application.reason,
         "objects": [_object(item) for item in application.objects],
-    }
+    } | _given(kind=application.key.kind if application.key.is_chart else None)
 
 
 def _object(item: ObjectDiff) -> dict[str, Any]:

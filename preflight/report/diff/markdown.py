@@ -118,9 +118,9 @@ def _applications(entry: Entry, most: int) -> Iterator[str]:
         for environment, names in wording.by_environment(keys).items()
     ]
     if len(keys) > _MOST_OPEN_NAMES:
-        yield _details(f"In {len(keys)} Applications", lines)
+        yield _details(f"In {counted(len(keys), wording.noun(keys))}", lines)
     else:
-        yield f"In the Application{'s' * (len(keys) > 1)} {'; '.join(lines)}"
+        yield f"In the {wording.noun(keys)}{'s' * (len(keys) > 1)} {'; '.join(lines)}"
 
 
 def _block(block: Block, is_titled: bool, most_rows: int) -> str:

@@ -49,8 +49,9 @@ def _entry(entry: Entry, style: Style) -> Iterator[str]:
         yield f"  {style('-->', 'blue')} {inert(f'{wording.place(cause)}   {cause.text}')}".rstrip()
     if len(causes) > _MOST_CAUSES:
         yield f"      and {counted(len(causes) - _MOST_CAUSES, 'more line')}"
+    what = wording.noun(entry.applications)
     for environment, names in wording.by_environment(entry.applications).items():
-        lead = counted(len(names), "Application") if len(names) > 1 else "Application"
+        lead = counted(len(names), what) if len(names) > 1 else what.capitalize()
         text = f"{lead}{f' in {environment}' * bool(environment)}: {', '.join(names)}"
         yield from (inert(f"  {line}") for line in wrap(text, _WIDTH, subsequent_indent="  ", break_on_hyphens=False))
     for block in entry.blocks:

@@ -21,13 +21,18 @@ FOLDS = {
 _MOST_OBJECTS = 3
 
 
+def noun(keys: Iterable[AppKey]) -> str:
+    return "chart render" if all(key.is_chart for key in keys) else "Application"
+
+
 def headline(result: DiffResult) -> str:
     counts = result.counts
     changes = _tally(changed=counts.changed, added=counts.added, removed=counts.removed, unchecked=counts.unchecked)
     if not changes:
         return "The comparison could not finish" if result.errors else "Nothing changes in the cluster"
     number, first = changes[0]
-    return ", ".join([f"{counted(number, 'Application')} {first}", *(f"{n} {word}" for n, word in changes[1:])])
+    what = noun(application.key for application in result.applications)
+    return ", ".join([f"{counted(number, what)} {first}", *(f"{n} {word}" for n, word in changes[1:])])
 
 
 def totals(result: DiffResult) -> str:
@@ -70,7 +75,8 @@ def outcomes(block: Block) -> Iterator[str]:
             continue
         seen.add(outcome.sentence)
         applications = list(dict.fromkeys(place.application.title for place in places))
-        some = listed(applications) if len(applications) <= _MOST_OBJECTS else f"{len(applications)} Applications"
+        what = noun(place.application for place in places)
+        some = listed(applications) if len(applications) <= _MOST_OBJECTS else counted(len(applications), what)
         yield outcome.sentence if len(places) == len(block.places) else f"In {some}: {outcome.sentence}"
     if block.change is Change.CHANGED and not block.fields and block.effect is not Effect.ORPHANED:
         yield "A checksum or a version label brings this about."
