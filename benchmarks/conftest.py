@@ -13,7 +13,17 @@ import pytest
 
 from preflight.fetch.git.checkout import checkout
 from preflight.fetch.network import Network
-from tests.conftest import _own_cache, helm_on_path, kubebuilder_assets, programs_at_hand, repo_server, shared  # noqa: F401
+from tests.conftest import (  # noqa: F401
+    _own_cache,
+    api_client,
+    api_judge,
+    helm_on_path,
+    kubebuilder_assets,
+    one_api_server,
+    programs_at_hand,
+    repo_server,
+    shared,
+)
 
 MEASURE = Path(__file__).with_name("measure.py")
 

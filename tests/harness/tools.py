@@ -35,6 +35,7 @@ CONDA_FORGE = {
     "etcd": Package("etcd"),
     "kube-apiserver": Package("kubernetes-server"),
     "kubectl": Package("kubernetes-client"),
+    "ct": Package("chart-testing"),
     "act": Package("act"),
     "actionlint": Package("actionlint"),
     "python": Package("python"),
