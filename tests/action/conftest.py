@@ -7,6 +7,7 @@ import tomllib
 import pytest
 from filelock import FileLock
 
+from preflight.model.version import __version__
 from preflight.system import cache
 from tests.action.github import GitHub
 from tests.action.manual import ROOT
@@ -30,7 +31,7 @@ def release(tmp_path_factory):
     included = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"].get("force-include", ())
     names = ("action.yml", ".pre-commit-hooks.yaml", "pyproject.toml", "README.md", "LICENSE", *included)
     repository.commit({name: (ROOT / name).read_text(encoding="utf-8") for name in names})
-    repository.git("tag", "v0.1.0")
+    repository.git("tag", f"v{__version__}")
     return repository
 
 

@@ -13,6 +13,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from preflight.argocd.releases import find_release
+from preflight.model.version import __version__
 from preflight.programs.downloads import CHANNEL_VARIABLE
 from preflight.programs.needs import HELM
 from tests.action.commands import commands
@@ -62,7 +63,12 @@ def act(github, release, offline_pip, tmp_path):
         (tmp_path / "event.json").write_text(json.dumps(github.event))
         command = [program("act"), github.event_name, "--json", "--platform", "ubuntu-latest=-self-hosted"]
         command += ["--workflows", tmp_path / "workflow.yml", "--eventpath", tmp_path / "event.json"]
-        command += ["--local-repository", f"OWNER/preflight@v0.1.0={release.path}", "--secret", f"GITHUB_TOKEN={TOKEN}"]
+        command += [
+            "--local-repository",
+            f"OWNER/preflight@v{__version__}={release.path}",
+            "--secret",
+            f"GITHUB_TOKEN={TOKEN}",
+        ]
         command += ["--no-cache-server", "--container-daemon-socket", "-"]
         if cache_action:
             pinned = re.search(r"actions/cache/save(@\w+)", LOCAL_ACTION.read_text())[1]
