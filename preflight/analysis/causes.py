@@ -196,7 +196,10 @@ ADVICE: dict[Cause, tuple[str, str]] = {
         "The plugin reads every YAML and JSON file below its path as manifests, and this is none",
         "correct the file, or move it out of the folder",
     ),
-    Cause.PLUGIN_FAILS: ("The plugin's command fails", _AS_THE_ERROR_SAYS),
+    Cause.PLUGIN_FAILS: (
+        "The plugin's command fails",
+        f"{_AS_THE_ERROR_SAYS}; preflight bisect finds the line in a file",
+    ),
     Cause.METADATA_TYPE: ("metadata, labels and annotations must be maps", "write a map here, or leave the key out"),
     Cause.KIND_MISSING: ("The output has a document with no kind", "remove the stray text, or add apiVersion and kind"),
     Cause.LIST_ITEM: (

@@ -93,6 +93,7 @@ class Feature(Enum):
     ESCAPES_EVERY_COMMA = auto()
     SOURCE_HYDRATOR = auto()
     PROJECT_VARIABLE = auto()
+    PLUGINS_GET_EMPTY_VARIABLES = auto()
     LABEL_INCLUDE_TEMPLATES = auto()
     IGNORE_MISSING_COMPONENTS = auto()
     OCI_SOURCES = auto()
@@ -161,6 +162,7 @@ _SINCE: dict[Feature, Version] = {
     Feature.HELM_SKIP_FLAGS: (2, 14),
     Feature.ESCAPES_EVERY_COMMA: (2, 14),
     Feature.SOURCE_HYDRATOR: (2, 14),
+    Feature.PLUGINS_GET_EMPTY_VARIABLES: (3, 0),
     Feature.PROJECT_VARIABLE: (3, 0),
     Feature.LABEL_INCLUDE_TEMPLATES: (3, 0),
     Feature.IGNORE_MISSING_COMPONENTS: (3, 0),

@@ -13,7 +13,7 @@ from typing import Any
 
 from preflight.argocd.plugins import PLACEHOLDER, holds_placeholder
 from preflight.documents.nodes import KeyPath
-from preflight.kubernetes.bodies import get, load, walk, with_value
+from preflight.kubernetes.bodies import ABSENT, get, load, walk, with_value
 from preflight.kubernetes.questions import Answer, Cause, Effect, Fault, Manifest, Question
 
 _A_WORD = object()
@@ -61,7 +61,8 @@ def _filled(manifest: Manifest, values: Mapping[KeyPath, Any]) -> Manifest:
         if not holds_placeholder(value):
             continue
         if (chosen := values.get(path, _A_WORD)) is not _A_WORD:
-            body = with_value(body, path, chosen)
+            # Server-side apply reads a null as zero. An item stays, so that the others keep their numbers.
+            body = with_value(body, path, ABSENT if chosen is None and isinstance(path[-1], str) else chosen)
         elif len(value) <= _LONGEST_REPLACED:
             body = with_value(body, path, _with_words(value))
     return manifest._replace(json=json.dumps(body), namespace=_with_words(manifest.namespace))

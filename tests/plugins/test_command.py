@@ -8,7 +8,7 @@ import pytest
 from preflight import api
 from tests.builders import REPO_URL, Link, application, chart, config_map, write
 from tests.command import preflight
-from tests.harness.processes import is_alive
+from tests.harness.processes import is_alive, wait_for
 from tests.harness.repo_server import Cluster
 from tests.harness.tools import program
 from tests.plugins.checking import HERE, check, env, serious, verdicts, with_plugin
@@ -126,7 +126,7 @@ def test_a_failure_has_the_commands_words_and_neither_the_command_nor_the_copy(t
 
 def test_a_finding_on_a_field_that_passes_through_is_on_its_line(tmp_path):
     files = with_plugin() | {"web/map.yaml": config_map(metadata="labels:\n  version: 1.5")}
-    assert serious(check(tmp_path, files, "--plugin", "own=cat map.yaml")) == ["output-rejected web/map.yaml:6"]
+    assert serious(check(tmp_path, files, "--plugin", "own=cat map.yaml")) == ["sync-fails web/map.yaml:6"]
 
 
 @pytest.mark.parametrize(
@@ -145,10 +145,10 @@ def test_what_this_machine_lacks_is_no_verdict(tmp_path, command, gap):
 
 @pytest.mark.slow
 def test_the_time_limit_ends_all_that_it_started(tmp_path):
-    flags = ("--timeout", "0.3", "--plugin", f"own=sleep 60 & echo $! > {tmp_path}/pid; wait")
+    flags = ("--timeout", "0.3", "--plugin", f"own=sleep 600 & echo $! > {tmp_path}/pid; wait")
     [result] = check(tmp_path / "repository", WEB | with_plugin(), *flags)["applications"]
     assert result["reason"] == "the command of --plugin did not finish in 0.3 seconds and was stopped"
-    assert not is_alive(int((tmp_path / "pid").read_text()))
+    assert wait_for(lambda: not is_alive(int((tmp_path / "pid").read_text())), "the end of sleep")
 
 
 def test_the_repositorys_text_is_never_part_of_the_command(tmp_path):

@@ -6,6 +6,7 @@ import json
 import re
 from typing import Any
 
+from preflight.argocd.releases import Feature, Release
 from preflight.argocd.repo_server.helm_command import Capabilities
 from preflight.argocd.repo_server.variables import Variables, substitute
 from preflight.documents.nodes import Node, is_null
@@ -13,20 +14,20 @@ from preflight.documents.nodes import Node, is_null
 _ESCAPED_BY_GO = re.compile("[<>&\u2028\u2029]")
 
 
-def plugin_variables(plugin: Node, build: Variables, cluster: Capabilities) -> dict[str, str]:
+def plugin_variables(plugin: Node, build: Variables, cluster: Capabilities, release: Release) -> dict[str, str]:
     """Of two with one name, the last stays. An entry of `env` can use the build variables, and no other entry."""
     known = {**build, "KUBE_VERSION": cluster.kube_version, "KUBE_API_VERSIONS": ",".join(cluster.api_versions)}
-    variables = dict(known)
+    pairs = list(known.items())
     for entry in plugin.items_at("env"):
-        variables[f"ARGOCD_ENV_{entry.string_at('name')}"] = substitute(entry.string_at("value"), known)
+        pairs.append((f"ARGOCD_ENV_{entry.string_at('name')}", substitute(entry.string_at("value"), known)))
     parameters = [_parameter(node) for node in plugin.items_at("parameters")]
-    variables["ARGOCD_APP_PARAMETERS"] = _as_go_prints(parameters or None)
+    pairs.append(("ARGOCD_APP_PARAMETERS", _as_go_prints(parameters or None)))
     for parameter in parameters:
         name = f"PARAM_{_escaped(parameter['name'])}"
-        variables |= {name: parameter["string"]} if "string" in parameter else {}
-        variables |= {f"{name}_{_escaped(key)}": value for key, value in parameter.get("map", {}).items()}
-        variables |= {f"{name}_{index}": value for index, value in enumerate(parameter.get("array", ()))}
-    return variables
+        pairs += [(name, parameter["string"])] if "string" in parameter else []
+        pairs += [(f"{name}_{_escaped(key)}", value) for key, value in parameter.get("map", {}).items()]
+        pairs += [(f"{name}_{index}", value) for index, value in enumerate(parameter.get("array", ()))]
+    return {name: value for name, value in pairs if value or release.has(Feature.PLUGINS_GET_EMPTY_VARIABLES)}
 
 
 def _parameter(node: Node) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from preflight.system.processes import Finished
 
 _CANNOT_START = (126, 127)
 _NO_PROGRAM = re.compile(r"(?m)^.*(?:sh: .*: (?:command )?not found|executable file not found in \$PATH).*$")
+_HELM_IN_HELMFILE = re.compile(rb"(?s)\nSTDERR:\n(.+?)\nCOMBINED OUTPUT:")
 # The plugin's container may have the network and the logins that this machine lacks.
 _NOT_THE_REPOSITORYS_FAULT = {
     GapReason.UNREACHABLE: re.compile(r"dial tcp|no such host|TLS handshake|x509: |Could not resolve host"),
@@ -45,11 +46,18 @@ def _objects(job: Job, command: str, variables: Mapping[str, str]) -> list[nodes
         own = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
         own |= {"TMPDIR": str(scratch), "KUBECONFIG": str(scratch / "no-kubeconfig")}
         done = job.tools.run_command(command, copy / job.source.folder, own | dict(variables))
-    said = done.stderr.replace(bytes(copy) + b"/", b"").replace(bytes(copy), b".").replace(bytes(scratch), b"<tmp>")
-    _require_success(done._replace(stderr=said), at)
+    _require_success(done._replace(stderr=_cleaned(done.stderr, scratch, copy)), at)
     paths = (path for path in tree.walk(job.source.folder) if path.endswith((".yaml", ".yml", ".json")))
     inputs = list(filter(None, map(tree.read_if_possible, paths)))
     return job.decode(KustomizeOutput(done.stdout, at.location(), inputs).file)
+
+
+def _cleaned(stderr: bytes, scratch: Path, copy: Path) -> bytes:
+    """The same on every run. Of helmfile's account of a run of Helm, only what Helm said."""
+    said = stderr.replace(bytes(copy) + b"/", b"").replace(bytes(copy), b".")
+    said = re.sub(re.escape(bytes(scratch)) + rb"[\w./-]*", b"<tmp>", said)
+    inner = _HELM_IN_HELMFILE.search(said)
+    return re.sub(rb"(?m)^  ", b"", inner[1]) if inner else said
 
 
 def _require_success(done: Finished, at: nodes.Node) -> None:

@@ -25,7 +25,7 @@ def as_helm_source(spec: Node, variables: Mapping[str, str]) -> Node:
     options: dict[str, Entry] = {}
     for entry in plugin.value.items_at("env"):
         name, written = entry.string_at("name"), entry.get("value") or entry
-        text, at = variables[f"ARGOCD_ENV_{name}"], _not_editable(written)
+        text, at = variables.get(f"ARGOCD_ENV_{name}", ""), _not_editable(written)
         if name.upper() == "HELM_VALUES":
             options["values"] = Entry(at, written if text == written.string_at() else node_from(text, at))
         elif name.upper() == "HELM_ARGS":

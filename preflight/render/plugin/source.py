@@ -63,7 +63,7 @@ def _variables(job: Job) -> dict[str, str]:
     spec, environment = job.source.spec, job.environment
     given = Capabilities(environment.kube_version, environment.api_versions)
     cluster = capabilities(job.application, spec, "plugin", given, environment.release)
-    return plugin_variables(field(spec, "plugin"), job.variables, cluster)
+    return plugin_variables(field(spec, "plugin"), job.variables, cluster, environment.release)
 
 
 def _plan_manifests(job: Job) -> Plan:

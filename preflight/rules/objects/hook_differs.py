@@ -10,6 +10,7 @@ from preflight.analysis.helm_source import key_location
 from preflight.analysis.subject import Subject
 from preflight.argocd.controller import hooks
 from preflight.argocd.controller.hooks import ARGOCD_HOOK, HELM_HOOK
+from preflight.argocd.plugins import holds_placeholder
 from preflight.documents.nodes import Mapping
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import closest
@@ -26,6 +27,8 @@ def check(rendered: Subject) -> Iterator[Finding]:
         helm = rendered.helm_of(source)
         for item in source.objects:
             for severity, annotation, message, fix in (*_hook(rendered, item), *_wave(item)):
+                if source.has_placeholders and holds_placeholder(item.string_at("metadata", "annotations", annotation)):
+                    continue
                 at = key_location(item, ("metadata", "annotations", annotation))
                 is_upstream = helm.is_upstream(at.file) if helm else not source.is_local
                 finding = Finding(
