@@ -126,6 +126,7 @@ class Feature(Enum):
     APPLICATION_KEEPS_OBJECTS = auto()
     SERVER_SIDE_DIFF = auto()
     AUTOMATED_KEEPS_FALSE = auto()
+    COMPARES_PRESERVE_UNKNOWN_FIELDS = auto()
 
 
 _SINCE: dict[Feature, Version] = {
@@ -196,6 +197,7 @@ _SINCE: dict[Feature, Version] = {
     Feature.APPLICATION_KEEPS_OBJECTS: (3, 4),
     Feature.SERVER_SIDE_DIFF: (2, 10),
     Feature.AUTOMATED_KEEPS_FALSE: (3, 4),
+    Feature.COMPARES_PRESERVE_UNKNOWN_FIELDS: (3, 0),
 }
 _BACKPORTED: dict[Feature, list[Version]] = {
     Feature.CLEARS_INSTALLATION_ID: [(2, 11, 12)],

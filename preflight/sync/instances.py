@@ -26,7 +26,8 @@ from preflight.snapshot.applications import RenderedApplication
 from preflight.snapshot.environment import Environment
 from preflight.snapshot.snapshot import Snapshot
 from preflight.sync.clusters import BUILT_IN_NAMESPACES, LOCAL, Cluster, Registry, is_known
-from preflight.sync.plans import Definition, Plan, definition_in, plan_for
+from preflight.sync.operators import config_maps_of
+from preflight.sync.plans import Definition, Plan, definition_in, is_made_up, plan_for
 from preflight.sync.settings import ArgoSettings
 from preflight.sync.setup import PARAMETERS, SETTINGS, Piece, committed_pieces, piece_of, rendered_pieces
 
@@ -38,13 +39,19 @@ class Instance:
         rendered = [piece for one in applications for piece in rendered_pieces(one)]
         self._pieces = [*rendered, *committed, *map(piece_of, environment.cluster_secrets)]
         self.registry = Registry(piece for piece in self._pieces if piece.secret_type == "cluster")
-        config_maps = (piece for piece in self._pieces if piece.kind == "ConfigMap")
-        self.settings = ArgoSettings(
-            self.release, _deployed_first(piece for piece in config_maps if piece.name in (SETTINGS, PARAMETERS))
-        )
+        self._roots = [one for one in applications if not (one.application.parent or is_made_up(one.application))]
+        self._for_operator = _deployed_first(piece for piece in self._pieces if piece.is_for_operator)
+        self.settings = ArgoSettings(self.release, self._config_maps())
         self.clusters = list(self._clusters(applications))
         self._cluster_of = {plan.key: cluster for cluster in self.clusters for plan in cluster.plans}
         self.plans = {plan.key: plan for cluster in self.clusters for plan in cluster.plans}
+
+    def _config_maps(self) -> list[Piece]:
+        """An operator may run further Argo CDs for tenants, each in a namespace of its own."""
+        named = (piece for piece in self._pieces if piece.kind == "ConfigMap" and piece.name in (SETTINGS, PARAMETERS))
+        homes = self._likely_homes
+        own = (piece for piece in self._for_operator if not homes or piece.namespace in ("", *homes))
+        return _deployed_first(named) or [one for piece in own for one in config_maps_of(piece)]
 
     def cluster_of(self, key: AppKey) -> Cluster:
         return self._cluster_of[key]
@@ -85,10 +92,15 @@ class Instance:
 
     @cached_property
     def own_namespaces(self) -> set[str]:
-        """Where Argo CD is installed. If its settings do not say, where its projects and its roots are."""
+        """Where an Argo CD is installed. Empty if the repository does not show where this one is."""
+        own = self.settings.namespaces or self._likely_homes
+        return own and own | {piece.namespace for piece in self._for_operator} - {""}
+
+    @cached_property
+    def _likely_homes(self) -> set[str]:
+        """Where the projects and the roots are."""
         projects = (piece.namespace for pieces in self.projects.values() for piece in pieces)
-        roots = (plan.key.namespace for plan in self.plans.values() if not (plan.application.parent or plan.is_made_up))
-        return self.settings.namespaces or {*projects, *roots} - {""}
+        return {*projects, *(root.key.namespace for root in self._roots)} - {""}
 
     def has_namespace(self, cluster: Cluster, name: str) -> bool:
         """Whether the repository shows that the namespace is there."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from preflight.argocd.application import Application
 from preflight.argocd.controller import hooks
-from preflight.argocd.controller.bodies import Annotations, annotations_of, text_at
+from preflight.argocd.controller.bodies import Annotations, annotations_of, text_at, value_at
 from preflight.argocd.controller.differences import IgnoreRule, ignore_rule
 from preflight.argocd.controller.policy import SyncPolicy, sync_policy
 from preflight.argocd.controller.tasks import CRD, GroupKind, Task, ordered_tasks, phases
@@ -20,6 +21,7 @@ from preflight.snapshot.applications import RenderedApplication
 from preflight.snapshot.resources import Resource
 
 _READ_ANNOTATIONS = ("argocd.argoproj.io/", "helm.sh/hook", "helm.sh/resource-policy")
+_CLAIM_NAME = re.compile(r'"claimName": ?"([^"]*)"')
 _BUILT_IN_GROUPS = """admissionregistration.k8s.io apiextensions.k8s.io apiregistration.k8s.io apps
     authentication.k8s.io authorization.k8s.io autoscaling batch certificates.k8s.io coordination.k8s.io
     discovery.k8s.io events.k8s.io extensions flowcontrol.apiserver.k8s.io internal.apiserver.k8s.io networking.k8s.io
@@ -74,8 +76,7 @@ class Plan:
 
     @property
     def is_made_up(self) -> bool:
-        """Whether it stands for a `root` of the config, whose real policy and project are not known."""
-        return self.application.parent is None and self.application.node.file.origin is not None
+        return is_made_up(self.application)
 
     @cached_property
     def applied(self) -> list[Target]:
@@ -102,6 +103,22 @@ class Plan:
     def ignore_rules(self) -> tuple[IgnoreRule, ...]:
         own = self.rendered.application.node.items_at("spec", "ignoreDifferences")
         return *map(ignore_rule, own), *self.shared_ignore_rules
+
+    def only_resizes(self, target: Target) -> bool:
+        """Whether it is a claim with nothing but a size, which no workload here mounts: one that an operator made."""
+        if target.key[:2] != ("", "PersistentVolumeClaim"):
+            return False
+        spec = value_at(target.resource.body, "spec")
+        return isinstance(spec, dict) and list(spec) == ["resources"] and target.key.name not in self._mounted
+
+    @cached_property
+    def _mounted(self) -> set[str]:
+        return {name for one in self.targets.values() for name in _CLAIM_NAME.findall(one.resource.json)}
+
+
+def is_made_up(application: Application) -> bool:
+    """Whether it stands for a `root` of the config, whose real policy and project are not known."""
+    return application.parent is None and application.node.file.origin is not None
 
 
 def definition_in(resource: Resource, known: dict[str, Definition]) -> Definition | None:

@@ -9,6 +9,7 @@ from functools import cached_property
 from preflight.argocd.controller.bodies import value_at
 from preflight.argocd.controller.differences import IgnoreRule, ignore_rule
 from preflight.argocd.controller.exclusions import Exclusions, kind_filters, stock_exclusions
+from preflight.argocd.controller.tasks import CRD
 from preflight.argocd.releases import Feature, Release
 from preflight.documents.nodes import Node
 from preflight.documents.stream import readable_documents
@@ -16,6 +17,7 @@ from preflight.model.files import SourceFile
 from preflight.sync.setup import PARAMETERS, SETTINGS, Piece, setting
 
 _CUSTOMIZATIONS = "resource.customizations"
+_PRESERVE_UNKNOWN_FIELDS = IgnoreRule(*CRD, "", "", ("/spec/preserveUnknownFields",), (), ())
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class ArgoSettings:
 
     @cached_property
     def ignore_rules(self) -> tuple[IgnoreRule, ...]:
-        return tuple(
+        stock = () if self.release.has(Feature.COMPARES_PRESERVE_UNKNOWN_FIELDS) else (_PRESERVE_UNKNOWN_FIELDS,)
+        return stock + tuple(
             ignore_rule(entry)._replace(group=group, kind=kind)
             for group, kind, text in self._customizations("ignoreDifferences", "ignoreDifferences")
             for entry in _documents(text)

@@ -6,12 +6,13 @@ import base64
 import contextlib
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from preflight.argocd.controller.bodies import Body, text_at, value_at
 from preflight.argocd.controller.cluster_secrets import CLUSTER_SECRET_LABEL
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside, joined
 from preflight.discover import search
 from preflight.documents.embedded import embedded_file
 from preflight.documents.errors import DecodeError
@@ -25,9 +26,8 @@ from preflight.snapshot.resources import Resource
 SETTINGS, PARAMETERS = "argocd-cm", "argocd-cmd-params-cm"
 _IN_CHART = {"cm": SETTINGS, "params": PARAMETERS}
 _WORDS = (b"AppProject", b"argocd-cm", CLUSTER_SECRET_LABEL.encode(), b"\0")  # UTF-16 has zero bytes.
-_NAMESPACE = re.compile(rb"""kind["']?: *["']?Namespace\b""")
+_KIND = re.compile(rb"""kind["']?: *["']?(?:Namespace|ArgoCD)\b""")
 _CHART_VALUES = re.compile(rb"""\n +["']?(?:cm|params)["']?:""")
-_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 
 class Piece(NamedTuple):
@@ -50,6 +50,10 @@ class Piece(NamedTuple):
         return text_at(self.body, "metadata", "name")
 
     @property
+    def is_for_operator(self) -> bool:
+        return self.kind == "ArgoCD" and text_at(self.body, "apiVersion").startswith("argoproj.io/")
+
+    @property
     def secret_type(self) -> str:
         """Also for an object from which an operator makes such a Secret."""
         places = ((), ("spec", "template"), ("spec", "target", "template"))
@@ -69,7 +73,7 @@ class Piece(NamedTuple):
 
 
 def piece_of(node: Node, may_be_partial: bool = False) -> Piece:
-    return Piece(node.plain(), node.string_at("metadata", "namespace"), lambda: node, None, may_be_partial)
+    return Piece(node.plain(), node.string_at("metadata", "namespace"), partial(_same, node), None, may_be_partial)
 
 
 def rendered_pieces(rendered: RenderedApplication) -> Iterator[Piece]:
@@ -84,15 +88,19 @@ def committed_pieces(tree: Tree, excluded: search.Excluded) -> Iterator[tuple[st
     """With the path of each one's file. Namespaces are among them, since those are often applied by hand."""
     for path in search.files_where(tree, may_set_up_argocd, excluded):
         if file := tree.read_if_possible(path):
-            beside = (posixpath.join(posixpath.dirname(path), name) for name in _KUSTOMIZATIONS)
+            beside = (posixpath.join(posixpath.dirname(path), name) for name in KUSTOMIZATION_NAMES)
             is_kustomized = any(map(tree.is_file, beside))
             for node in _documents_with_a_sign(file):
-                found = [piece_of(node, is_kustomized)] if node.string_at("kind") else _in_values(node)
+                found: Iterable[Piece] = _in_values(node)
+                if posixpath.basename(path) in KUSTOMIZATION_NAMES:
+                    found = _generated(tree, posixpath.dirname(path), node)
+                elif node.string_at("kind"):
+                    found = [piece_of(node, is_kustomized)]
                 yield from ((path, piece) for piece in found)
 
 
 def may_set_up_argocd(data: bytes) -> bool:
-    if any(word in data for word in _WORDS) or (b"Namespace" in data and _NAMESPACE.search(data)):
+    if any(word in data for word in _WORDS) or ((b"Namespace" in data or b"ArgoCD" in data) and _KIND.search(data)):
         return True
     return b"configs:" in data and _CHART_VALUES.search(data) is not None
 
@@ -101,7 +109,9 @@ def sets_up_argocd(resource: Resource) -> bool:
     group, kind, _, name = resource.key
     if kind.endswith("Secret"):
         return CLUSTER_SECRET_LABEL in resource.json
-    return (group, kind) == ("argoproj.io", "AppProject") or (kind == "ConfigMap" and name in _IN_CHART.values())
+    if group == "argoproj.io":
+        return kind in ("AppProject", "ArgoCD")
+    return kind == "ConfigMap" and name in _IN_CHART.values()
 
 
 def _documents_with_a_sign(file: SourceFile) -> Iterator[Node]:
@@ -129,12 +139,37 @@ def _in_values(values: Node) -> Iterator[Piece]:
     for top in (values, *(child for _, child in values.children())):
         for key, name in _IN_CHART.items():
             if isinstance(data := top.get("configs", key), Mapping):
-                yield _as_config_map(name, data)
+                yield as_config_map(name, data.plain(), partial(_same, data))
 
 
-def _as_config_map(name: str, data: Node) -> Piece:
-    body = {"kind": "ConfigMap", "metadata": {"name": name}, "data": data.plain()}
-    return Piece(body, "", lambda: data, may_be_partial=True)
+def _generated(tree: Tree, folder: str, kustomization: Node) -> Iterator[Piece]:
+    """By `configMapGenerator`. It often stands over a remote base, which need not be at hand."""
+
+    def text_of(target: str) -> str:
+        path = joined(folder, target)
+        file = tree.read_if_possible(path) if not is_outside(path) and tree.is_file(path) else None
+        return file.text if file else ""
+
+    for entry in kustomization.items_at("configMapGenerator"):
+        if (name := entry.string_at("name")) in _IN_CHART.values():
+            literals, envs, files = (
+                [item.string_at() for item in entry.items_at(field)] for field in ("literals", "envs", "files")
+            )
+            lines = (line.strip() for target in envs for line in text_of(target).splitlines())
+            data = {key: text for key, _, text in (line.partition("=") for line in lines)}
+            data |= {key: text.strip("\"'") for key, _, text in (one.partition("=") for one in literals)}
+            for key, _, target in (one.rpartition("=") for one in files):
+                data[key or posixpath.basename(target)] = text_of(target)
+            piece = as_config_map(name, data, partial(_same, entry))
+            yield piece._replace(may_be_partial=entry.string_at("behavior") == "merge")
+
+
+def as_config_map(name: str, data: object, node: Callable[[], Node]) -> Piece:
+    return Piece({"kind": "ConfigMap", "metadata": {"name": name}, "data": data}, "", node, may_be_partial=True)
+
+
+def _same(node: Node) -> Node:
+    return node
 
 
 def setting(piece: Piece, name: str) -> str | None:

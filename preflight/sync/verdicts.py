@@ -114,7 +114,7 @@ def _may_be_partial(plan: Plan, asked: Asked, required: int) -> bool:
     if method.replace or asked.target.is_hook:
         return False
     is_shell = required > 1 and (method.server_side or asked.target.key.namespace == "kube-system")
-    return is_shell or (method.server_side and not method.validate)
+    return is_shell or plan.only_resizes(asked.target) or (method.server_side and not method.validate)
 
 
 def _is_ignored(plan: Plan, target: Target, fault: Fault) -> bool | None:

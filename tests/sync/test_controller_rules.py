@@ -1,5 +1,7 @@
 """The rules that model the controller, each beside the cases in which it must say nothing."""
 
+from functools import partial
+
 import pytest
 
 from tests.builders import REPO_URL
@@ -28,6 +30,10 @@ def case(name, rule, severity, *documents, web="", fix="", release="3.4", stops=
     """`documents` are committed at the top, and `web` is deployed. `stops` is whether a sync then fails."""
     files = {"app.yaml": "".join(documents), "web/more.yaml": web, **{f"{k}/all.yaml": v for k, v in files.items()}}
     CASES.append(pytest.param(rule, severity, files, fix, release, stops, id=f"{rule}: {name}"))
+
+
+def operated(*spec, namespace="argocd"):
+    return argo("ArgoCD", "gitops", *spec, namespace=namespace)
 
 
 def crd(kind, scope="Namespaced"):
@@ -90,7 +96,30 @@ case("others are registered", rule, "warning", app(cluster="name: core #<"), EDG
 case("one is sealed", rule, "note", app(cluster="name: core #<"), EDGE, secret("cluster", ""), stops=False)
 case("a final slash", rule, None, app(cluster="server: https://edge.example.com/"), EDGE)
 
+rule = "project-forbids"
+ssh = ["repoURL: git@git.example.com:team/deploy.git #<"]
+case("another form", rule, "error", app(**team, source=ssh), project(repos=f"[{REPO_URL}]"), fix="as the project does")
+narrow = project("team", "namespaceResourceWhitelist: [{group: '', kind: Secret}]")
+wide = project("shared", "namespaceResourceWhitelist: [{group: '', kind: ConfigMap}]")
+joins = "[{projectName: shared, labelSelector: {}}]"
+for_operator = operated(f"extraConfig: {{globalProjects: '{joins}'}}")
+case("a global project of the operator", rule, None, app(**team), narrow, wide, for_operator)
+
+rule = "cluster-unknown"
+far = {name: app(name, cluster="name: far" + " #<" * (name == "a")) for name in "abc"}
+case("several files agree", rule, "note", EDGE, **far, stops=False)
+
 rule = "application-not-watched"
+case(
+    "listed for the operator",
+    rule,
+    None,
+    app(),
+    app("b", namespace="team-a", to="b"),
+    operated("sourceNamespaces: [team-a]"),
+)
+tenants = app("root", path="apps"), operated("ha: {}", namespace="tenant")
+case("a tenant's Argo CD", rule, "note", *tenants, apps=app(namespace="tenant") + app("b", namespace="gitops #<"))
 watching = settings("application.namespaces: team-*", name="argocd-cmd-params-cm")
 case("not listed", rule, "warning", app(namespace="shop #<"), watching)
 case("listed", rule, None, app(namespace="team-a"), watching)
@@ -106,6 +135,7 @@ case("none at all", rule, "error", app(to="''").replace("destination:", "destina
 case("git makes none", rule, "note", app(to="shop #<"), stops=False)
 other = app("other", CREATES, to="billing", path="other")
 case("git makes the others", rule, "warning", app(to="shop #<"), other, other=ROLE, stops=True)
+case("the platform makes it", rule, "note", app(to="openshift-config #<"), other, other=ROLE, stops=False)
 case("another Application makes it", rule, None, app(to="billing"), other, other=ROLE)
 elsewhere = app("other", CREATES, cluster="name: edge", to="billing", path="other")
 case("it is made in another cluster", rule, "note", app(to="billing #<"), elsewhere, other=ROLE)
@@ -120,6 +150,7 @@ case("no CRD in sight", rule, None, app(), web=feed)
 
 rule = "sync-option-ignored"
 case("in the wrong place", rule, "warning", app("shop", *options("Force=true #<")), fix="annotation", stops=False)
+case("of automated", rule, "warning", app("shop", *options("SelfHeal=true #<")), fix="set selfHeal under")
 case("too new", rule, "warning", app("shop", *options("Prune=false #<")), release="3.3")
 case("capitals", rule, "warning", app("shop", *options("ServerSideApply=True #<")), fix="write ServerSideApply=true")
 case("defaults", rule, None, app("shop", *options("Validate=true", "CreateNamespace=false", "ServerSideApply=false")))
@@ -140,6 +171,16 @@ case(
     app(),
     web=workload("web", "volumes: [{name: a, secret: {secretName: keys}}]") + LATE_SECRET,
 )
+early = workload(container=reads, kind="Job", annotations="hook: PreSync")
+external = partial(manifest, "ExternalSecret", api="external-secrets.io/v1")
+made = external("vault", "spec: {target: {name: keys}}")
+case("an operator makes it", rule, "warning", app(), web=early[:-1] + " #<\n" + made, fix="ExternalSecret/vault")
+case("it makes another", rule, None, app(), web=early + external("keys", "spec: {target: {name: other}}"))
+case("it only adds to it", rule, None, app(), web=early + external("keys", "spec: {target: {creationPolicy: Merge}}"))
+volumes = "volumes: [{name: a, persistentVolumeClaim: {claimName: data}}] #<"
+mounts = workload("job", volumes, kind="Job", container="volumeMounts: [{name: a}]", annotations="hook: PreSync")
+claim = manifest("PersistentVolumeClaim", "data")
+case("a claim must not become a hook", rule, "warning", app(), web=mounts + claim, fix="make Job/job a Sync hook")
 case("no replicas", rule, None, app(), web=workload(container=reads, spec=["replicas: 0"]) + LATE_SECRET)
 
 rule = "service-account-missing"
@@ -153,6 +194,8 @@ rule = "kind-excluded"
 case("the stock list", rule, "warning", app(), web=MARKED_SLICE, stops=False)
 case("before 3.0", rule, None, app(), web=SLICE, release="2.14")
 case("a list of one's own", rule, None, app(), settings("resource.exclusions: '[{kinds: [Feed]}]'"), web=SLICE)
+case("the operator's list", rule, None, app(), operated("resourceExclusions: '[{kinds: [Feed]}]'"), web=SLICE)
+case("the operator's default", rule, "warning", app(), operated("ha: {}"), web=MARKED_SLICE)
 case("inclusions", rule, "warning", app(), settings("resource.inclusions: '[{kinds: [ConfigMap]}]'"), web=MARKED_ROLE)
 
 rule = "object-shared"
@@ -201,6 +244,9 @@ case("only hidden", rule, "warning", app("shop", IGNORES_REPLICAS), web=scaled.r
 case("respected", rule, None, app("shop", IGNORES_REPLICAS, RESPECTS), web=scaled)
 shared = settings("resource.customizations.ignoreDifferences.all: 'managedFieldsManagers: [kube-controller-manager]'")
 case("by manager in argocd-cm", rule, None, app("shop", RESPECTS), shared, web=scaled)
+ignored = "{group: apps, kind: Deployment, customization: {jsonPointers: [/spec/replicas]}}"
+shared = operated(f"resourceIgnoreDifferences: {{resourceIdentifiers: [{ignored}]}}")
+case("for the operator", rule, None, app("shop", RESPECTS), shared, web=scaled)
 case("pinned", rule, None, app(), web=scaled.replace("maxReplicas: 5", "maxReplicas: 2"))
 case("left out", rule, None, app(), web=workload() + SCALER)
 
@@ -240,6 +286,28 @@ def test_a_rule(rule, severity, files, fix, release, stops, tmp_path):
         assert any(one["sync"] == "fails" for one in result["applications"]) == stops
 
 
+@pytest.mark.parametrize(
+    ("entry", "is_joined"),
+    [
+        ("files: [settings/globalProjects]", True),
+        ("files: [globalProjects=settings/globalProjects]", True),
+        ("envs: [settings/env]", True),
+        (f"literals: ['globalProjects=\"{joins}\"']", True),
+        ("files: [other=settings/globalProjects, ../../outside, missing]", False),
+    ],
+)
+def test_settings_from_a_generator(entry, is_joined, tmp_path):
+    files = {
+        "app.yaml": app(**team) + narrow + wide,
+        "argocd/kustomization.yaml": f"configMapGenerator:\n  - name: argocd-cm\n    {entry}\n",
+        "argocd/settings/globalProjects": joins,
+        "argocd/settings/env": f"# Café\r\nglobalProjects={joins}\r\n",
+        "web/settings.yaml": manifest("ConfigMap" + " #<" * (not is_joined), "settings"),
+    }
+    findings, _ = judge(tmp_path, files, "project-forbids")
+    assert len(findings) == (not is_joined)
+
+
 @pytest.mark.parametrize("junk", ["null", "3", "[[1], {a: 2}]", "{a: [b]}", "'['"])
 def test_settings_of_the_wrong_type_give_no_traceback(junk, tmp_path):
     lists = ("clusterResourceWhitelist", "namespaceResourceBlacklist", "sourceNamespaces")
@@ -247,6 +315,8 @@ def test_settings_of_the_wrong_type_give_no_traceback(junk, tmp_path):
     files = {
         "app.yaml": app(project="team") + project("team", *(f"{name}: {junk}" for name in lists), repos=junk),
         "setup.yaml": settings(*(f'{name}: "{junk}"' for name in names)) + argo("AppProject", junk, f"a: {junk}"),
+        "operator.yaml": operated(*(f"{name}: {junk}" for name in ("resourceIgnoreDifferences", "extraConfig"))),
+        "argocd/kustomization.yaml": f"configMapGenerator: [{junk}, {{name: argocd-cm, files: {junk}, envs: {junk}}}]",
         "web/odd.yaml": manifest("Deployment", "web", f"spec: {junk}", api="apps/v1")
         + manifest("HorizontalPodAutoscaler", "web", f"spec: {junk}", api="autoscaling/v2"),
     }

@@ -5,7 +5,7 @@ import pytest
 from tests.builders import FINALIZER, PRUNES, REPO_URL
 from tests.command import preflight
 from tests.servers.content import GitRepository
-from tests.sync.repositories import WEB, annotated, app, argo, check, manifest
+from tests.sync.repositories import WEB, annotated, app, argo, check, manifest, project, secret, workload
 
 CLAIM = manifest("PersistentVolumeClaim", "data")
 ROOT = {"root.yaml": app("root", PRUNES, path="apps"), "apps/keep.yaml": manifest("ConfigMap", "keep")}
@@ -197,3 +197,29 @@ def test_a_file_that_is_moved_out_of_its_parents_folder(change):
     files = children("shop")
     after = {"apps/shop.yaml": None, "retired/shop.yaml": files["apps/shop.yaml"]}
     assert [one["rule"] for one in change(ROOT | files, after)] == ["application-deleted"]
+
+
+def test_what_the_base_made_is_still_there(change, tmp_path):
+    keys, creates = manifest("Secret", "keys"), "syncPolicy: {syncOptions: [CreateNamespace=true]}"
+    hook = workload(kind="Job", container="envFrom: [{secretRef: {name: keys}}]", annotations="hook: PreSync")
+    other = {"other.yaml": app("other", creates, to="billing", path="other"), "other/keys.yaml": keys}
+    before = other | {"app.yaml": app("shop", creates, to="shop"), "web/keys.yaml": keys}
+    findings = change(before, {"app.yaml": app(to="shop"), "web/hook.yaml": hook})
+    messages = {one["rule"]: one["message"] for one in findings}
+    assert "The cluster keeps it" in messages["namespace-missing"]
+    assert "This cluster has it already" in messages["sync-waits-forever"]
+    assert "fails" not in {one["sync"] for one in check(tmp_path, "--since", "HEAD~")["applications"]}
+
+
+@pytest.mark.parametrize(
+    ("rule", "path", "text"),
+    [
+        ("project-unknown", "setup.yaml", project()),
+        ("cluster-unknown", "setup.yaml", secret("cluster", "name: edge, server: 'https://edge.example.com'")),
+        ("service-account-missing", "web/account.yaml", manifest("ServiceAccount", "runner")),
+    ],
+)
+def test_removing_the_last_of_its_kind_while_it_is_in_use(rule, path, text, change):
+    before = {"app.yaml": app(project="team", cluster="name: edge"), path: text}
+    before["web/web.yaml"] = workload("web", "serviceAccountName: runner")
+    assert [(one["severity"], one["rule"]) for one in change(before, {path: None})] == [("warning", rule)]

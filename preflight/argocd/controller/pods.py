@@ -27,6 +27,14 @@ _IN_CONTAINER: dict[str, list[_Reference]] = {
     "env": [("Secret", ("valueFrom", "secretKeyRef", "name")), ("ConfigMap", ("valueFrom", "configMapKeyRef", "name"))],
     "envFrom": [("Secret", ("secretRef", "name")), ("ConfigMap", ("configMapRef", "name"))],
 }
+# The kinds from which an operator makes a Secret, and where each may give that Secret a name other than its own.
+_SECRET_MAKERS = {
+    ("external-secrets.io", "ExternalSecret"): ("spec", "target", "name"),
+    ("bitnami.com", "SealedSecret"): (),
+    ("cert-manager.io", "Certificate"): ("spec", "secretName"),
+    ("onepassword.com", "OnePasswordItem"): (),
+    ("ricoberger.de", "VaultSecret"): (),
+}
 
 
 class Need(NamedTuple):
@@ -38,6 +46,17 @@ class Need(NamedTuple):
 def is_awaited(key: ObjectKey) -> bool:
     """A CronJob is not: it is healthy before any Pod runs."""
     return key[:2] in _AWAITED
+
+
+def makes_secret(key: ObjectKey) -> bool:
+    return key[:2] in _SECRET_MAKERS
+
+
+def secret_of(key: ObjectKey, body: Body) -> ObjectKey | None:
+    """None for an object that only adds to a Secret."""
+    if text_at(body, "spec", "target", "creationPolicy") in ("Merge", "None"):
+        return None
+    return ObjectKey("", "Secret", key.namespace, text_at(body, *_SECRET_MAKERS[key[:2]]) or key.name)
 
 
 def needs(key: ObjectKey, body: Body) -> Iterator[Need]:

@@ -9,6 +9,8 @@ from preflight.argocd.releases import Feature
 from preflight.model.findings import Finding, Severity
 from preflight.sync.clusters import LOCAL, Registry, is_known
 
+_SEVERAL = 3
+
 
 def check(subject: SyncSubject) -> Iterator[Finding]:
     registry = subject.instance.registry
@@ -24,12 +26,24 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
     elif advice := _advice(registry, field, text):
         severity, fix = Severity.WARNING, advice
     else:
-        severity = by_evidence(registry.is_whole and subject.instance.is_at_home(subject.plan.application))
+        keeps_clusters = registry.is_whole and subject.instance.is_at_home(subject.plan.application)
+        was_known = subject.earlier is not None and None not in subject.earlier.registry.resolve(subject.node)
+        severity = by_evidence(was_known or (keeps_clusters and not _is_in_common_use(subject)))
         fix = "register the cluster, or give preflight its Secret with cluster-secrets in .preflight.toml"
     if severity is not Severity.NOTE or subject.cluster.plans[0] is subject.plan:
         error = _error(subject, field, text)
         finding = subject.finding(severity, message, error=error, fix=fix, about=text, stops_sync=True)
         yield subject.at_declared(finding, ("spec", "destination", field))
+
+
+def _is_in_common_use(subject: SyncSubject) -> bool:
+    """What several files agree on is no slip. That cluster was registered otherwise, as by `argocd cluster add`."""
+    files = set()
+    for plan in subject.cluster.plans:
+        files.add((plan.application.generated_by or plan.application.node).location().path)
+        if len(files) == _SEVERAL:
+            return True
+    return False
 
 
 def _advice(registry: Registry, field: str, text: str) -> str | None:

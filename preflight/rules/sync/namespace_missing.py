@@ -10,6 +10,9 @@ from preflight.argocd.controller.policy import meant_option
 from preflight.model.findings import Finding, Severity
 from preflight.sync.plans import ARGO_KINDS, Target
 
+_OF_PLATFORMS = ("openshift", "gke-", "gmp-")
+"""How the namespaces start that a cluster of some vendor comes with."""
+
 
 def check(subject: SyncSubject) -> Iterator[Finding]:
     plan = subject.plan
@@ -42,7 +45,9 @@ def _nowhere(subject: SyncSubject, target: Target) -> Finding:
 def _not_created(subject: SyncSubject, name: str, target: Target) -> Iterator[Finding]:
     plan, cluster = subject.plan, subject.cluster
     similar = cluster.similar_namespaces.of(name)
-    severity = by_evidence(bool(similar) or (cluster.is_whole and cluster.makes_its_namespaces))
+    is_left_to_git = cluster.is_whole and cluster.makes_its_namespaces and not name.startswith(_OF_PLATFORMS)
+    severity, is_there = by_evidence(bool(similar) or is_left_to_git), subject.was_created(name)
+    effect = "The cluster keeps it, and in a new one" if is_there else "Unless the cluster has it,"
     if severity is Severity.NOTE and (cluster.namespace_users[name] is not plan or target.key[:2] in ARGO_KINDS):
         return
     is_destination = name == plan.namespace
@@ -54,11 +59,11 @@ def _not_created(subject: SyncSubject, name: str, target: Target) -> Iterator[Fi
         fix = "commit the Namespace, or use the destination's: CreateNamespace makes only that one"
     finding = subject.finding(
         severity,
-        f"Nothing in the repository creates the namespace {name}. Unless the cluster has it, the sync fails",
+        f"Nothing in the repository creates the namespace {name}. {effect} the sync fails",
         error=f'namespaces "{name}" not found',
         fix=fix,
         about=name,
-        stops_sync=True,
+        stops_sync=not is_there,
     )
     if is_destination:
         yield subject.at_declared(finding, ("spec", "destination", "namespace"))

@@ -14,6 +14,7 @@ from preflight.argocd.controller.tasks import NAMESPACE
 from preflight.argocd.globs.dialects import gobwas_match
 from preflight.argocd.releases import Feature
 from preflight.documents.nodes import KeyPath
+from preflight.fetch.urls import normalise
 from preflight.model.findings import Finding, Severity
 from preflight.model.keys import ObjectKey
 from preflight.model.words import listed
@@ -52,6 +53,8 @@ class _Judge:
             patterns = texts_at(self.versions[0].spec, "sourceRepos")
             shallow = next((one for one in patterns if gobwas_match(normal_url(one), normal_url(url))), None)
             fix = f"in {shallow}, write ** for *, which stops at a slash" if shallow else "add it to sourceRepos"
+            if twin := next((one for one in patterns if normalise(one) == normalise(url)), None):
+                fix = f"write {twin}, as the project does, or add this form of the URL to its sourceRepos"
             error = f"application repo {url} is not permitted in project '{self.project.name}'"
             finding = self._refusal("this repository", "sourceRepos", error, fix, normal_url(url))
             yield self.subject.at_declared(finding, (*self._source_path(index), "repoURL"))

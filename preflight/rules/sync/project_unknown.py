@@ -16,6 +16,7 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
         return
     similar = instance.similar_projects.of(name)
     keeps_projects = bool(instance.projects) and instance.is_whole and instance.is_at_home(plan.application)
+    keeps_projects |= subject.earlier is not None and name in subject.earlier.projects
     if not (similar or keeps_projects or instance.project_users[name] is plan):
         return
     finding = subject.finding(

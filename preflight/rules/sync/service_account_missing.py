@@ -8,6 +8,7 @@ from preflight.analysis.sync_subject import SyncSubject, by_evidence
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.controller import pods
 from preflight.model.findings import Finding
+from preflight.model.keys import ObjectKey
 from preflight.model.lookalikes import Lookalikes
 from preflight.sync.plans import Target
 
@@ -33,7 +34,7 @@ def _finding(subject: SyncSubject, target: Target, name: str) -> Finding:
     stops = target.is_hook or target.key.kind == "Pod" or step < plan.tasks[-1].step
     effect = "its Pods are never created" + ", and the sync does not succeed" * stops
     return subject.finding(
-        by_evidence(bool(similar) or manages),
+        by_evidence(bool(similar) or manages or subject.is_live(ObjectKey("", "ServiceAccount", namespace, name))),
         f"{target.key.title} runs as the ServiceAccount {name}, which nothing in the repository creates in "
         f"{namespace}. Unless the cluster has it, {effect}",
         error=f'serviceaccount "{name}" not found',

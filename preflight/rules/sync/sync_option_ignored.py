@@ -23,6 +23,7 @@ _ANNOTATIONS = [
     f"argocd.argoproj.io/{name}"
     for name in ("sync-options", "sync-wave", "hook", "hook-delete-policy", "compare-options")
 ]
+_OF_AUTOMATED = {name.lower(): name for name in ("prune", "selfHeal", "allowEmpty")}
 _SIMILAR_ANNOTATIONS = Lookalikes(_ANNOTATIONS)
 
 
@@ -87,4 +88,6 @@ def _diagnosis(option: str, release: Release, *, is_on_object: bool) -> tuple[st
         return message, "put it in the Application's annotation argocd.argoproj.io/compare-options"
     if "," in option:
         return message, "write each option as an item of its own"
-    return message, "remove it; prune, selfHeal and allowEmpty belong under syncPolicy.automated"
+    if name := _OF_AUTOMATED.get(option.partition("=")[0].lower()):
+        return message, f"set {name} under syncPolicy.automated instead"
+    return message, "remove it"

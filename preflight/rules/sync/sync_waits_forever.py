@@ -17,11 +17,16 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
     tasks = [task for task in subject.plan.tasks if task.phase != "SyncFail"]
     first = {task.target.key: task for task in reversed(tasks)}
     for task in tasks:
+        target = task.target
+        secret = pods.secret_of(target.key, target.resource.body) if pods.makes_secret(target.key) else None
+        if secret and secret not in subject.cluster.owners:
+            first.setdefault(secret, task)
+    for task in tasks:
         if task.step == tasks[-1].step or not pods.is_awaited(task.target.key):
             continue
         for need in pods.needs(task.target.key, task.target.resource.body):
             later = first.get(need.key)
-            if later and later.step > task.step and len(subject.cluster.owners[need.key]) == 1:
+            if later and later.step > task.step and len(subject.cluster.owners[later.target.key]) == 1:
                 del first[need.key]
                 yield subject.at_field(_finding(subject, task, later), task.target, need.path)
 
@@ -34,14 +39,21 @@ def _finding(subject: SyncSubject, task: Task[Target], later: Task[Target]) -> F
         fix = f'give {needed.title} the annotation {WAVE}: "{task.wave}", or a lower one'
     elif task.phase == "Sync":
         fix = f"make {needed.title} an ordinary object, or a PreSync (pre-install) hook"
+    elif needed.kind == "PersistentVolumeClaim":
+        # A hook is deleted before each sync, and a claim would lose its data.
+        fix = (
+            f"make {waiting.title} a {later.phase} hook of wave {later.wave}, and put what waits for it in a later wave"
+        )
     else:
         fix = f"make {needed.title} a {task.phase} hook too, of wave {task.wave} or lower"
+    is_there = subject.is_live(needed)
+    effect = "This cluster has it already, but a first sync in another never ends"
     return subject.finding(
         Severity.WARNING,
         f"{waiting.title} needs {needed.title}, which Argo CD applies {when}, once that {waiting.kind} {until}. "
-        "Unless it already exists, the sync never ends",
+        + (effect if is_there else "Unless the cluster has it already, the sync never ends"),
         fix=fix,
         about=f"{waiting.title} {needed.title}",
-        stops_sync=True,
+        stops_sync=not is_there,
         related=(written_at(subject.plan, later.target, ("metadata", "name"), "this comes later"),),
     )
