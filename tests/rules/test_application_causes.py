@@ -101,6 +101,25 @@ def test_committed_namesakes(first, second, expected, tmp_path):
     assert [found["rule"] for found in raised(tmp_path)] == expected
 
 
+@pytest.mark.real
+def test_overlays_of_one_application_are_alternatives(tmp_path):
+    files = {"base/app.yaml": APP, "base/kustomization.yaml": "resources: [app.yaml]\n"}
+    for name in ("east", "west"):
+        patch = f"{{target: {{kind: Application}}, patch: '- {{op: add, path: /spec/project, value: {name}}}'}}"
+        files[f"{name}/kustomization.yaml"] = f"resources: [../base]\npatches: [{patch}]\n"
+    write_marked(tmp_path, MANIFESTS | files)
+    assert [(one["rule"], one["severity"]) for one in run(tmp_path)["findings"]] == [("application-repeated", "note")]
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_offered"), [("apps/billing/prod", False), ("apps/shops/prod", True), ("old/apps/shop/prod", True)]
+)
+def test_the_folder_that_is_offered_for_a_missing_one(folder, is_offered, tmp_path):
+    files = {"app.yaml": application("path: apps/shop/prod"), f"{folder}/a.yaml": config_map()}
+    write_marked(tmp_path, files)
+    assert [folder in found["fix"] for found in raised(tmp_path)] == [is_offered]
+
+
 @pytest.mark.parametrize(("cluster", "expected"), [("in-cluster", ["application-repeated"]), ("west", [])])
 def test_namesakes_below_one_root(cluster, expected, tmp_path):
     def parent(name):

@@ -41,10 +41,20 @@ def _missing_path(source: RenderedSource) -> Diagnosis:
     by_name, by_parent = _folders(tree)
     siblings = by_parent.get(parent, {})
     near = closest(name, siblings, 0.8) if len(siblings) <= _MOST_COMPARED else None
-    similar = siblings.get(near or "") or closest(path, by_name.get(name, [])[:_MOST_COMPARED], 0.75)
+    similar = siblings.get(near or "") or _namesake(path, by_name.get(name, [])[:_MOST_COMPARED])
     return Diagnosis(
         message, f"write {similar}, if that is meant" if similar else "correct the path, or add the folder"
     )
+
+
+def _namesake(path: str, folders: list[str]) -> str | None:
+    """One that has moved, or has a slip in a folder above it. `apps/db/prod` is not meant by `apps/web/prod`."""
+    steps = path.split("/")
+
+    def is_akin(others: list[str]) -> bool:
+        return len(others) != len(steps) or all(closest(a, [b], 0.75) for a, b in zip(steps, others, strict=True))
+
+    return closest(path, [folder for folder in folders if is_akin(folder.split("/"))], 0.75)
 
 
 @lru_cache(maxsize=4)

@@ -71,7 +71,7 @@ def _forced(directory: DirectorySource) -> Finding | None:
         Severity.WARNING,
         key_location(directory.source.spec, ("directory",)),
         f"The directory block makes Argo CD ignore {name} and read the folder as plain manifests",
-        related=(directory.read(name).at(1),),
+        related=(directory.read(name).at(1, "this is ignored"),),
         fix="remove the directory block",
         subject="directory",
     )

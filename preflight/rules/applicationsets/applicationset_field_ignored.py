@@ -8,6 +8,10 @@ from preflight.documents.nodes import dotted
 from preflight.model.findings import Finding, Severity
 from preflight.snapshot.expansions import Expansion
 
+_OF_THE_SET = dict.fromkeys(
+    ("preserveResourcesOnDeletion", "applicationsSync"), "move it to spec.syncPolicy of the ApplicationSet itself"
+)
+
 
 def check(expansion: Expansion) -> Iterator[Finding]:
     name, observations = expansion.name, expansion.observations
@@ -19,6 +23,7 @@ def check(expansion: Expansion) -> Iterator[Finding]:
         if not problem.refused:
             message = problem.not_a_field + (", unless this release has added it" if may_be_new else f": {effect}")
             subject = f"{name} {dotted(problem.path)}"
-            yield Finding(severity, problem.location, message, fix=problem.suggestion, subject=subject)
+            fix = problem.suggestion or _OF_THE_SET.get(str(problem.path[-1]))
+            yield Finding(severity, problem.location, message, fix=fix, subject=subject)
     for location, field, reason in observations.ignored.values():
         yield Finding(Severity.WARNING, location, f"`{field}` has no effect: {reason}", subject=f"{name} {field}")

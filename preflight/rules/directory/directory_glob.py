@@ -52,7 +52,7 @@ class _Glob:
                 if missed := [path for path in unmatched if _may_match(repaired, path) and self._matters(path)]:
                     effect = "leaves out" if self.name == "include" else "does not exclude"
                     message = f"{reason}, so this {effect} {some_of(missed)}"
-                    return Severity.WARNING, message, f"write '{repaired}' for '{part}'"
+                    return Severity.WARNING, message, f"write '{repaired}'" + f" for '{part}'" * ("\n" not in part)
         return None
 
     def _matters(self, path: str) -> bool:

@@ -51,7 +51,8 @@ def _is_accepted(request: Request, snapshot: Snapshot) -> bool:
 def _finding(first: Request, request: Request) -> Finding:
     application = request.application
     at, other = (field(one.application.node, "metadata", "name").location() for one in (request, first))
-    are_alternatives = not application.parent and _are_alternatives(at.path, other.path)
+    are_overlays = at[:2] == other[:2] and not application.generated_by
+    are_alternatives = not application.parent and (are_overlays or _are_alternatives(at.path, other.path))
     return Finding(
         Severity.NOTE if are_alternatives else Severity.WARNING,
         at,
