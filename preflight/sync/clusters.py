@@ -80,6 +80,11 @@ class Cluster:
         return {target.defines: (plan, target) for plan, target in self._applied() if target.defines}
 
     @cached_property
+    def custom_groups(self) -> set[str]:
+        """Those whose kinds are known, since an Application installs their CRDs or they are Argo's."""
+        return {group for group, _ in (*self.definitions, *ARGO_KINDS)}
+
+    @cached_property
     def accounts(self) -> dict[str, set[str]]:
         """The ServiceAccounts, by namespace."""
         found: dict[str, set[str]] = {}

@@ -147,6 +147,14 @@ case("a custom kind without namespaces", rule, None, app("shop", CREATES), web=c
 rule = "crd-missing"
 case("a slip", rule, "warning", app(), web=crd("Feed") + manifest("Feeds #<", "a", api="example.com/v1"), fix="Feed")
 case("no CRD in sight", rule, None, app(), web=feed)
+case("a built-in kind", rule, "warning", app(), web=manifest("CronJob", "a", api="argoproj.io/v1 #<"), fix="batch/v1")
+case("a namesake of one", rule, None, app(), web=manifest("Service", "a", api="serving.example.com/v1"))
+
+rule = "hook-differs"
+policy = "hook-delete-policy: HookSucceeded"
+case("a policy and no hook", rule, "warning", app(), web=workload(kind="Job", annotations=f"{policy} #<"), stops=False)
+hooked = workload(kind="Job", annotations=f"{policy}\n  argocd.argoproj.io/hook: Sync")
+case("a policy of a hook", rule, None, app(), web=hooked)
 
 rule = "sync-option-ignored"
 case("in the wrong place", rule, "warning", app("shop", *options("Force=true #<")), fix="annotation", stops=False)

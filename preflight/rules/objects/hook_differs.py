@@ -11,6 +11,7 @@ from preflight.analysis.subject import Subject
 from preflight.argocd.controller import hooks
 from preflight.argocd.controller.hooks import ARGOCD_HOOK, HELM_HOOK
 from preflight.argocd.plugins import holds_placeholder
+from preflight.argocd.controller.policy import SYNC_OPTIONS
 from preflight.documents.nodes import Mapping
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import closest
@@ -43,6 +44,7 @@ def check(rendered: Subject) -> Iterator[Finding]:
 
 def _hook(rendered: Subject, item: Mapping) -> Iterator[_Problem]:
     if not hooks.is_hook(item):
+        yield from _not_a_hook(item)
         return
     own, events = hooks.listed(item, ARGOCD_HOOK), hooks.listed(item, HELM_HOOK)
     if not hooks.is_applied(item, rendered.environment.release):
@@ -52,6 +54,17 @@ def _hook(rendered: Subject, item: Mapping) -> Iterator[_Problem]:
     elif missed := [event for event in events if hooks.HELM_PHASES.get(event, own[0]) not in own]:
         message = f"{ARGOCD_HOOK} is set too, so Argo CD ignores {missed[0]}"
         yield Severity.NOTE, HELM_HOOK, message, "list every phase in Argo CD's annotation"
+
+
+def _not_a_hook(item: Mapping) -> Iterator[_Problem]:
+    """An object of another kind does no harm by staying."""
+    is_job = item.string_at("kind") == "Job" and not item.get("metadata", "annotations", ARGOCD_HOOK)
+    if is_job and hooks.listed(item, _POLICIES[0]) and "Force=true" not in hooks.listed(item, SYNC_OPTIONS):
+        message = (
+            "This Job is no hook, so Argo CD ignores its delete policy and keeps it. "
+            "While it exists, a change to its Pod template fails the sync"
+        )
+        yield Severity.WARNING, _POLICIES[0], message, f"add the annotation  {ARGOCD_HOOK}: Sync"
 
 
 def _never_applied(rendered: Subject, item: Mapping, own: list[str], events: list[str]) -> _Problem:

@@ -11,12 +11,25 @@ from preflight.helm.chart import load_chart
 from preflight.model.findings import Finding, Severity
 from preflight.sync.plans import Target
 
+_COMMON_KINDS = {
+    "v1": "ConfigMap PersistentVolumeClaim Pod Secret Service ServiceAccount",
+    "apps/v1": "DaemonSet Deployment StatefulSet",
+    "batch/v1": "CronJob Job",
+    "networking.k8s.io/v1": "Ingress NetworkPolicy",
+    "rbac.authorization.k8s.io/v1": "ClusterRole ClusterRoleBinding Role RoleBinding",
+}
+_BUILT_IN = {kind: api_version for api_version, kinds in _COMMON_KINDS.items() for kind in kinds.split()}
+
 
 def check(subject: SyncSubject) -> Iterator[Finding]:
     unknown = {target.key[:2]: target for target in reversed(subject.plan.applied) if target.is_namespaced is None}
     for (group, kind), target in unknown.items():
         if similar := subject.cluster.similar_kinds.of(f"{kind}.{group}"):
             yield _misspelt(subject, target, similar)
+        elif kind in _BUILT_IN and group in subject.cluster.custom_groups:
+            message = f"{kind} is a kind of Kubernetes itself, and no CRD in sight defines one in {group}"
+            finding = _finding(subject, target, f"{message}. The sync fails without one", f"write {_BUILT_IN[kind]}")
+            yield subject.at_field(finding, target, ("apiVersion",))
     if unknown and subject.cluster.is_whole:
         yield from _skipped(subject, unknown)
 
