@@ -10,8 +10,8 @@ from preflight.analysis.helm_source import key_location
 from preflight.analysis.subject import Subject
 from preflight.argocd.controller import hooks
 from preflight.argocd.controller.hooks import ARGOCD_HOOK, HELM_HOOK
-from preflight.argocd.plugins import holds_placeholder
 from preflight.argocd.controller.policy import SYNC_OPTIONS
+from preflight.argocd.plugins import holds_placeholder
 from preflight.documents.nodes import Mapping
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import closest
