@@ -50,6 +50,10 @@ def test_a_template_that_does_not_parse_is_one_error_for_all_sets(repository, sa
         (NEEDS_HOST, None),
         (CONFIG_MAP + "data: {a: {{ .Values.global.host }} }\n", None),
         (CONFIG_MAP + "data: {a: {{ .Values.token | b64enc }} }\n", None),
+        (CONFIG_MAP + "data:\n  image: nginx:{{ .Values.tag }}\n", None),
+        (CONFIG_MAP + "data:\n  {{ .Values.host }}: a\n", None),
+        (CONFIG_MAP.replace(".Release.Name", ".Values.host"), None),
+        (CONFIG_MAP.replace(".Release.Name", ".Values.host | quote"), None),
         (CONFIG_MAP, '{"required": ["token"]}'),
         (CONFIG_MAP, '{"properties": {"host": {"minLength": 1}}}'),
     ],
@@ -58,6 +62,14 @@ def test_defaults_that_lack_a_value_are_unchecked(repository, template, schema):
     repository.commit(chart(template, 'host: ""\n', files={"values.schema.json": schema}))
     assert (statuses(), found()) == ({"web": "values-needed"}, [])
     assert preflight("check", "--strict").code == 1
+
+
+@pytest.mark.parametrize(
+    "template", [CONFIG_MAP + "data:\n  a: {{ .Values.a }}\n", CONFIG_MAP.replace("name:", "nmae:")]
+)
+def test_a_fault_that_no_missing_value_explains_is_an_error(repository, template):
+    repository.commit(chart(template, 'a: "b: c"\n'))
+    assert [line.split()[0] for line in found()] == ["error"]
 
 
 def test_defaults_of_the_wrong_type_are_an_error(repository):

@@ -37,6 +37,15 @@ def test_only_touched_charts_and_the_users_of_a_library_are_rendered(repository)
     assert found(*SINCE) == ["error render-fails charts/common/templates/_it.tpl:6"]
 
 
+def test_defaults_that_named_an_object_must_still_name_it(repository):
+    template = CONFIG_MAP.replace(".Release.Name", ".Values.name")
+    repository.commit(chart(template, "name: a\n"))
+    repository.commit(chart(template, "name:\n"))
+    assert [line.split()[:2] for line in found(*SINCE)] == [["error", "sync-fails"]]
+    repository.commit(chart(template, "name:\n", version="1.0.1"))
+    assert found(*SINCE) == []
+
+
 def test_defaults_that_rendered_before_must_still_render(repository):
     repository.commit(chart(CONFIG_MAP))
     repository.commit(chart(NEEDS_HOST))

@@ -12,25 +12,38 @@ from preflight.helm.chart import load_chart
 from preflight.model.errors import Gap, GapReason
 from preflight.render.helm.dependencies import dependency_folders
 from preflight.snapshot.applications import RenderedApplication, RenderedSource
+from preflight.snapshot.resources import Output
 
 _TO_FILL_IN = re.compile(r"\{\{|\{%|\$\{|<[A-Z_]+>|@[A-Z_]+@")
 # The two libraries with which Helm has checked values.schema.json.
 _VIOLATION = re.compile(r"^\s*- (?:at '/?([^']*)'|([\w.()-]+)): (.*)", re.MULTILINE)
 _MISSING = re.compile(r"missing propert(?:y|ies) (.*)|(\S+) is required")
+# As in `image: nginx:` with no tag, or a line that starts with the colon of a missing key.
+_EMPTY_SLOT = re.compile(r"> \|(?:.*: +(?:\S*:$|[@,])|[\s-]*:(?: |$))")
+_LACKING = "the chart's defaults lack a value that it needs; to check it, put values in its ci/ folder"
 
 
 def excused(rendered: RenderedApplication, *, rendered_before: bool) -> RenderedApplication:
     source = rendered.sources[0] if rendered.sources else None
     if not source or not source.failure:
-        return rendered
+        return _unless_nameless(rendered, source) if source and not rendered_before else rendered
     gap = _of_the_surroundings(rendered, source, source.failure) or _for_another_tool(source.failure)
     if not gap and not rendered_before and _lacks_a_value(rendered, source, source.failure):
-        said = source.failure.error.removeprefix("Error: ")
-        message = f"the chart's defaults lack a value that it needs; to check it, put values in its ci/ folder: {said}"
-        gap = Gap(GapReason.VALUES_NEEDED, message)
+        gap = Gap(GapReason.VALUES_NEEDED, f"{_LACKING}: {source.failure.error.removeprefix('Error: ')}")
     if not gap:
         return rendered
     return dataclasses.replace(rendered, sources=(dataclasses.replace(source, failures=(), gap=gap),))
+
+
+def _unless_nameless(rendered: RenderedApplication, source: RenderedSource) -> RenderedApplication:
+    """Helm prints an object whose name is an unset value, and only the sync would fail."""
+    for resource in source.resources if source.helm and not source.helm.value_files else ():
+        name = None if resource.key.name else rendered.node_of(resource).get("metadata", "name")
+        if name and name.plain() in (None, "") and "{{" in (at := name.location()).text:
+            gap = Gap(GapReason.VALUES_NEEDED, f"{_LACKING}: {at.path}:{at.line} prints no name")
+            blank = dataclasses.replace(source, resources=(), output=Output(), gap=gap)
+            return dataclasses.replace(rendered, sources=(blank,), digest=None)
+    return rendered
 
 
 def _of_the_surroundings(rendered: RenderedApplication, source: RenderedSource, failure: Failure) -> Gap | None:
@@ -79,6 +92,8 @@ def _lacks_a_value(rendered: RenderedApplication, source: RenderedSource, failur
         return bool(blank_in_schema(rendered))
     if failure.cause in (Cause.VALUE_NOT_A_STRING, Cause.TEMPLATE_FAILS):
         return _is_blank(rendered, failure.value_path) if failure.value_path else " nil" in failure.error
+    if failure.cause is Cause.PRINTS_INVALID_YAML:
+        return "{{" in failure.location.text and any(map(_EMPTY_SLOT.match, failure.printed))
     return failure.cause in (Cause.CHART_REFUSES, Cause.VALUE_UNSET)
 
 

@@ -88,8 +88,7 @@ def render_charts(
 ) -> Iterator[RenderedApplication]:
     def one(request: Request) -> RenderedApplication:
         result = renderer.finish(renderer.planner.plan(request))
-        if result.failure:
-            result = excused(result, rendered_before=rendered_before(request))
+        result = excused(result, rendered_before=rendered_before(request))
         on_rendered(result)
         result.drop_nodes()
         return result
