@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from preflight.argocd.application import Application
+from preflight.argocd.application import UNKNOWN, Application
 from preflight.argocd.controller import hooks
 from preflight.argocd.controller.bodies import Annotations, annotations_of, text_at, value_at
 from preflight.argocd.controller.differences import IgnoreRule, ignore_rule
@@ -69,6 +69,14 @@ class Plan:
     def is_rendered(self) -> bool:
         """Only then are the targets all of them."""
         return self.rendered.status is Status.OK
+
+    @property
+    def lacks_parameters(self) -> bool:
+        """Whether it has objects, though a generator's parameters are missing, and how they are sent is known."""
+        generator = self.application.generated_by
+        if not (generator and self.application.missing_parameters and self.targets) or self.rendered.failure:
+            return False
+        return not generator.string_at("spec", "templatePatch") and UNKNOWN not in "".join(self.policy.options)
 
     @property
     def application(self) -> Application:

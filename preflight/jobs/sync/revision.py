@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from preflight.analysis.placeholders import without_placeholders
 from preflight.analysis.sync_subject import SyncSubject
+from preflight.argocd.application import UNKNOWN
 from preflight.jobs.check.charts import for_a_chart
 from preflight.jobs.sync.traces import RememberingTracer
+from preflight.kubernetes.bodies import get
 from preflight.model.errors import Gap, Unchecked
 from preflight.model.findings import Finding, Severity
 from preflight.model.keys import AppKey
@@ -16,11 +18,12 @@ from preflight.model.results import ApplicationResult, Status
 from preflight.rules.registry import run_rules
 from preflight.settings.resolved import Settings
 from preflight.snapshot.snapshot import Prober, Snapshot
+from preflight.sync.clusters import is_known
 from preflight.sync.definitions import SpareDefinitions
 from preflight.sync.inquiries import ClusterState, Inquiry
 from preflight.sync.instances import Instance, instances
 from preflight.sync.servers import Servers
-from preflight.sync.verdicts import NO_VERDICT, Verdict, verdict
+from preflight.sync.verdicts import NO_VERDICT, Objection, Verdict, verdict
 
 # These see some of the same faults with no server.
 _EARLIER_RULES = ("sync-fails", "application-field-refused", "application-field-unknown", "application-invalid")
@@ -58,10 +61,10 @@ class Synced(NamedTuple):
             application = application._replace(kubernetes=outcome.server, not_validated=outcome.not_validated)
         if application.key and application.key in failing:
             return application._replace(sync=Status.FAILS)
-        if isinstance(outcome, Gap):
+        if isinstance(outcome, Gap) and application.status is Status.OK:
             return application._replace(sync=Status.UNCHECKED, reason=outcome.message, gap=outcome.reason)
-        is_known = outcome is not None or application.status is not Status.OK
-        return application._replace(sync=application.status if is_known else None)
+        has_verdict = outcome is not None or application.status is not Status.OK
+        return application._replace(sync=application.status if has_verdict else None)
 
 
 def _failing(finding: Finding) -> AppKey | None:
@@ -87,10 +90,15 @@ class Revision:
             folder = instance.environment.crds
             spare = spares.setdefault(folder, SpareDefinitions(snapshot.tree, folder))
             for cluster in instance.clusters:
-                place = name, cluster.destination
+                place = (
+                    name,
+                    cluster.destination,
+                    None if is_known(cluster.destination) else cluster.plans[0].key.parent,
+                )
                 state = ClusterState(instance, cluster, spare, before._clusters.get(place) if before else None)
                 self._clusters[place] = state
-                self.inquiries |= {plan.key: state.inquiry(plan) for plan in cluster.plans if plan.is_rendered}
+                asked = (plan for plan in cluster.plans if plan.is_rendered or plan.lacks_parameters)
+                self.inquiries |= {plan.key: state.inquiry(plan) for plan in asked}
 
     def judged(self, verdicts: Mapping[AppKey, Verdict | Gap], only: Collection[AppKey] | None = None) -> Synced:
         findings, outcomes = list[Finding](), dict(verdicts)
@@ -105,6 +113,8 @@ class Revision:
 
     def _findings(self, instance: Instance, key: AppKey, outcome: Verdict | Gap | None) -> Iterator[Finding]:
         plan, known = instance.plans[key], outcome if isinstance(outcome, Verdict) else NO_VERDICT
+        if plan.lacks_parameters:
+            known = known._replace(objections=tuple(filter(_holds_for_any_parameters, known.objections)))
         subject = SyncSubject(
             plan,
             instance.cluster_of(key),
@@ -117,6 +127,12 @@ class Revision:
         found = without_placeholders(run_rules("sync", subject, self._off), plan.rendered)
         yield from for_a_chart(found, plan.rendered) if key.is_chart else found
         plan.rendered.drop_nodes()
+
+
+def _holds_for_any_parameters(objection: Objection) -> bool:
+    """Helm is given the word without its brackets."""
+    value = get(objection.target.resource.body, *objection.fault.paths[0])
+    return UNKNOWN not in objection.target.key.namespace and UNKNOWN.strip("<>") not in str(value)
 
 
 def ask(servers: Servers, *groups: Mapping[AppKey, Inquiry]) -> list[dict[AppKey, Verdict | Gap]]:
