@@ -18,11 +18,14 @@ from preflight.kubernetes.client import (
     Reply,
     is_path_segment,
 )
+from preflight.kubernetes.compared import only_fields_of
 from preflight.kubernetes.patches import NO_SCHEMA, three_way
 from preflight.kubernetes.questions import Manifest
 from preflight.kubernetes.schemas import Schema, built_in_schema
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+CLAIM_TEMPLATES = ("spec", "volumeClaimTemplates")
+RBAC = "rbac.authorization.k8s.io"
 _MANAGER = "fieldManager=argocd-controller"
 _MANAGED = ("metadata", "managedFields")
 _STRICT = "strict decoding error: "
@@ -67,16 +70,31 @@ class Sender(NamedTuple):
         return three_way(_last_applied(live), _annotated(body), live, self.schema(body))
 
     def would_change(self, body: Body, live: Body) -> bool:
-        """Argo CD's client-side diff. What was replaced has no last-applied copy, so a removed field is no change."""
-        body, last = self._placed(body), _last_applied(live)
+        """Argo CD's diff. What was replaced has no last-applied copy, so a removed field is no change."""
+        if self.manifest.server_side or self.manifest.server_side_diff:
+            reply = self.server_side.update(body, live).reply
+        elif patch := self._patch_of_diff(self._placed(body), live):
+            path = f"{self._path(body)}?dryRun=All&fieldValidation=Strict"
+            reply = self.client.send("PATCH", path, patch, self._patch_type, ARGO_CD_USER)
+        else:
+            return False
+        return not reply.ok or with_value(reply.body, _MANAGED, ABSENT) != with_value(live, _MANAGED, ABSENT)
+
+    def _patch_of_diff(self, body: Body, live: Body) -> Body:
+        last = _last_applied(live) or body
         if not mapping(last, "metadata", "annotations"):
             last = with_value(last, ("metadata", "annotations"), ABSENT)
-        path, patch = (
-            f"{self._path(body)}?dryRun=All&fieldValidation=Strict",
-            three_way(last, body, live, self.schema(body)),
-        )
-        reply = self.client.send("PATCH", path, patch, self._patch_type, ARGO_CD_USER)
-        return not reply.ok or with_value(reply.body, _MANAGED, ABSENT) != with_value(live, _MANAGED, ABSENT)
+        if not self.is_typed:
+            live = only_fields_of(last, live)
+        elif body["kind"] == "StatefulSet":
+            live = with_value(
+                live, CLAIM_TEMPLATES, only_fields_of(*(get(one, *CLAIM_TEMPLATES) for one in (last, live)))
+            )
+        return three_way(last, body, live, self.schema(body))
+
+    @property
+    def server_side(self) -> Sender:
+        return self._replace(manifest=self.manifest._replace(server_side=True, replace=False))
 
     def schema(self, body: Body) -> Schema:
         """What kubectl knows of the kind."""
@@ -90,7 +108,11 @@ class Sender(NamedTuple):
     def stored(self, body: Body) -> Iterator[Body | None]:
         """The object as the server holds it until the block ends, or None if the server refuses it."""
         path = self._path(body)
-        if self.client.send("GET", path).ok or not (reply := self.create(body, for_real=True).reply).ok:
+        if self.client.send("GET", path).ok:
+            yield None
+            return
+        is_reconciled = self._reconcile(body)
+        if not (reply := self.create(body, for_real=True).reply).ok and not is_reconciled:
             yield None
             return
         if self.is_typed and body["kind"] == "PersistentVolumeClaim":
@@ -102,6 +124,12 @@ class Sender(NamedTuple):
         # The live object is what is read back, which is not always what the reply showed.
         yield self.client.send("GET", path).body
         remove(self.client, path)
+
+    def _reconcile(self, body: Body) -> bool:
+        """`kubectl auth reconcile` creates the object first. It owns each field, so an apply removes none."""
+        if self.endpoint.api_version != f"{RBAC}/v1" or self.manifest.replace or not self.manifest.server_side:
+            return False
+        return self.client.send("POST", f"{self._path()}?fieldManager=argocd", self._placed(body)).ok
 
     def _placed(self, body: Body) -> Body:
         if not (self.endpoint.is_namespaced and mapping(body, "metadata")):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 from preflight.documents.nodes import KeyPath
-from preflight.kubernetes.apply import LAST_APPLIED, Sender, Sent
-from preflight.kubernetes.bodies import ABSENT, children, get, mapping, resolve
+from preflight.kubernetes.apply import CLAIM_TEMPLATES, LAST_APPLIED, Sender, Sent
+from preflight.kubernetes.bodies import ABSENT, children, get, mapping, resolve, walk, with_value
 from preflight.kubernetes.client import Body, Reply
+from preflight.kubernetes.compared import through_go_type, undecodable_field
 from preflight.kubernetes.questions import Cause, Effect, Fault
 from preflight.kubernetes.schemas import Schema
 from preflight.model.words import listed, shortened
@@ -23,31 +25,62 @@ _QUANTITY = re.compile(r"\s*[+-]?[0-9.]+[eEinumkKMGTP]*[-+]?[0-9]*\s*")
 _NOT_COMPARED = ("status", "metadata", "stringData")
 
 
+def as_compared(sender: Sender, body: Body, live: Body) -> Body:
+    """The manifest as the diff reads it."""
+
+    reply = cache(lambda: sender.update(body, live).reply)
+
+    def is_omitted(path: KeyPath) -> bool:
+        """The server has the same Go types, so it too then takes the value for none."""
+        if get(live, *path) == get(body, *path):
+            return False
+        if reply().ok:
+            return bool(get(reply().body, *path) != get(body, *path))
+        return reply().message == sender.update(with_value(body, path, ABSENT), live).reply.message
+
+    return through_go_type(body, sender.schema(body), is_omitted) if sender.is_typed else body
+
+
 def looks_synced(sender: Sender, body: Body, live: Body) -> bool:
-    """Whether the diff sees nothing to sync. It is only told for the client-side diff."""
-    if sender.manifest.server_side or sender.manifest.server_side_diff or sender.would_change(body, live):
+    """Whether the diff sees nothing to sync. `body` is as it is compared."""
+    if sender.would_change(body, live):
         return False
-    return all(fault.effect is Effect.MERGED for fault in drift(sender, body, Sent(Reply(200, live))))
+    return all(fault.effect is Effect.LOST for fault in drift(sender, body, Sent(Reply(200, live))))
 
 
 def drift(sender: Sender, body: Body, sent: Sent) -> Iterator[Fault]:
     stored = sent.reply.body
     unknown = {resolve(body, match[1]): match[0] for match in _UNKNOWN.finditer(sent.unknown)}
-    for path, words in unknown.items():
-        if path[:1] != ("status",) and get(body, *path) not in (None, ABSENT):
-            yield Fault(Effect.OUT_OF_SYNC, Cause.UNKNOWN_FIELD, (path,), words, words)
+    dropped = [path for path in unknown if path[:1] != ("status",) and get(body, *path) not in (None, ABSENT)]
+    is_overlooked = dropped and sender.is_typed and not undecodable_field(body, sender.schema(body))
+    for path in dropped:
+        effect = Effect.LOST if is_overlooked else Effect.OUT_OF_SYNC
+        yield Fault(effect, Cause.UNKNOWN_FIELD, (path,), unknown[path], unknown[path])
     # A server-side diff compares one answer of the server with another.
     if sender.manifest.server_side_diff or not sent.reply.ok:
         return
     wanted = {key: value for key, value in body.items() if key not in _NOT_COMPARED}
     if body["kind"] == "Secret" and sender.is_typed:
         wanted.pop("data", None)  # Argo CD merges stringData into it, as the server does
-    for fault in _lost(wanted, stored, (), sender.is_typed, lambda path: sender.schema(body).at(*path)):
-        path = fault.paths[0]
-        if not any(path[: len(other)] == other or other[: len(path)] == path for other in unknown):
-            yield fault
+    lost = _lost(wanted, stored, (), sender.is_typed, lambda path: sender.schema(body).at(*path))
+    faults = [fault for fault in lost if not any(_overlap(fault.paths[0], other) for other in dropped)]
+    yield from faults
+    is_in_doubt = sender.is_typed and not (dropped or faults) and "null" in sender.manifest.json
+    # The server never sees an unknown field that is null, yet with it each spelling counts in the diff.
+    if is_in_doubt and _is_stored_otherwise(wanted, stored) and (null := undecodable_field(body, sender.schema(body))):
+        yield Fault(Effect.OUT_OF_SYNC, Cause.UNKNOWN_FIELD, (null,))
     if sender.manifest.server_side and not sender.manifest.replace:
         yield from _claim_templates(body) if sender.is_typed else _filled_in(wanted, stored)
+
+
+def _overlap(path: KeyPath, other: KeyPath) -> bool:
+    return path[: len(other)] == other[: len(path)]
+
+
+def _is_stored_otherwise(wanted: Body, stored: Body) -> bool:
+    """An empty value may give way to a default, which the diff fills in too."""
+    leaves = ((value, get(stored, *path)) for path, value in walk(wanted) if value is not None and not children(value))
+    return any(other is ABSENT or (value and value != other) for value, other in leaves)
 
 
 def _lost(wanted: Any, stored: Any, path: KeyPath, is_typed: bool, schema_at: SchemaAt) -> Iterator[Fault]:
@@ -78,7 +111,7 @@ def _lost_entry(wanted: list[Any], stored: list[Any], path: KeyPath, key: str) -
     firsts: dict[str, Any] = {}
     for index, item in enumerate(wanted):
         if firsts.setdefault(repr(get(item, key)), item) != item:
-            yield Fault(Effect.MERGED, Cause.DROPPED, ((*path, index),), hint=key)
+            yield Fault(Effect.LOST, Cause.DROPPED, ((*path, index),), hint=key)
 
 
 def _dropped(path: KeyPath) -> Fault:
@@ -104,10 +137,9 @@ def _is_respelt(wanted: Any, stored: Any, path: KeyPath) -> bool:
 
 def _claim_templates(body: Body) -> Iterator[Fault]:
     """Argo CD applies Kubernetes' defaults itself. These two are no defaults, but added in conversion."""
-    path = ("spec", "volumeClaimTemplates")
-    for index, claim in children(get(body, *path)):
+    for index, claim in children(get(body, *CLAIM_TEMPLATES)):
         if missing := [key for key in ("apiVersion", "kind") if not mapping(claim).get(key)]:
-            yield Fault(Effect.OUT_OF_SYNC, Cause.FILLED_IN, ((*path, index),), hint=listed(missing))
+            yield Fault(Effect.OUT_OF_SYNC, Cause.FILLED_IN, ((*CLAIM_TEMPLATES, index),), hint=listed(missing))
 
 
 def _filled_in(wanted: Body, stored: Body) -> Iterator[Fault]:

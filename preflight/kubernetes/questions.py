@@ -75,7 +75,7 @@ class Effect(StrEnum):
     REFUSED = "refused"
     POD_REFUSED = "pod-refused"
     OUT_OF_SYNC = "out-of-sync"
-    MERGED = "merged"  # a list's entry is lost in one with the same key, and the diff does not show it
+    LOST = "lost"  # something is not stored, and the diff does not show it
 
 
 class Fault(NamedTuple):

@@ -53,6 +53,11 @@ def is_denial(reply: Reply) -> bool:
     return bool(_POLICY.search(reply.message) or _POD_SECURITY.search(reply.message))
 
 
+def is_untyped(reply: Reply) -> bool:
+    """Whether server-side apply finds that the object does not fit its schema."""
+    return bool(_UNTYPED.search(reply.message))
+
+
 def faults_of(body: Body, reply: Reply, ask: Ask, rules: str = "") -> list[Fault]:
     """`rules` is the text of the CEL expressions that may have refused the object."""
     if is_denial(reply):

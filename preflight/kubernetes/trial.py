@@ -10,10 +10,10 @@ from collections.abc import Callable
 
 from preflight.documents import secrets
 from preflight.kubernetes import refusals
-from preflight.kubernetes.apply import Sender, Sent
+from preflight.kubernetes.apply import RBAC, Sender, Sent
 from preflight.kubernetes.bodies import children, get, load, mapping, text, walk, with_value
 from preflight.kubernetes.client import Body, Client, Endpoint, Reply, is_path_segment
-from preflight.kubernetes.drift import drift, looks_synced
+from preflight.kubernetes.drift import as_compared, drift, looks_synced
 from preflight.kubernetes.pods import TEMPLATES, pod_of
 from preflight.kubernetes.questions import Answer, Cause, Effect, Fault, Manifest, Question
 from preflight.kubernetes.schemas import Schema, built_in_schema, custom_schema
@@ -21,7 +21,6 @@ from preflight.kubernetes.served import not_served
 from preflight.kubernetes.server import SERVICE_RANGES
 from preflight.kubernetes.surroundings import Surroundings, without_conversion
 
-_RBAC = "rbac.authorization.k8s.io"
 _DEFINITIONS = "apiextensions.k8s.io"
 _UNTYPED_GROUPS = (_DEFINITIONS, "apiregistration.k8s.io")
 # Stored, these would make the server call out, or change its other answers. They are only ever sent as dry runs.
@@ -82,7 +81,7 @@ class Trial:
         if manifest.replace:
             return manifest.force and self.group != _DEFINITIONS
         # `kubectl auth reconcile` makes a binding anew when its role changes.
-        return self.group == _RBAC and get(before, "roleRef") != get(self.body, "roleRef")
+        return self.group == RBAC and get(before, "roleRef") != get(self.body, "roleRef")
 
     def _update_faults(self, sender: Sender, as_new: Sent) -> list[Fault] | None:
         """None where the verdict on a new object holds."""
@@ -96,7 +95,13 @@ class Trial:
         with sender._replace(manifest=earlier).stored(before) as live:
             if live is None:
                 return None
-            self.looks_synced = looks_synced(sender, after, live)
+            compared = as_compared(sender, after, live)
+            if sender.manifest.server_side_diff and _is_valid(as_new.reply):
+                # The diff is itself a server-side apply, and stops the Application however the object would be sent.
+                reply = self._settled(lambda: sender.server_side.update(compared, live)).reply
+                if not reply.ok:
+                    return self._refusal_of_update(sender.server_side, before, compared, live, reply)
+            self.looks_synced = looks_synced(sender, compared, live)
             if self._is_made_anew(before):
                 return None
             sent = self._settled(lambda: sender.update(after, live))
@@ -106,17 +111,17 @@ class Trial:
                 return None
             if sender.manifest.force and not sender.manifest.replace and sent.reply.status in (409, 422):
                 return None  # kubectl deletes the object, and creates it
+            return self._refusal_of_update(sender, before, after, live, sent.reply)
 
-            def ask(body: Body) -> Reply:
-                return sender.update(body, live).reply
+    def _refusal_of_update(self, sender: Sender, before: Body, after: Body, live: Body, reply: Reply) -> list[Fault]:
+        def ask(body: Body) -> Reply:
+            return sender.update(body, live).reply
 
-            if refusals.is_denial(sent.reply):
-                return refusals.faults_of(after, sent.reply, ask, self._rules())
-            if sender.manifest.replace and not ask(before).ok:
-                return [refusals.not_replaceable(after, sent.reply)]
-            return list(
-                {fault.paths: fault for fault in refusals.faults_of_update(before, after, sent.reply, ask)}.values()
-            )
+        if refusals.is_denial(reply) or refusals.is_untyped(reply):
+            return refusals.faults_of(after, reply, ask, self._rules())
+        if sender.manifest.replace and not ask(before).ok:
+            return [refusals.not_replaceable(after, reply)]
+        return list({fault.paths: fault for fault in refusals.faults_of_update(before, after, reply, ask)}.values())
 
     def _pod_faults(self) -> list[Fault]:
         template = TEMPLATES.get((self.group, self.kind))

@@ -101,7 +101,7 @@ def test_the_live_object_is_gone_afterwards(ask, api_client):
 def test_an_added_namesake_is_lost_though_the_diff_is_content(api_judge):
     before, after = (deployment(f"env: [{{name: A, value: a}}{more}]") for more in ("", ", {name: A, value: b}"))
     ((_, answer),) = api_judge.answers([question(after, before)])
-    assert [(fault.effect, fault.paths) for fault in answer.faults] == [(Effect.MERGED, ((*CONTAINER, "env", 1),))]
+    assert [(fault.effect, fault.paths) for fault in answer.faults] == [(Effect.LOST, ((*CONTAINER, "env", 1),))]
     assert answer.looks_synced
 
 

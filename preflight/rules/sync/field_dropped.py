@@ -11,6 +11,7 @@ from preflight.kubernetes.questions import Cause, Effect
 from preflight.model.findings import Finding, Severity
 from preflight.sync.verdicts import Objection
 
+_SYNCED = "The Application is Synced, but not as it is written"
 _SERVER_SIDE_DIFF = "annotate the Application with argocd.argoproj.io/compare-options: ServerSideDiff=true"
 
 
@@ -21,7 +22,7 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
 def _is_dropped(objection: Objection) -> bool:
     """A hook is never compared, so it only matters if it loses what was written."""
     fault = objection.fault
-    is_lost = fault.effect in (Effect.OUT_OF_SYNC, Effect.MERGED)
+    is_lost = fault.effect in (Effect.OUT_OF_SYNC, Effect.LOST)
     return is_lost and (not objection.target.is_hook or fault.cause is Cause.UNKNOWN_FIELD)
 
 
@@ -31,10 +32,12 @@ def _wording(objection: Objection) -> Wording:
     if fault.cause is Cause.UNKNOWN_FIELD:
         reason = f"the API server drops {field}, since there is no such field"
         fix = f"write it as {fault.hint}" if fault.hint else "remove it, or correct its name or indentation"
-        if objection.question.manifest.server_side_diff and not objection.target.is_hook:
+        if fault.effect is Effect.LOST and not objection.target.is_hook:
+            outcome = _SYNCED
+        elif objection.question.manifest.server_side_diff and not objection.target.is_hook:
             outcome = "After the first sync, Argo CD cannot compare the Application"
-    elif fault.effect is Effect.MERGED:
-        outcome = "The Application is Synced, but not as it is written"
+    elif fault.effect is Effect.LOST:
+        outcome = _SYNCED
         reason = f"client-side apply merges {field} into an earlier entry with the same {fault.hint}, which wins"
         fix = "keep one of the two entries; for one port with two protocols, use ServerSideApply=true"
     elif fault.cause is Cause.FILLED_IN:

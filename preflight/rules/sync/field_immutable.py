@@ -52,5 +52,7 @@ def _wording(objection: Objection) -> Wording:
     else:
         reason = f"{field_of(objection)} cannot change once the object exists"
         other = _OTHER_WAYS.get(kind, f"have the {kind} recreated once: give it a new name, or {_RECREATE}")
+        if objection.question.manifest.server_side_diff:
+            other += "; with ServerSideDiff=true, Argo CD cannot even compare the Application while the old one is live"
         fix = f"keep {fault.hint or 'it as it is live'}, or {other}"
     return Wording(Severity.ERROR, "The sync fails", reason, fix)

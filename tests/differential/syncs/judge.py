@@ -66,6 +66,8 @@ def _check(pairs: Sequence[Pair], flags: list[Any]) -> list[Verdicts]:
 def _verdict(name: str, checked: dict[str, Any]) -> Verdict:
     (application,) = (entry for entry in checked["applications"] if entry["name"] == name)
     findings = [f for f in checked["findings"] if re.match(rf"{name}\b", f["path"]) and f["severity"] != "note"]
+    # These speak of what Argo Workflows does with an object once it is synced.
+    findings = [finding for finding in findings if not finding["rule"].startswith("workflow-")]
     said = " | ".join(f"{f['severity']} {f['rule']}: {f['message']} {f['tool_error'] or ''}" for f in findings)
     if FAILS in (application["status"], application["sync"]):
         return Verdict(FAILS if findings else None, said or "it fails, but no finding says why")
