@@ -153,6 +153,8 @@ class Failure(NamedTuple):
     """The value that a template was evaluating."""
     subchart_steps: int = 0
     """How many of the first steps of `value_path` only name a subchart."""
+    refused_key: KeyPath = ()
+    """The key of the values that a chart's schema does not allow."""
     names: tuple[str, ...] = ()
     """What Kustomize's error names, such as a kind and a name. Which ones depends on the cause."""
     printed: tuple[str, ...] = ()

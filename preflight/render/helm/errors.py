@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from preflight.argocd.controller.spec import field
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.helm_command import INLINE_FILE
 from preflight.documents.embedded import embedded_file
-from preflight.documents.nodes import Node, Scalar
+from preflight.documents.nodes import KeyPath, Node, Scalar, dotted
 from preflight.helm.chart import Chart
 from preflight.helm.values import read_values
 from preflight.model.files import Location, SourceFile
@@ -18,7 +18,9 @@ from preflight.render.job import Job
 from preflight.snapshot.applications import HelmInputs
 
 _TEMPLATE = re.compile(r"([^\s():\"]+/templates/[^\s():\"]+)(?::(\d+))?")
-_SCHEMA_PATH = re.compile(r"^\s*- (?:at '/([^']*)'|([\w.-]+)):", re.MULTILINE)
+_SCHEMA_PATH = re.compile(r"^ *- (?:at '(?P<pointer>[^']*)'|(?P<dotted>\(root\)|[\w./-]+)): ", re.MULTILINE)
+_SCHEMA_CHART = re.compile(r"^(\S+):$", re.MULTILINE)
+_EXTRA_KEY = re.compile(r"additional propert(?:y|ies) '([^']+)'|Additional property (\S+) is not allowed")
 _VALUE_AT_FAULT = re.compile(r"at <[^>]*?\.Values((?:\.\w+)+)")
 _IN_TEMPLATE = r"^Error: (?:template: )?[^\s]+/templates/"
 # The first that fits counts. What a chart says with `fail` or `required` may hold any words, so it comes first.
@@ -55,15 +57,18 @@ def helm_failure(
         where = _in_values(error, job, [*values, *_defaults(error, chart)])
         own = (one.file for one in inputs.value_files if one.passed and one.tree is job.repositories.tree)
         cause = Cause.OWN_VALUE_FILE_SYNTAX if where and where.file in own else cause
+    violation, is_extra = _schema_violation(error, chart) if cause is Cause.VALUES_SCHEMA else ((), False)
     place = (
         where
-        or (_in_schema_violation(error, job, inputs, values) if cause is Cause.VALUES_SCHEMA else None)
+        or (_last_to_set(violation, job, inputs, chart, values) if violation else None)
         or _in_template(error, chart)
         or _in_application(cause, error, job, inputs)
         or _in_chart_metadata(cause, error, chart)
     )
     spec = job.source.written
     failed = Failed(cause, error, place or spec.get("chart") or field(spec, "path"))
+    if is_extra:
+        failed.failure = failed.failure._replace(refused_key=violation)
     if cause is not Cause.CHART_REFUSES and (chains := _VALUE_AT_FAULT.findall(error)):
         template = error.partition(":\n")[0].split(" executing")[0]
         subcharts = re.findall(r"/charts/([^/]+)(?=/(?:charts|templates)/)", template)
@@ -90,16 +95,33 @@ def _in_values(error: str, job: Job, files: Sequence[SourceFile]) -> Location | 
     return None
 
 
-def _in_schema_violation(error: str, job: Job, inputs: HelmInputs, files: Sequence[SourceFile]) -> Node | None:
-    """The layer that sets the value last."""
+def _schema_violation(error: str, chart: Chart) -> tuple[KeyPath, bool]:
+    """The first value that the error names, from the top chart down, and whether its key is not allowed at all."""
     if not (match := _SCHEMA_PATH.search(error)):
-        return None
-    steps = match[1].split("/") if match[1] else (match[2] or "").split(".")
-    path = [int(step) if step.isdecimal() else step for step in steps]
-    if parameter := next((p for p in inputs.parameters if p.name == ".".join(steps)), None):
+        return (), False
+    steps = match["pointer"].split("/")[1:] if match["dotted"] is None else match["dotted"].split(".")
+    steps = [step.replace("~1", "/").replace("~0", "~") for step in steps if step != "(root)"]
+    path = tuple(int(step) if step.isdecimal() else step for step in steps)
+    extra = _EXTRA_KEY.match(error, match.end())
+    names = _SCHEMA_CHART.findall(error, 0, match.start() + 1)
+    prefix = next((found for found, name in _members(chart) if [name] == names[-1:]), ())
+    return (*prefix, *path, *([extra[1] or extra[2]] if extra else [])), bool(extra)
+
+
+def _members(chart: Chart, name: str = "", prefix: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
+    """For the chart and each below it, the key of its values and the name that Helm calls it by."""
+    yield prefix, name or chart.name
+    for dependency in chart.dependencies:
+        yield from _members(dependency.chart, dependency.name, (*prefix, dependency.name))
+
+
+def _last_to_set(path: KeyPath, job: Job, inputs: HelmInputs, chart: Chart, files: Sequence[SourceFile]) -> Node | None:
+    if parameter := next((p for p in inputs.parameters if p.name == dotted(path)), None):
         return parameter.node
     major = job.environment.release.helm_major
-    layers = [*(read_values(file, major).values for file in files if file.path != INLINE_FILE), inputs.inline_values]
+    defaults = [chart.defaults(major)] if chart.defaults(major).file.local else []
+    given = (read_values(file, major).values for file in files if file.path != INLINE_FILE)
+    layers = [*defaults, *given, inputs.inline_values]
     return next((key for layer in reversed(layers) if layer and (key := layer.key_at(*path))), None)
 
 

@@ -38,6 +38,7 @@ def check(rendered: Subject) -> Iterator[Finding]:
             (refused_parameter(helm) if failure.cause is Cause.PARAMETER_SYNTAX else None)
             or misnamed_parameter(helm)
             or mistyped_parameters(helm)
+            or _refused_key(helm, failure)
             or _value_at_fault(helm, failure)
             or _after_lookup(failure)
             or diagnose(failure)
@@ -75,6 +76,15 @@ def _after_lookup(failure: Failure) -> Diagnosis | None:
             fix = "handle the empty result, or take the data from values"
             return Diagnosis(message, fix, related=(file.at(number, "asks the cluster"),))
     return None
+
+
+def _refused_key(helm: HelmSource, failure: Failure) -> Diagnosis | None:
+    if not failure.refused_key:
+        return None
+    key, fix = dotted(failure.refused_key), "correct its name or its indentation, or remove it"
+    if any(key in entry.string_at("condition").split(",") for entry in helm.chart.declarations):
+        fix = f"move this switch out of {failure.refused_key[0]}, and change the dependency's condition to match"
+    return Diagnosis(f"The chart's values.schema.json does not allow the key {key}", fix)
 
 
 def _value_at_fault(helm: HelmSource, failure: Failure) -> Diagnosis | None:
