@@ -127,6 +127,10 @@ class Feature(Enum):
     SERVER_SIDE_DIFF = auto()
     AUTOMATED_KEEPS_FALSE = auto()
     COMPARES_PRESERVE_UNKNOWN_FIELDS = auto()
+    WINDOWS_HAVE_AND = auto()
+    POLLING_HEEDS_REFRESH_PATHS = auto()
+    REFRESH_PATHS_HAVE_GLOBS = auto()
+    REFRESH_PATHS_ARE_TRIMMED = auto()
 
 
 _SINCE: dict[Feature, Version] = {
@@ -198,6 +202,10 @@ _SINCE: dict[Feature, Version] = {
     Feature.SERVER_SIDE_DIFF: (2, 10),
     Feature.AUTOMATED_KEEPS_FALSE: (3, 4),
     Feature.COMPARES_PRESERVE_UNKNOWN_FIELDS: (3, 0),
+    Feature.WINDOWS_HAVE_AND: (3, 0),
+    Feature.POLLING_HEEDS_REFRESH_PATHS: (2, 11),
+    Feature.REFRESH_PATHS_HAVE_GLOBS: (2, 12),
+    Feature.REFRESH_PATHS_ARE_TRIMMED: (3, 4),
 }
 _BACKPORTED: dict[Feature, list[Version]] = {
     Feature.CLEARS_INSTALLATION_ID: [(2, 11, 12)],

@@ -64,9 +64,18 @@ class ArgoSettings:
             for entry in _documents(text)
         )
 
+    def knows_health_of(self, kind: str) -> bool:
+        """Whether it has a health check of its own."""
+        return not self._kinds_with_health.isdisjoint((kind, "*"))
+
     @cached_property
-    def knows_health_of_applications(self) -> bool:
-        return any(kind in ("Application", "*") for _, kind, _ in self._customizations("health", "health.lua"))
+    def _kinds_with_health(self) -> set[str]:
+        return {kind for _, kind, _ in self._customizations("health", "health.lua")}
+
+    @cached_property
+    def ignores_aggregated_roles(self) -> bool:
+        texts = self._texts(SETTINGS, "resource.compareoptions")
+        return any(options.is_true("ignoreAggregatedRoles") for text in texts for options in _documents(text))
 
     @cached_property
     def exclusions(self) -> list[Exclusions]:

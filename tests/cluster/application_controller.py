@@ -21,11 +21,13 @@ from tests.harness.repo_server import HELM_FOR, RepoServer
 from tests.harness.tools import program
 
 _REFRESH = "argocd.argoproj.io/refresh"
+_SETTINGS = f"{CORE}/configmaps/argocd-cm"
 _ONE_RETRY = {"limit": 1, "backoff": {"duration": "1s"}}
 _STUCK_SECONDS = 25
 _SILENT_SECONDS = 600
 _FOR_DELETIONS = ("garbagecollector", "namespace", "serviceaccount", "pvc-protection")
-_FOR_WORKLOADS = ("deployment", "replicaset", "statefulset", "job")
+_FOR_WORKLOADS = ("deployment", "replicaset", "statefulset", "job", "ttl-after-finished")
+_FOR_OTHER_OBJECTS = ("clusterrole-aggregation", "persistentvolume-binder")
 # Those of a stock installation of Argo CD 3 that a repository is likely to hold.
 _EXCLUDED = [
     {"apiGroups": ["", "discovery.k8s.io"], "kinds": ["Endpoints", "EndpointSlice"]},
@@ -53,7 +55,7 @@ def _cluster(version, helm, workloads):
     with ExitStack() as stack:
         repo_server = stack.enter_context(RepoServer(version, helm))
         api = stack.enter_context(ApiServer(service_accounts=True))
-        _start_controller_manager(api, _FOR_DELETIONS + (_FOR_WORKLOADS if workloads else ()))
+        _start_controller_manager(api, _FOR_DELETIONS + (_FOR_WORKLOADS + _FOR_OTHER_OBJECTS if workloads else ()))
         host = stack.enter_context(GitHost(api.scratch / "deploy", api.certificate))
         _configure(api, version, host)
         assert_alive = _start_controller(api, repo_server)
@@ -102,6 +104,8 @@ class Cluster:
         self.kube_version = "{major}.{minor}".format(**api.request("GET", "/version").json())
         self._assert_alive = assert_alive
         self._first_keys = self._keys()
+        self._first_settings = api.request("GET", _SETTINGS).json()
+        del self._first_settings["metadata"]["resourceVersion"]
         self._said = {}
 
     def push(self, folder):
@@ -133,16 +137,17 @@ class Cluster:
         """The Applications by name, once the controller has compared them with git again."""
         terminating = {"fieldSelector": "status.phase=Terminating"}
         wait_for(lambda: not self.api.items("/api/v1/namespaces", **terminating), "a Namespace to go")
-        applications = self._refresh(names, "hard")
+        applications = self.refresh(names, "hard")
         # The controller's cache of the cluster can lag behind its own writes.
         if doubtful := [name for name in names if applications[name]["status"]["sync"]["status"] != "Synced"]:
             time.sleep(1.5)
-            applications |= self._refresh(doubtful, "normal")
+            applications |= self.refresh(doubtful, "normal")
         return applications
 
     def wipe(self):
-        """Delete all that is new in etcd. What a fresh cluster already had is not restored."""
+        """Delete all that is new in etcd. Of what a fresh cluster already had, only argocd-cm is restored."""
         self.api.request("DELETE", f"{ARGO}/applications")
+        self.api.request("PUT", _SETTINGS, self._first_settings)
         # Only the API gives addresses and node ports back.
         for service in self.api.items("/api/v1/services", fieldSelector="metadata.name!=kubernetes"):
             self.api.request("DELETE", "/api/v1/namespaces/{namespace}/services/{name}".format(**service["metadata"]))
@@ -151,7 +156,8 @@ class Cluster:
                 self._etcd("deleterange", key=key)
             time.sleep(0.5)
 
-    def _refresh(self, names, kind):
+    def refresh(self, names, kind):
+        """A `normal` one is what the controller does by itself. A `hard` one renders again whatever is cached."""
         for name in names:
             self.api.patch(f"{ARGO}/applications/{name}", {"metadata": {"annotations": {_REFRESH: kind}}})
         return self._settle(names)

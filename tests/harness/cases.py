@@ -55,10 +55,13 @@ class Case:
         return [item for item in documents(path.read_bytes() if path.exists() else b"") if _is_application(item)]
 
     def observe_argocd(self, server: RepoServer, scratch: Path) -> dict[str, Any]:
+        from tests.harness.repo_server import Cluster
+
         url = server.commit(self.copy_to(scratch))
         observed: dict[str, Any] = {"ok": True, "types": [], "resources": []}
+        cluster = Cluster(kustomize_options=self.expected.get("kustomize_options", ""))
         for application in self.applications():
-            rendering = server.render(application, {REPO_URL: url})
+            rendering = server.render(application, {REPO_URL: url}, cluster)
             if not rendering.ok:
                 return {"ok": False, "error": rendering.error.replace(url, REPO_URL)}
             observed["types"] += rendering.types

@@ -49,8 +49,12 @@ def _hook(rendered: Subject, item: Mapping) -> Iterator[_Problem]:
     own, events = hooks.listed(item, ARGOCD_HOOK), hooks.listed(item, HELM_HOOK)
     if not hooks.is_applied(item, rendered.environment.release):
         yield _never_applied(rendered, item, own, events)
+    elif _loses_data(item):
+        annotation, word = (ARGOCD_HOOK, own[0]) if own else (HELM_HOOK, events[0])
+        message = f"Argo CD runs {word} hooks on every sync, and deletes this {item.string_at('kind')} first each time"
+        yield Severity.WARNING, annotation, message, f"make it an ordinary object, ordered by {_WAVE}"
     elif not any(word in hooks.PHASES for word in own):
-        yield from _install_or_upgrade(item, events)
+        yield from _install_or_upgrade(events)
     elif missed := [event for event in events if hooks.HELM_PHASES.get(event, own[0]) not in own]:
         message = f"{ARGOCD_HOOK} is set too, so Argo CD ignores {missed[0]}"
         yield Severity.NOTE, HELM_HOOK, message, "list every phase in Argo CD's annotation"
@@ -79,20 +83,22 @@ def _never_applied(rendered: Subject, item: Mapping, own: list[str], events: lis
     return Severity.WARNING, annotation, message, fix
 
 
-def _install_or_upgrade(item: Mapping, events: list[str]) -> Iterator[_Problem]:
-    kind = item.string_at("kind")
+def _loses_data(item: Mapping) -> bool:
+    """With no policy, the old object is deleted before the new one is made."""
+    policies = {word.replace("-", "").lower() for name in _POLICIES for word in hooks.listed(item, name)}
+    is_replaced = not policies or "beforehookcreation" in policies
+    holds_data = item.string_at("kind") in _HOLD_DATA and bool(item.string_at("metadata", "name"))
+    return holds_data and is_replaced and bool(hooks.sync_phases(item))
+
+
+def _install_or_upgrade(events: list[str]) -> Iterator[_Problem]:
     installs, upgrades = (
         [event for event in events if event in hooks.HELM_PHASES and event.endswith(end)]
         for end in ("install", "upgrade")
     )
     if installs and not upgrades:
-        policies = [word.replace("-", "").lower() for name in _POLICIES for word in hooks.listed(item, name)]
-        if kind in _HOLD_DATA and (not policies or "beforehookcreation" in policies):
-            message = f"Argo CD runs {installs[0]} hooks on every sync, and deletes this {kind} first each time"
-            yield Severity.WARNING, HELM_HOOK, message, f"make it an ordinary object, ordered by {_WAVE}"
-        else:
-            message = f"Argo CD runs this {installs[0]} hook on every sync, not only on the first"
-            yield Severity.NOTE, HELM_HOOK, message, "make sure that it can run again"
+        message = f"Argo CD runs this {installs[0]} hook on every sync, not only on the first"
+        yield Severity.NOTE, HELM_HOOK, message, "make sure that it can run again"
     elif upgrades and not installs:
         message = f"Argo CD runs this {upgrades[0]} hook on the very first sync too, where helm install skips it"
         yield Severity.NOTE, HELM_HOOK, message, "make sure that it can run before anything is installed"

@@ -71,6 +71,7 @@ def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:
         )
     elif has_version and not has_name and not hooks.is_hook(item):
         message, fix = f"The sync fails: generateName works only for hooks, and this {kind} is none", "give it a name"
+        at = item.key_at("metadata", "generateName")
     else:
         return
     related = (source_location(source, "deployed by this source"),)

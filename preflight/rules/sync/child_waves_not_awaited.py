@@ -11,7 +11,7 @@ from preflight.model.findings import Finding, Severity
 
 def check(subject: SyncSubject) -> Iterator[Finding]:
     settings = subject.instance.settings
-    if not settings.is_in_sight or settings.knows_health_of_applications:
+    if not settings.is_in_sight or settings.knows_health_of("Application"):
         return
     children = [target for target in subject.plan.applied if target.key[:2] == ("argoproj.io", "Application")]
     if len({wave(child.annotations) for child in children}) > 1:

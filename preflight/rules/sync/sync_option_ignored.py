@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from preflight.analysis.sync_subject import SyncSubject
 from preflight.argocd.application import UNKNOWN
-from preflight.argocd.controller.bodies import words
+from preflight.argocd.controller.bodies import value_at, words
 from preflight.argocd.controller.policy import (
     SYNC_OPTIONS,
     application_options,
@@ -14,10 +14,12 @@ from preflight.argocd.controller.policy import (
     meant_option,
     object_options,
 )
-from preflight.argocd.controller.tasks import CRD
+from preflight.argocd.controller.tasks import CRD, NAMESPACE
 from preflight.argocd.releases import Release
 from preflight.model.findings import Finding, Severity
+from preflight.model.keys import ObjectKey
 from preflight.model.lookalikes import Lookalikes
+from preflight.model.words import listed
 
 _ANNOTATIONS = [
     f"argocd.argoproj.io/{name}"
@@ -31,6 +33,7 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
     if subject.has_final_spec:
         yield from _on_application(subject)
         yield from _on_objects(subject)
+        yield from _namespace_metadata(subject)
 
 
 def _on_application(subject: SyncSubject) -> Iterator[Finding]:
@@ -69,6 +72,26 @@ def _on_objects(subject: SyncSubject) -> Iterator[Finding]:
                 is_own = plan.rendered.sources[target.resource.source].is_local and target.key[:2] != CRD
                 finding = subject.finding(Severity.WARNING if is_own else Severity.NOTE, message, fix=fix, about=text)
                 yield subject.at_field(finding, target, ("metadata", "annotations", name), key=name == text)
+
+
+def _namespace_metadata(subject: SyncSubject) -> Iterator[Finding]:
+    plan, path = subject.plan, ("spec", "syncPolicy", "managedNamespaceMetadata")
+    target = plan.targets.get(ObjectKey(*NAMESPACE, "", plan.namespace))
+    own = target.resource.body.get("metadata") if target else None
+    lost = [
+        name
+        for field in ("labels", "annotations")
+        for name, entry in subject.node.entries_at(*path, field).items()
+        if entry.value.plain() != value_at(own, field, name)
+    ]
+    if lost and target and target in plan.applied:
+        why, fix = "the Application's own Namespace manifest replaces it", f"put {listed(lost)} in that manifest"
+    elif lost and "CreateNamespace=true" not in map(meant_option, plan.policy.options):
+        why, fix = "it needs the sync option CreateNamespace=true", "add CreateNamespace=true to syncOptions"
+    else:
+        return
+    message = f"managedNamespaceMetadata does not reach the namespace: {why}"
+    yield subject.at_declared(subject.finding(Severity.WARNING, message, fix=fix, about=path[-1]), path, key=True)
 
 
 def _diagnosis(option: str, release: Release, *, is_on_object: bool) -> tuple[str, str]:

@@ -1,0 +1,39 @@
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata:
+  name: shop
+  namespace: argocd
+spec:
+  generators:
+    - list:
+        elements:
+          - env: dev
+          - env: prod-east
+  strategy:
+    type: RollingSync
+    rollingSync:
+      steps:
+        - matchExpressions:
+            - key: env
+              operator: In
+              values: [dev]
+        - matchExpressions:
+            - key: env
+              operator: In
+              values: ["prod-*"]
+  template:
+    metadata:
+      name: shop-{{env}}
+      labels:
+        env: '{{env}}'
+    spec:
+      project: default
+      destination:
+        server: https://kubernetes.default.svc
+        namespace: shop-{{env}}
+      source:
+        repoURL: https://git.example.com/team/deploy.git
+        targetRevision: HEAD
+        path: chart
+      syncPolicy:
+        automated: {}
