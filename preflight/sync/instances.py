@@ -16,6 +16,7 @@ from preflight.argocd.controller.bodies import text_at, value_at
 from preflight.argocd.controller.hooks import listed
 from preflight.argocd.controller.policy import COMPARE_OPTIONS
 from preflight.argocd.controller.projects import Destination, Permissions
+from preflight.argocd.plugins import PLACEHOLDER
 from preflight.argocd.releases import Feature
 from preflight.discover.search import Excluded
 from preflight.documents.nodes import Node
@@ -136,6 +137,8 @@ class Instance:
     def permissions(self, project: Piece) -> Permissions | None:
         """With all that Argo CD adds to the project. None if some of that is not in sight."""
         spec = project.body.get("spec")
+        if PLACEHOLDER.search(str([value_at(spec, "sourceRepos"), value_at(spec, "destinations")])):
+            return None
         permissions = Permissions(spec if isinstance(spec, dict) else {}, self.release)
         for secret in self._scoped_secrets.get(project.name, ()):
             place = {"server": secret.secret_field("server") or "*", "namespace": "*"}

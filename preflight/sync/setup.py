@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from preflight.argocd.controller.bodies import Body, text_at, value_at
 from preflight.argocd.controller.cluster_secrets import CLUSTER_SECRET_LABEL
+from preflight.argocd.plugins import PLACEHOLDER
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside, joined
 from preflight.discover import search
 from preflight.documents.embedded import embedded_file
@@ -60,11 +61,12 @@ class Piece(NamedTuple):
         return "".join(text_at(self.body, *place, "metadata", "labels", CLUSTER_SECRET_LABEL) for place in places)
 
     def secret_field(self, name: str) -> str:
-        """Empty where it is sealed, or kept elsewhere."""
+        """Empty where it is sealed, kept elsewhere, or filled in by a plugin."""
         try:
-            return text_at(self.body, "stringData", name) or base64.b64decode(text_at(self.body, "data", name)).decode()
+            text = text_at(self.body, "stringData", name) or base64.b64decode(text_at(self.body, "data", name)).decode()
         except ValueError:
             return ""
+        return "" if PLACEHOLDER.search(text) else text
 
     def location(self, path: KeyPath, label: str) -> Location:
         node = self.node()

@@ -20,7 +20,7 @@ from tests.action.commands import commands
 from tests.action.github import NAME, TOKEN
 from tests.action.manual import ROOT, example
 from tests.action.samples import BROKEN, TEMPLATE, THIRD_MARKER, TWO_MARKERS
-from tests.builders import application, chart
+from tests.builders import application, chart, config_map
 from tests.harness.processes import no_network
 from tests.harness.tools import program
 from tests.programs.channel import Channel
@@ -173,3 +173,15 @@ def test_a_fresh_runner_gets_the_programs_from_the_cache_which_holds_nothing_ren
         kinds = {name.partition("/preflight/v1/")[2].partition("/")[0] for name in saved.getnames()}
     assert kinds == {"programs", "program-lists", "seals"}
     assert b"hunter2" not in (tmp_path / "store" / f"{key}.tar").read_bytes()
+
+
+def test_a_plugins_command_runs_without_the_token_and_the_diff_can_be_turned_off(github, act):
+    own = application(name="web", path="web", plugin={"name": "own"}, repoURL=f"{github.web.url}/{NAME}")
+    github.repository.commit({"web.yaml": own, "web/map.in": config_map(data="size: small")})
+    github.pull_request({"web/map.in": config_map(data="size: large")})
+    plugins = "other=false\n\nown=! env | grep -E 'GIT_CONFIG|TOKEN' && sed 's/size/made/' map.in\n"
+    job = act(GITOPS, stage="render", plugins=plugins)
+    assert (job.passed, job.outputs["unchecked"], job.outputs["objects-changed"]) == (True, "0", "1")
+    assert all("data.made" in report for report in (job.summary, github.comments[0]["body"]))
+    job = act(GITOPS, stage="render", plugins=plugins, diff="false")
+    assert (job.passed, job.outputs["objects-changed"], "data.made" in job.summary) == (True, "", False)

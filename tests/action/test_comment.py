@@ -5,9 +5,9 @@ from preflight.action.review import Review
 from preflight.compare.objects import Change
 from preflight.diff.results import ApplicationDiff, DiffResult, FieldDiff, ObjectDiff
 from preflight.model.keys import AppKey, ObjectKey
-from tests.action.github import NAME, NUMBER, TOKEN
+from tests.action.github import NAME, NUMBER, TOKEN, GitHub
 from tests.report.review_samples import finding, many, result
-from tests.servers.web import Reply
+from tests.servers.web import Reply, WebServer
 
 PERSON = {"login": "someone", "type": "User"}
 
@@ -83,3 +83,15 @@ def test_findings_and_diff_share_the_limit(findings, changed, least, most):
     diff = text.partition("\n## ")[2]
     assert "key-0" in diff
     assert least * 1000 < len(diff.encode()) < most * 1000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variable", ["SSL_CERT_DIR", "SSL_CERT_FILE"])
+def test_a_server_with_a_private_authority_gets_the_comment_once_that_is_trusted(variable, tmp_path, monkeypatch):
+    with WebServer(tmp_path / "server", tls=True) as web:
+        github = GitHub(web, tmp_path / "workspace")
+        comments = Comments(github.variables["GITHUB_API_URL"], NAME, str(NUMBER), TOKEN)
+        assert "SSLError" in comments.publish(Review(result(finding())), "job")
+        monkeypatch.setenv(variable, str(web.certificate.parent if variable.endswith("DIR") else web.certificate))
+        assert comments.publish(Review(result(finding())), "job") is None
+        assert len(github.comments) == 1

@@ -4,8 +4,8 @@ import base64
 
 import pytest
 
-from tests.builders import application, manifest, write_marked
-from tests.plugins.checking import check, serious, with_plugin
+from tests.builders import application, application_set, argo, config_map, manifest, write_marked
+from tests.plugins.checking import check, serious, verdicts, with_plugin
 from tests.servers.content import GitRepository
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("one_api_server")]
@@ -73,3 +73,21 @@ def test_an_immutable_field_is_judged_beside_a_placeholder(tmp_path):
 def test_a_placeholder_is_judged_where_nothing_fills_it_in(tmp_path, files, flags, severities):
     report = check(tmp_path, files | {"web/a.yaml": manifest("Secret", "a", f"data:\n  a: {BLANK}")}, *flags)
     assert [one["severity"] for one in report["findings"] if one["rule"] == "object-refused"] == severities
+
+
+def test_a_project_or_cluster_with_a_placeholder_refuses_and_generates_nothing(tmp_path):
+    fields = f"stringData: {{name: {BLANK}, server: 'https://{BLANK}:6443'}}"
+    files = {
+        "web/cluster.yaml": manifest(
+            "Secret", "c", fields, metadata="labels: {argocd.argoproj.io/secret-type: cluster}"
+        ),
+        "web/project.yaml": argo("AppProject", "team", "sourceRepos: ['*']", f"destinations: [{{server: '{BLANK}'}}]"),
+        "shop.yaml": application(name="shop", path="shop", project="team", cluster="server: https://10.0.0.1:6443"),
+        "set.yaml": application_set("each", {"clusters": {}}, "each-{{name}}", path="each"),
+        "shop/a.yaml": config_map("a"),
+        "each/b.yaml": config_map("b"),
+    }
+    report = check(tmp_path, VAULT | files)
+    assert serious(report) == []
+    assert verdicts(report)["shop"] == "ok"
+    assert "parameters" in verdicts(report).values()

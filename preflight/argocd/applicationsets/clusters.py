@@ -9,6 +9,7 @@ from preflight.argocd.applicationsets.parameters import Parameters, StringMap, V
 from preflight.argocd.applicationsets.scope import Scope
 from preflight.argocd.applicationsets.selectors import requirements, selector_search
 from preflight.argocd.controller.cluster_secrets import is_cluster_secret
+from preflight.argocd.plugins import PLACEHOLDER
 from preflight.argocd.releases import Feature
 from preflight.documents.nodes import Node
 
@@ -21,7 +22,7 @@ def generate_clusters(generator: Node, scope: Scope) -> list[Parameters]:
     with wrapped("error getting cluster secrets: error converting label selector"):
         wanted = requirements(generator.get("selector"), on_labels=True)
     # A Secret that is encrypted, or that a later step fills in, says nothing about its cluster.
-    secrets = [node for node in scope.cluster_secrets if is_cluster_secret(node) and "://" in _field(node, "server")]
+    secrets = [node for node in scope.cluster_secrets if is_cluster_secret(node) and _is_readable(node)]
     matching = {
         _field(secret, "name"): secret
         for secret in secrets
@@ -43,6 +44,11 @@ def generate_clusters(generator: Node, scope: Scope) -> list[Parameters]:
     if generator.is_true("flatList"):
         return [Parameters({"clusters": [parameters.values for parameters in sets]}, generator)]
     return sets
+
+
+def _is_readable(secret: Node) -> bool:
+    server = _field(secret, "server")
+    return "://" in server and not PLACEHOLDER.search(server + _field(secret, "name"))
 
 
 def _identity(name: str, server: str, project: str, scope: Scope) -> Values:
