@@ -28,11 +28,11 @@ case("it is named", rule, files | watching(".;../envs", shared))
 case("a glob", rule, files | watching(".;/envs/*.yaml", shared))
 case("a space", rule, files | watching(".; /envs", shared))
 case("a space before 3.4", rule, files | watching(".; /envs", shared, mark=" #<"), release="3.1.9")
-case("a comma", rule, files | watching(".,/envs", shared, mark=" #<"), ";/chart;/envs ")
+case("a comma", rule, files | watching(".,/envs", shared, mark=" #<"), ";.;/envs ")
 wrapper = chart(more="dependencies: [{name: lib, version: 1.0.0, repository: 'file://../lib'}]\n") | chart(folder="lib")
 case("a local dependency", rule, wrapper | watching(".", "path: chart", mark=" #<"), ";/lib ")
 plain = {"web/a.yaml": config_map()}
-case("the path again", rule, plain | watching("web", "path: web", mark=" #<"), ";/web ")
+case("the path again", rule, plain | watching("web", "path: web", mark=" #<"), "with a slash")
 case("the whole repository", rule, plain | watching("/", "path: web"))
 case("the top", rule, {"a.yaml": config_map()} | watching(".", "path: .\ndirectory: {include: a.yaml}"))
 

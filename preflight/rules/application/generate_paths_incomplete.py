@@ -26,17 +26,27 @@ def check(subject: Subject) -> Iterator[Finding]:
     read = {path: file for file in _files(subject) if (path := subject.tree.path_of(file))}
     missed = [path for path in read if not is_watched(path, paths, release)]
     if missed:
-        folders = {posixpath.dirname(path) or path for path in missed}
-        tops = sorted(one for one in folders if not any(one.startswith(f"{other}/") for other in folders))
         yield Finding(
             Severity.WARNING,
             key_location(application.node, ("metadata", "annotations", GENERATE_PATHS)),
             "These paths leave out files that the Application is rendered from. "
             "After a commit that changes only those, it says Synced and deploys nothing",
             related=(read[missed[0]].at(1, "this file is left out"),),
-            fix=f"add  {''.join(f';/{one}' for one in tops)}  to the annotation, with no spaces",
+            fix=_fix(subject, missed),
             subject=GENERATE_PATHS,
         )
+
+
+def _fix(subject: Subject, missed: list[str]) -> str:
+    """It names the source's own folder by a dot, so that it also fits the template of an ApplicationSet."""
+    items = subject.application.node.string_at("metadata", "annotations", GENERATE_PATHS).split(";")
+    from_the_top = [f"/{item}" for item in items if item]
+    if all(is_watched(path, from_the_top, subject.environment.release) for path in missed):
+        return "start each path with a slash, since it otherwise counts from the source's folder"
+    own = tuple(f"{source.folder}/" for source in subject.sources if source.is_local)
+    folders = {"." if path.startswith(own) else f"/{posixpath.dirname(path) or path}" for path in missed}
+    tops = sorted(one for one in folders if not any(one.startswith(f"{other}/") for other in folders))
+    return f"add  {''.join(f';{one}' for one in tops)}  to the annotation, with no spaces"
 
 
 def _files(subject: Subject) -> Iterator[SourceFile]:
