@@ -36,7 +36,7 @@ def has_policy(rendered: RenderedApplication) -> bool:
     """Nobody has written down that of a chart, or of a root that only the config describes."""
     node = rendered.application.node
     return not rendered.key.is_chart and not (
-        node.file.origin and any(node.file is root for root in rendered.environment.roots)
+        node.file.origin and any(node.file is root for root in rendered.environment.root_files)
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
@@ -12,6 +13,7 @@ from preflight.documents.stream import readable_documents
 from preflight.files.tree import Tree
 from preflight.model.errors import PreflightError
 
+_RENAMES = re.compile(r"name(?:Prefix|Suffix)|allowNameChange|/metadata/name\b|- *metadata\.name\b")
 _graphs: WeakKeyDictionary[Tree, KustomizeGraph] = WeakKeyDictionary()
 
 
@@ -22,6 +24,8 @@ class KustomizeGraph:
         self.resources: set[str] = set()
         self.changing: set[str] = set()
         """The kustomizations that may change an Application."""
+        self.renaming: set[str] = set()
+        """Those that may change its name."""
         for path in tree.files:
             if posixpath.basename(path) in KUSTOMIZATION_NAMES:
                 try:
@@ -65,3 +69,5 @@ class KustomizeGraph:
                     texts.append(tree.read(named).text)
             if changes or any("Application" in text or "argoproj.io" in text for text in texts):
                 self.changing.add(folder)
+            if any(map(_RENAMES.search, texts)):
+                self.renaming.add(folder)

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
 
-from preflight.argocd.application import Application
+from preflight.argocd.application import UNKNOWN, Application
+from preflight.argocd.repo_server.source_types import joined
 from preflight.discover.roots import is_application_set
 from preflight.documents.nodes import Mapping, Node
 from preflight.model.files import Location
 
 _OF_OTHER_TOOLS = r"\$\{(?!ARGOCD_)|\$\(?(?!ARGOCD_)[A-Z][A-Z_]{2}|\{%|<%"
+_BLANK = re.compile(rf"{UNKNOWN}|\{{\{{.*?\}}\}}|\$\{{.*?\}}")
 _IN_A_FIELD = rf"{_OF_OTHER_TOOLS}|<[\w -]+>|\[\[|__[A-Z_]+__"
 
 
@@ -28,6 +32,18 @@ def placeholder_in(node: Mapping) -> Node | None:
     fields += [source.get(name) for source in template.sources for name in ("repoURL", "path", "targetRevision")]
     pattern = _IN_A_FIELD if is_set else _IN_A_FIELD + r"|\{\{"
     return next((field for field in fields if field and re.search(pattern, field.string_at())), None)
+
+
+def named_folders(applications: Iterable[Application], folders: Collection[str]) -> set[str]:
+    """Those of `folders` that the Applications' paths mean, or may mean once they are filled in."""
+    sources = (source for application in applications for source in application.sources)
+    return folders_meant((source.string_at("path") for source in sources), folders)
+
+
+def folders_meant(written: Iterable[str], folders: Collection[str]) -> set[str]:
+    paths = {joined("", path) for path in written if path}
+    patterns = [_BLANK.sub("*", path) for path in paths if _BLANK.search(path)]
+    return {folder for folder in folders if folder in paths or any(fnmatchcase(folder, one) for one in patterns)}
 
 
 def as_application(node: Mapping) -> Application:

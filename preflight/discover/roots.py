@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from typing import NamedTuple, cast
 
@@ -30,6 +30,8 @@ class Candidate(NamedTuple):
     node: Mapping
     problem: DecodeError | None = None
     """Why it is not YAML. `node` is then only a name."""
+    blank: Node | None = None
+    """A part of it that the chart which it is given to fills in."""
 
 
 def candidates_in(path: str, file: SourceFile) -> list[Candidate]:
@@ -83,6 +85,7 @@ class Roots:
         self.tree = tree
         whole = [candidate for candidate in candidates if not self._graph.is_fragment(candidate.path)]
         self.waiting = [candidate for candidate in whole if not self._is_unused_patch(candidate)]
+        self._held: list[Candidate] = []
         unused = list(dict.fromkeys(tree.shown(one.path) for one in whole if self._is_unused_patch(one)))
         self.notices = [f"took {listed(unused)} for Kustomize patches that nothing uses"] * bool(unused)
 
@@ -101,6 +104,22 @@ class Roots:
             return False
         folders = list(folders_above(candidate.path))[:2]
         return any(self.tree.is_file(joined(folder, name)) for folder in folders for name in KUSTOMIZATION_NAMES)
+
+    @property
+    def left(self) -> list[Candidate]:
+        return [*self.waiting, *self._held]
+
+    def lies_in(self, path: str, folders: Set[str]) -> bool:
+        """Whether a source with one of these folders may read the file."""
+        return not folders.isdisjoint((*folders_above(path), *self._graph.above(path)))
+
+    def hold(self, paths: Set[str]) -> None:
+        """Keeps those of some files back until `release`, in the hope of meeting them first."""
+        self._held += [candidate for candidate in self.waiting if candidate.path in paths]
+        self.waiting = [candidate for candidate in self.waiting if candidate.path not in paths]
+
+    def release(self) -> None:
+        self.waiting, self._held = self.left, []
 
     def take(self) -> list[Start]:
         """Those in no folder that another waiting one renders. Of a cycle, those that lead anywhere."""
@@ -130,7 +149,9 @@ class Roots:
     def met_in(self, results: Iterable[RenderedApplication]) -> None:
         """Forget the files from which these made their objects."""
         paths: set[str] = set()
-        for result in results if self.waiting else ():
+        for result in results if self.left else ():
+            if not result.gap and any(source.helm for source in result.sources):
+                paths |= _values_of(result)
             for source in (source for source in result.sources if source.is_local):
                 broken = (item.path for item in source.directory_files if item.decoding.error) if source.failure else ()
                 paths |= {
@@ -141,3 +162,12 @@ class Roots:
 
     def _drop(self, paths: set[str]) -> None:
         self.waiting = [candidate for candidate in self.waiting if candidate.path not in paths]
+        self._held = [candidate for candidate in self._held if candidate.path not in paths]
+
+
+def _values_of(result: RenderedApplication) -> set[str]:
+    """The values files of the checked tree that Helm was given."""
+    charts = [source for source in result.sources if source.helm]
+    given = (entry for source in charts if source.helm for entry in source.helm.value_files)
+    defaults = (joined(source.folder, "values.yaml") for source in charts if source.is_local)
+    return {*defaults, *(entry.path for entry in given if entry.tree is result.tree)}

@@ -17,6 +17,10 @@ from preflight.model.files import SourceFile
 
 Excluded = Callable[[str], bool]
 _APPLICATION_KIND = re.compile(rb"""kind["']?\s*:\s*["']?(?i:Application(?:Set)?)(?![\w-])""")
+_HOLDING_KEY = re.compile(
+    rb"(?m)^(?:\xef\xbb\xbf)? {0,8}(?:application(?:set)?s|(?:extra|additional)(?:Applications|Objects|Deploy"
+    rb"|Manifests|Resources|Templates)):"
+)
 _COMPUTED_KIND = re.compile(rb"""(?m)^ *kind: *["']?\{\{""")
 _BUILD_OPTIONS = re.compile(rb"""(?m)^ *["']?kustomize\.buildOptions["']?:\s*(?:[|>]-?\s+)?["']?(--[-\w=./ ]+)""")
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
@@ -28,6 +32,7 @@ class Sign(IntFlag):
     APPLICATION = auto()  # or an ApplicationSet
     CLUSTER_SECRET = auto()
     LEADS_ON = auto()  # rendering it may give one of those
+    IN_VALUES = auto()  # Helm values that hold an Application
 
 
 _NONE = Sign(0)
@@ -36,9 +41,10 @@ _NONE = Sign(0)
 def signs(data: bytes) -> Sign:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
+    found = Sign.IN_VALUES if b"repoURL" in data and _HOLDING_KEY.search(data) else _NONE
     if b"argoproj.io/" not in data:
-        return _NONE
-    found = Sign.ARGO
+        return found
+    found |= Sign.ARGO
     if _APPLICATION_KIND.search(data):
         found |= Sign.APPLICATION | Sign.LEADS_ON
     if CLUSTER_SECRET_LABEL.encode() in data:
@@ -81,7 +87,12 @@ def stated_build_options(tree: Tree) -> tuple[str, str] | None:
 def likely_root_charts(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
     """The folders of the charts in the tree's scope whose templates make Applications."""
     prefix = f"{tree.scope}/" if tree.scope else ""
-    templates = ((path, chart) for path, chart in _sort(tree)[1].items() if path.startswith(prefix))
+    return [chart for chart in application_charts(tree, excluded) if f"{chart}/".startswith(prefix)]
+
+
+def application_charts(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
+    """In the whole tree."""
+    templates = _sort(tree)[1].items()
     found = (chart for path, chart in templates if _may_hold(tree, path, Sign.APPLICATION) and not excluded(path))
     return list(dict.fromkeys(found))
 
@@ -101,7 +112,7 @@ def workflow_files(tree: Tree, excluded: Excluded) -> Iterator[SourceFile]:
     """The files in the tree's scope that may concern Argo Workflows."""
     plain, templates = _sort(tree)
     of_argo = [path for path in _below(list(templates), tree.scope) if _may_hold(tree, path, Sign.ARGO)]
-    for path in (*_below(plain, tree.scope), *sorted(of_argo)):
+    for path in (*_below(plain, tree.scope), *sorted(path for path in of_argo if not path.endswith(".tpl"))):
         if (
             tree.glance(path, workflow_signs.is_relevant)
             and not excluded(path)
@@ -120,7 +131,7 @@ def _below(paths: list[str], folder: str) -> list[str]:
 
 def _may_hold(tree: Tree, path: str, sign: Sign) -> bool:
     found = tree.glance(path, signs)
-    return tree.is_file(path) if found is None else found is not _NONE and sign in found
+    return tree.is_file(path) if found is None else found is not _NONE and bool(sign & found)
 
 
 def _build_options(data: bytes) -> str:
@@ -139,16 +150,16 @@ def _archive_leads_on(data: bytes) -> bool:
 
 
 def _sort(tree: Tree) -> tuple[list[str], dict[str, str]]:
-    """The YAML and JSON files that are no templates, and those that are, each with its chart."""
+    """The YAML and JSON files that are no templates, and the templates, each with its chart."""
     if tree not in _sorted:
         charts = {path.removesuffix("Chart.yaml") for path in tree.files if f"/{path}".endswith("/Chart.yaml")}
         plain, templates = [], {}
         for path in tree.files:
-            if path.endswith(_MANIFEST_ENDINGS):
-                if (chart := _chart_of_template(path, charts)) is None:
-                    plain.append(path)
-                else:
+            if path.endswith((*_MANIFEST_ENDINGS, ".tpl")):
+                if (chart := _chart_of_template(path, charts)) is not None:
                     templates[path] = chart
+                elif path.endswith(_MANIFEST_ENDINGS):
+                    plain.append(path)
         _sorted[tree] = plain, templates
     return _sorted[tree]
 

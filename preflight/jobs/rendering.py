@@ -17,10 +17,12 @@ from preflight.render.walk.selection import ALL, Selection
 from preflight.settings.resolved import Settings
 from preflight.settings.target import Target
 from preflight.snapshot.applications import RenderedApplication, Request
+from preflight.snapshot.environment import Environment, RootChart
 from preflight.snapshot.snapshot import Prober, Snapshot
 
 if TYPE_CHECKING:
     from preflight.render.renderer import Renderer
+    from preflight.render.walk.starts import Starts
     from preflight.render.walk.walk import Walk
     from preflight.render.workspace import Workspace
 
@@ -39,8 +41,13 @@ class Rendering:
         self.workspace: Workspace | None = beside.workspace if beside else None
         self._charts: dict[AppKey, RenderedApplication] = {}
         self._chart_notices: list[str] = []
-        has_roots = any(environment.roots for environment in settings.environments)
-        is_needed = has_roots or (settings.environments and search.application_files(self.tree, settings.is_excluded))
+        self._later: Rendering | None = beside if target.old_names is not None else None
+        self._earlier: Rendering | None = None
+        if self._later:
+            self._later._earlier = self
+        has_roots = any(environment.root_files for environment in settings.environments)
+        sign = search.Sign.APPLICATION | search.Sign.IN_VALUES
+        is_needed = has_roots or (settings.environments and search.files_with(self.tree, sign, settings.is_excluded))
         self._walk = self._start() if is_needed else None
 
     @cached_property
@@ -107,9 +114,22 @@ class Rendering:
             self._on_rendered(rendered, self.prober)
 
     def _start(self) -> Walk:
+        from preflight.render.walk.starts import OtherSide
         from preflight.render.walk.walk import Walk
 
-        settings = self.settings
-        return Walk(
-            self.prober, settings.environments, settings.is_excluded, self._tell, is_scoped=not settings.names_roots
-        )
+        settings, other = self.settings, OtherSide(self._is_a_root_later, self._was_a_sound_root)
+        environments, is_scoped = settings.environments, not settings.names_roots
+        return Walk(self.prober, environments, settings.is_excluded, self._tell, is_scoped=is_scoped, other_side=other)
+
+    def _is_a_root_later(self, environment: Environment, chart: RootChart) -> bool:
+        """As with a config, it is for the head of a change to say which roots there are."""
+        later = (one for starts in self._later._starts for one in starts.environments) if self._later else [environment]
+        charts = (its for one in later if one.name == environment.name and one.implied for its in one.implied.charts)
+        return any(one.name == chart.name for one in charts)
+
+    def _was_a_sound_root(self, environment: Environment, chart: RootChart) -> bool:
+        return any(starts.is_sound(environment, chart) for starts in (self._earlier._starts if self._earlier else ()))
+
+    @property
+    def _starts(self) -> list[Starts]:
+        return self._walk.starts if self._walk else []

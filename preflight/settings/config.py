@@ -62,7 +62,7 @@ class Config(NamedTuple):
     kustomize_options: tuple[str, ...] = ()
     plugins: dict[str, RendersAs] | None = None
     roots: tuple[str, ...] = ()
-    root: Root | None = None
+    root: tuple[Root, ...] = ()
     repo_urls: tuple[str, ...] = ()
     allowed_hosts: tuple[str, ...] = ()
     cluster_secrets: str | None = None
@@ -207,7 +207,7 @@ def _environments(value: object) -> dict[str, dict[str, Any]]:
             raise _BadKey(f"{misplaced} holds for the whole repository; move it above the first [table]", (misplaced,))
         fields = _fields(_table(keys), {key: it for key, it in _READERS.items() if key not in _OF_THE_REPOSITORY})
         # Its own roots replace those at the top, in either form.
-        return {"roots": (), "root": None} | fields if fields.keys() & {"roots", "root"} else fields
+        return {"roots": (), "root": ()} | fields if fields.keys() & {"roots", "root"} else fields
 
     for name in _table(value):
         if not _ENVIRONMENT_NAME.fullmatch(name):
@@ -225,7 +225,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "kustomize-options": lambda value: tuple(" ".join(_strings(value)).split()),
     "plugins": _plugins,
     "roots": _strings,
-    "root": _root,
+    "root": lambda value: tuple(map(_root, value if isinstance(value, list) else [value])),
     "repo-urls": _strings,
     "allowed-hosts": _strings,
     "cluster-secrets": _string,

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from preflight.argocd.releases import DEFAULT, Tracking, find_release
+from preflight.discover.search import Excluded
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Node
 from preflight.documents.stream import objects_in, parse_piece, split_documents
@@ -17,8 +17,9 @@ from preflight.model.words import did_you_mean, listed
 from preflight.render.runtime import Identity
 from preflight.settings.config import Config, Root, line_of, valid_kube_version
 from preflight.settings.options import Options
+from preflight.settings.roots import implied_environments, root_application
 from preflight.settings.target import Target
-from preflight.snapshot.environment import THIS_REPOSITORY, Environment
+from preflight.snapshot.environment import Environment
 
 
 class ConfigFile(NamedTuple):
@@ -29,15 +30,18 @@ class ConfigFile(NamedTuple):
 
 
 def resolve_environments(
-    target: Target, options: Options, config_file: ConfigFile, identity: Identity
+    target: Target, options: Options, config_file: ConfigFile, identity: Identity, excluded: Excluded
 ) -> tuple[Environment, tuple[Environment, ...]]:
     """The default one, and those to check."""
     config, resolver = config_file.config, _Resolver(target, options, config_file, identity)
     named = config.environments or {}
-    for name in options.environments:
-        if name not in named and target.old_names is None:
-            known = did_you_mean(name, named) or (f"; it has {listed(list(named))}" if named else "")
-            raise PreflightError(f"--environment {name}: {config_file.file.path} has no such environment{known}")
+    if target.tree and not (named or config.roots or config.root or options.apps):
+        implied = implied_environments(target.tree, identity, excluded)
+        resolver.require([name for name in implied if name], "the repository" if len(implied) > 1 else None)
+        default = resolver.resolve(None, config) or resolver.facts(None, config)
+        wanted = (name for name in implied if name in options.environments or not options.environments)
+        return default, tuple(default._replace(name=name, implied=implied[name]) for name in wanted)
+    resolver.require(list(named))
     chosen = [name for name in named if name in options.environments or not (options.environments or options.apps)]
     resolved = [resolver.resolve(name, config._replace(**named[name])) for name in chosen] if target.tree else []
     if not chosen:
@@ -52,6 +56,14 @@ class _Resolver(NamedTuple):
     options: Options
     config_file: ConfigFile
     identity: Identity
+
+    def require(self, names: list[str], holder: str | None = None) -> None:
+        """That the environments which the user asked for are among these."""
+        for name in self.options.environments:
+            if name not in names and self.target.old_names is None:
+                known = did_you_mean(name, names) or (f"; it has {listed(names)}" if names else "")
+                holder = holder or self.config_file.file.path
+                raise PreflightError(f"--environment {name}: {holder} has no such environment{known}")
 
     def facts(self, name: str | None, config: Config) -> Environment:
         options = self.options
@@ -84,8 +96,7 @@ class _Resolver(NamedTuple):
             return self.facts(name, config)
         paths = [Path(app) for app in options.apps] or [beside(root) for root in config.roots]
         roots = self._read(paths)
-        if config.root and not options.apps and (self.target.old_names is None or self._has_folder(config.root)):
-            roots.append(self._written_root(name, config.root))
+        roots += self._written_roots(name, () if options.apps else config.root)
         if (paths or config.root) and not roots:
             return None
         given = Path(options.cluster_secrets) if options.cluster_secrets else None
@@ -107,33 +118,12 @@ class _Resolver(NamedTuple):
         target = self.target
         return [target.read(path) for path in paths if target.old_names is None or target.has(path)]
 
-    def _has_folder(self, root: Root) -> bool:
-        return self.target.files.is_folder(root.path)
-
-    def _written_root(self, environment: str | None, root: Root) -> SourceFile:
-        """The Application that someone would have committed. All of it is placed on the config's `root` line."""
-        copy, file = self.identity.working_copy, self.config_file.file
-        urls = (*self.identity.urls, *(copy.remote_urls if copy else ()), THIS_REPOSITORY)
-        helm = {"valueFiles": root.value_files, "valuesObject": root.values}
-        source = {"repoURL": _without_login(urls[0]), "targetRevision": "HEAD", "path": root.path}
-        application = {
-            "apiVersion": "argoproj.io/v1alpha1",
-            "kind": "Application",
-            "metadata": {"name": root.name, "namespace": root.namespace},
-            "spec": {
-                "project": "default",
-                "destination": {"name": "in-cluster", "namespace": root.namespace},
-                "source": source | ({"helm": given} if (given := {k: v for k, v in helm.items() if v}) else {}),
-            },
-        }
-        line = line_of(file, *(["environments", environment] if environment else []), "root") or 1
-        return SourceFile(file.path, json.dumps(application, indent=1).encode(), origin=lambda _: file.at(line))
-
-
-def _without_login(url: str) -> str:
-    from preflight.fetch.urls import redact
-
-    return redact(url)
+    def _written_roots(self, environment: str | None, roots: Iterable[Root]) -> list[SourceFile]:
+        """They are placed on the config's `root` line."""
+        file, target = self.config_file.file, self.target
+        at = file.at(line_of(file, *(["environments", environment] if environment else []), "root") or 1)
+        there = (root for root in roots if target.old_names is None or target.files.is_folder(root.path))
+        return [root_application(root, self.identity, at) for root in there]
 
 
 def _secrets_in(file: SourceFile) -> list[Node]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,14 +55,18 @@ class Settings(NamedTuple):
         return tuple(sorted(rule for rule, level in self.levels.items() if level == OFF))
 
     def is_excluded(self, path: str) -> bool:
-        """Whether `exclude` covers a path of the tree. As in .gitignore, a bare name matches at any depth."""
-        if not self.exclude:
-            return False
-        from preflight.argocd.globs.dialects import doublestar_match
+        return _covers(self.exclude, path)
 
-        stems = [pattern.rstrip("/").removeprefix("./") for pattern in self.exclude]
-        stems = [stem.lstrip("/") if "/" in stem else f"**/{stem}" for stem in stems]
-        return any(doublestar_match(stem, path) or doublestar_match(f"{stem}/**", path) for stem in stems)
+
+def _covers(exclude: tuple[str, ...], path: str) -> bool:
+    """Whether `exclude` covers a path of the tree. As in .gitignore, a bare name matches at any depth."""
+    if not exclude:
+        return False
+    from preflight.argocd.globs.dialects import doublestar_match
+
+    stems = [pattern.rstrip("/").removeprefix("./") for pattern in exclude]
+    stems = [stem.lstrip("/") if "/" in stem else f"**/{stem}" for stem in stems]
+    return any(doublestar_match(stem, path) or doublestar_match(f"{stem}/**", path) for stem in stems)
 
 
 def settings_for(target: Target, options: Options, config_file: ConfigFile | None = None) -> Settings:
@@ -81,7 +86,8 @@ def settings_for(target: Target, options: Options, config_file: ConfigFile | Non
         options.timeout or limits.PROCESS_SECONDS,
         commands=dict(options.plugins),
     )
-    default, environments = resolve_environments(target, options, config_file, identity)
+    excluded = partial(_covers, config.exclude)
+    default, environments = resolve_environments(target, options, config_file, identity, excluded)
     baseline = config_file.beside(config.baseline) if config.baseline and not options.baseline else None
     return Settings(
         default,

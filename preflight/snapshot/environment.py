@@ -15,6 +15,26 @@ THIS_REPOSITORY = "https://this-repository.invalid"
 """The `repoURL` of an Application that preflight writes itself, where the repository has no URL."""
 
 
+class RootChart(NamedTuple):
+    """A chart whose templates make Applications, with the values of one environment."""
+
+    folder: str
+    value_files: tuple[str, ...]
+    name: str
+    file: SourceFile
+    """The Application that would install it."""
+    peers: tuple[RootChart, ...] = ()
+    """The same chart in the other environments whose files set some of the same keys."""
+
+
+class Implied(NamedTuple):
+    """What the repository's layout gives to an environment that no config describes."""
+
+    charts: tuple[RootChart, ...] = ()
+    places: tuple[str, ...] = ()
+    """Overlays, and values files with Applications. Those that no environment names are the nameless one's."""
+
+
 class Environment(NamedTuple):
     release: Release
     tracking: Tracking
@@ -38,8 +58,13 @@ class Environment(NamedTuple):
     """A folder of the tree with CRDs that the cluster has from elsewhere."""
     plugins: Mapping[str, RendersAs] = MappingProxyType({})
     """By the name of a config management plugin."""
+    implied: Implied | None = None
+
+    @property
+    def root_files(self) -> tuple[SourceFile, ...]:
+        return (*self.roots, *(chart.file for chart in (self.implied.charts if self.implied else ())))
 
     @property
     def facts(self) -> str:
         """All that can alter the verdict on an Application that is given. Which Applications there are is not."""
-        return repr(self._replace(roots=(), cluster_secrets=(), generator_samples={}))
+        return repr(self._replace(roots=(), implied=None, cluster_secrets=(), generator_samples={}))

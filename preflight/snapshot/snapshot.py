@@ -24,12 +24,15 @@ class Snapshot:
 
     tree: Tree
     environments: tuple[Environment, ...]
+    """Of what is `implied`, only what the walk started from."""
     declared: Mapping[AppKey, Request] = field(default_factory=dict)
     """Every Application that was met, rendered or not."""
     applications: Mapping[AppKey, RenderedApplication] = field(default_factory=dict)
     sets: Mapping[AppKey, Expansion] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     errors: tuple[Unread, ...] = ()
+    no_roots: Mapping[str, str] = field(default_factory=dict)
+    """The charts that looked like roots and are none, each with why. That is empty if it makes no Application."""
 
     @cached_property
     def left_out(self) -> Mapping[AppKey, Request]:

@@ -202,9 +202,9 @@ def instances(snapshot: Snapshot, excluded: Excluded = lambda path: False) -> di
         for path in rendered.inputs:
             readers[path].add(key.environment)
     pieces = [(piece, _read_by(path, readers)) for path, piece in committed]
-    # A file that only other environments read is theirs.
+    # A file that only other environments read is theirs. Which Argo CD has the nameless one's is not known.
     return charts | {
-        one.name: Instance(snapshot, one, [piece for piece, names in pieces if not names or one.name in names])
+        one.name: Instance(snapshot, one, [piece for piece, names in pieces if not names or names & {one.name, None}])
         for one in snapshot.environments
     }
 

@@ -44,5 +44,8 @@ def fingerprint(findings: Iterable[Finding], namesakes: Collection[str] = (), fi
 
 
 def _identity(key: AppKey) -> list[object]:
+    if key.environment:
+        # One Argo CD has it once, and it stays the same when the config comes to describe a root that was implied.
+        return [key.environment, key.namespace or "argocd", key.name, key.occurrence]
     own = [key.environment, key.namespace, key.name, key.declared_in, key.occurrence]
     return [*own, *(_identity(key.parent) if key.parent else ())]

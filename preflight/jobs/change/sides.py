@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from preflight.compare.applications import AppChange, compare, pair_keys
 from preflight.fetch.network import Network
@@ -13,12 +13,14 @@ from preflight.jobs.rendering import OnRendered, Rendering
 from preflight.model.errors import PreflightError
 from preflight.model.keys import AppKey
 from preflight.model.results import Status
+from preflight.model.words import listed
 from preflight.render.walk.selection import ALL, Selection
 from preflight.settings.config import Config
 from preflight.settings.options import Options
 from preflight.settings.resolved import Settings, load_config, settings_for
 from preflight.settings.target import Target
 from preflight.snapshot.applications import Request
+from preflight.snapshot.environment import Environment
 
 _SEPARATOR = re.compile(r"\n---")
 
@@ -37,11 +39,32 @@ def settings_of_both(revision: BaseRevision, head: Settings, options: Options) -
         notices.append("the base's config cannot be read, so the base was checked without it")
         options = options._replace(cluster_secrets=None, environments=())
         base = settings_for(revision.target, options, head.config._replace(config=Config()))
+    if any(one.implied for one in head.environments):
+        notices += _no_longer_implied(base.environments, head.environments)
+        base = base._replace(environments=_implied_as_in(head.environments, base))
     network, hosts = head.runtime.network, base.runtime.network.allowed_hosts
     if network.allowed_hosts != hosts:
         notices.append("allowed-hosts is taken from the base's config, so this change to it counts once it is merged")
     runtime = head.runtime._replace(network=Network(network.offline, hosts, network.progress))
     return base._replace(runtime=runtime, levels=head.levels), head._replace(runtime=runtime), notices
+
+
+def _implied_as_in(head: Sequence[Environment], base: Settings) -> tuple[Environment, ...]:
+    """An overlay or a values file has the same environment on both sides, though the change adds a second one."""
+    charts = {one.name: one.implied.charts for one in base.environments if one.implied}
+    return tuple(
+        base.default._replace(name=one.name, implied=one.implied._replace(charts=charts.get(one.name, ())))
+        for one in head
+        if one.implied
+    )
+
+
+def _no_longer_implied(base: Sequence[Environment], head: Sequence[Environment]) -> list[str]:
+    """Without its values file, the real root fails to render, and so prunes nothing."""
+    kept = {one.name for one in head}
+    charts = (chart for one in base if one.implied and one.name not in kept for chart in one.implied.charts)
+    files = [chart.file.path for chart in charts]
+    return [f"no environment starts from {listed(files)} any more, so its Applications are not compared"] * bool(files)
 
 
 class Sides:

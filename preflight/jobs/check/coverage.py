@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from preflight.argocd.repo_server.source_types import joined
 from preflight.discover import search
 from preflight.files.paths import folders_above
 from preflight.model.errors import Unread
 from preflight.model.words import counted, listed
 from preflight.settings.resolved import Settings
 from preflight.snapshot.snapshot import Snapshot
+
+_ADVICE = "name it as `root` in .preflight.toml, or pass the root Application with --app"
 
 
 class Uncovered(NamedTuple):
@@ -22,11 +25,14 @@ def uncovered(snapshot: Snapshot, settings: Settings) -> Uncovered:
     tree, copy, notices = snapshot.tree, settings.identity.working_copy, []
     has_roots = all(environment.roots for environment in snapshot.environments)
     reached = {path for key, one in snapshot.applications.items() if not key.is_chart for path in one.inputs}
-    charts = [] if has_roots else search.likely_root_charts(tree, settings.is_excluded)
-    if charts := [chart for chart in charts if chart not in reached]:
+    charts = [] if has_roots or settings.is_partial else search.likely_root_charts(tree, settings.is_excluded)
+    charts = [chart for chart in charts if chart not in reached and not _is_for_others(snapshot, chart)]
+    notices += _on_implied_roots(snapshot)
+    why = {chart: reason for chart, reason in snapshot.no_roots.items() if reason and chart not in reached}
+    notices += [f"{tree.shown(chart)} was not taken for a root, since {why[chart]}; {_ADVICE}" for chart in why]
+    if others := [tree.shown(chart) for chart in charts if chart not in why]:
         notices.append(
-            f"no Application in sight renders {listed([tree.shown(chart) for chart in charts])}, whose templates make "
-            "Applications; name it as `root` in .preflight.toml, or pass the root Application with --app"
+            f"no Application in sight renders {listed(others)}, whose templates make Applications; {_ADVICE}"
         )
     if has_roots and not settings.is_partial and any(environment.name for environment in snapshot.environments):
         reached.update(filter(None, (tree.path_of(root) for one in snapshot.environments for root in one.roots)))
@@ -45,3 +51,19 @@ def uncovered(snapshot: Snapshot, settings: Settings) -> Uncovered:
     folders = tree.unlistable if tree.files and not settings.is_partial else {}
     unread = [Unread(path, error) for path, error in folders.items() if not settings.is_excluded(path)]
     return Uncovered(notices, unread, bool(charts) and all(key.is_chart for key in snapshot.declared))
+
+
+def _is_for_others(snapshot: Snapshot, chart: str) -> bool:
+    """It makes Applications only when told to, and has values for tests: the repository publishes it."""
+    return snapshot.no_roots.get(chart) == "" and snapshot.tree.is_folder(joined(chart, "ci"))
+
+
+def _on_implied_roots(snapshot: Snapshot) -> list[str]:
+    implied = [(one.name, one.implied) for one in snapshot.environments if one.implied]
+    folders = dict.fromkeys(snapshot.tree.shown(chart.folder) for _, its in implied for chart in its.charts)
+    names = [name for name, _ in implied if name]
+    said = [f"{listed(list(folders))} for {'roots' if len(folders) > 1 else 'a root'}"] * bool(folders)
+    said += [f"{listed(names)} for {'environments' if len(names) > 1 else 'an environment'}"] * bool(names)
+    return [f"took {', and '.join(said)}; `preflight init` writes that to a config, where it can be changed"] * bool(
+        said
+    )

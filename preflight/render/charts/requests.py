@@ -88,4 +88,4 @@ class LocalChart:
             minor = int(environment.kube_version.split(".")[1])
             later = [f"1.{minor + ahead}.0" for ahead in range(_MINORS_AHEAD)]
             environment = environment._replace(kube_version=(matching(wanted, later) or later[:1])[-1])
-        return environment._replace(name=None, roots=(), cluster_secrets=())
+        return environment._replace(name=None, roots=(), implied=None, cluster_secrets=())

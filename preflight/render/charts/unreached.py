@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from preflight.argocd.application import UNKNOWN
-from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.argocd.repo_server.source_types import is_outside
 from preflight.discover import search
 from preflight.discover.charts import ci_values
-from preflight.discover.placeholders import as_application
+from preflight.discover.placeholders import as_application, folders_meant
 from preflight.files.touched import Touched
 from preflight.files.tree import Tree
 from preflight.model.errors import GapReason
@@ -28,8 +25,6 @@ from preflight.snapshot.expansions import Expansion
 from preflight.snapshot.snapshot import Snapshot
 from preflight.system import processes
 
-_BLANK = re.compile(rf"{UNKNOWN}|\{{\{{.*?\}}\}}|\$\{{.*?\}}")
-
 
 class Chosen(NamedTuple):
     requests: list[Request]
@@ -39,15 +34,13 @@ class Chosen(NamedTuple):
 def reached_charts(snapshot: Snapshot, renderer: Renderer, folders: Collection[str]) -> set[str]:
     """Those of `folders` that an Application renders, or may: what fails hides the Applications that it would make."""
     tree, repositories = snapshot.tree, renderer.planner.repositories
-    if any(map(_hides_applications, snapshot.applications.values())):
+    if any(map(hides_applications, snapshot.applications.values())):
         return set(folders)
     blanks = [one for one in snapshot.applications.values() if one.gap and one.gap.reason is GapReason.PLACEHOLDER]
     unsure = [*(one.application for one in blanks), *(as_application(one.node) for one in _partial_sets(snapshot))]
     sources = [source for application in unsure for source in application.sources]
     sources += filter(repositories.is_local, (s for one in snapshot.declared.values() for s in one.application.sources))
-    paths = {joined("", path) for source in sources if (path := source.string_at("path"))}
-    patterns = [_BLANK.sub("*", path) for path in paths if _BLANK.search(path)]
-    named = {folder for folder in folders if folder in paths or any(fnmatchcase(folder, one) for one in patterns)}
+    named = folders_meant((source.string_at("path") for source in sources), folders)
     read = {
         path for one in snapshot.applications.values() for source in one.sources if source.helm for path in one.inputs
     }
@@ -104,7 +97,7 @@ def _partial_sets(snapshot: Snapshot) -> Iterable[Expansion]:
     return (one for one in snapshot.sets.values() if one.status is not Status.OK)
 
 
-def _hides_applications(rendered: RenderedApplication) -> bool:
+def hides_applications(rendered: RenderedApplication) -> bool:
     charts = (source for source in rendered.sources if source.is_local and source.helm)
     broken = (source.folder for source in charts if source.failure or source.gap)
     return any(

@@ -17,7 +17,6 @@ from preflight.discover.kustomize_graph import KustomizeGraph
 from preflight.documents.nodes import Node
 from preflight.documents.stream import objects_in
 from preflight.files.tree import Tree
-from preflight.snapshot.environment import Environment
 
 
 class Family(NamedTuple):
@@ -32,10 +31,10 @@ def reads_clusters(application_set: Node) -> bool:
 
 
 class ClusterSecrets:
-    """Those of one environment."""
+    """With `is_one`, all that are added belong to one Argo CD."""
 
-    def __init__(self, tree: Tree, environment: Environment, excluded: search.Excluded) -> None:
-        self._tree, self._environment, self._excluded = tree, environment, excluded
+    def __init__(self, tree: Tree, excluded: search.Excluded, *, is_one: bool = False) -> None:
+        self._tree, self._excluded, self._is_one = tree, excluded, is_one
         self._rendered: defaultdict[Family, list[Node]] = defaultdict(list)
         self._built_from: set[str] = set()
 
@@ -46,7 +45,7 @@ class ClusterSecrets:
             self._built_from.update(built_from)
 
     def seen_by(self, family: Family, with_sets: Collection[Family]) -> list[Node]:
-        if self._environment.name and self._environment.roots:
+        if self._is_one:
             return [secret for secrets in self._rendered.values() for secret in secrets]
         homes = [home for home in self._rendered if self._belongs(home, family, with_sets)]
         committed = [secret for path, secret in self._committed if self._is_for(path, family, with_sets)]

@@ -1,23 +1,28 @@
-"""The committed objects from which the walk of one environment starts."""
+"""The objects from which the walk starts: those that are named, committed, held by values, or implied by a chart."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from preflight.argocd.failures import Cause, Failure
+from preflight.argocd.repo_server.source_types import joined
 from preflight.discover import search
+from preflight.discover.in_values import candidates_in_values, values_roots
 from preflight.discover.placeholders import as_application, is_template_text, placeholder_in
 from preflight.discover.roots import Candidate, Roots, argocd_objects, candidates_in
-from preflight.documents.nodes import Mapping
+from preflight.documents.nodes import Mapping, Node
 from preflight.model.errors import Gap, GapReason, PreflightError, Unread
 from preflight.model.files import SourceFile
 from preflight.render.job import Inputs
-from preflight.render.planner import Planner, recorded
+from preflight.render.planner import recorded
+from preflight.render.renderer import Renderer
 from preflight.render.walk.cluster_secrets import ClusterSecrets, Family
 from preflight.render.walk.pending import Origin
-from preflight.snapshot.environment import Environment
-from preflight.system import cache
+from preflight.render.walk.root_charts import RootTrial
+from preflight.snapshot.applications import RenderedApplication
+from preflight.snapshot.environment import Environment, Implied, RootChart
+from preflight.system import cache, processes
 
 
 class Start(NamedTuple):
@@ -29,32 +34,133 @@ class Start(NamedTuple):
     failure: Failure | None = None
 
 
+class OtherSide(NamedTuple):
+    """What one side of a change learns from the other, so that both take the same charts for roots."""
+
+    may_take: Callable[[Environment, RootChart], bool] = lambda environment, chart: True
+    must_take: Callable[[Environment, RootChart], bool] = lambda environment, chart: False
+    """A chart that was a sound root before a change is one after it, and fails if the change broke it."""
+
+
 class Starts:
-    def __init__(self, planner: Planner, environment: Environment, excluded: search.Excluded) -> None:
-        self._planner, self._environment, tree = planner, environment, planner.repositories.tree
+    """For one environment of the config, or for all those that the repository implies."""
+
+    def __init__(
+        self, renderer: Renderer, environments: Sequence[Environment], excluded: search.Excluded, other: OtherSide
+    ) -> None:
+        self._planner, tree, first = renderer.planner, renderer.planner.repositories.tree, environments[0]
+        self._other, self._environments = other, {one.name: one for one in environments}
+        self._default = None if first.implied and first.name else first
         self.errors: list[Unread] = []
-        self.secrets = ClusterSecrets(tree, environment, excluded)
-        self._named = [candidate for file in environment.roots for candidate in self._in_named(file)]
-        paths = [] if environment.roots else search.application_files(tree, excluded)
-        self.roots = Roots(tree, [candidate for path in paths for candidate in self._in_file(path)])
-        planner.repositories.learn_urls(as_application(candidate.node) for candidate in self.roots.waiting)
+        self.no_roots: dict[str, str] = {}
+        implied = [(one, one.implied) for one in environments if one.implied]
+        self._places = {place: one for one, its in implied for place in its.places}
+        self._trials = [RootTrial(chart, one, renderer) for one, its in implied for chart in its.charts]
+        self._untried = list(self._trials)
+        self._taken: list[RootTrial] = []
+        self._doubted: dict[Node, RootTrial] = {}
+        self._used: set[str] = set()
+        self._by_layout = ClusterSecrets(tree, excluded)
+        self._by_name = {one.name: ClusterSecrets(tree, excluded, is_one=True) for one in environments if one.name}
+        self._named = [candidate for file in first.roots for candidate in self._in_named(file)]
+        is_searched = not first.roots and bool(self._default or self._places)
+        paths = search.application_files(tree, excluded) if is_searched else []
+        values = [path for path, _ in values_roots(tree, excluded)] if is_searched else []
+        found = [candidate for path in paths for candidate in self._in_file(path)]
+        self.roots = Roots(tree, [*found, *(one for path in values for one in candidates_in_values(tree, path))])
+        self._planner.repositories.learn_urls(as_application(candidate.node) for candidate in self.roots.waiting)
+        self._hold_back(set(values))
 
     @property
     def are_left(self) -> bool:
         return bool(self._named or self.roots.waiting)
 
+    @property
+    def are_held_back(self) -> bool:
+        return bool(self._untried or self.roots.left)
+
+    @property
+    def environments(self) -> Iterator[Environment]:
+        """With only what was started from. One that is implied by nothing real is left out."""
+        for one in self._environments.values():
+            charts = tuple(trial.chart for trial in self._taken if trial.environment is one)
+            places = tuple(place for place in (one.implied.places if one.implied else ()) if place in self._used)
+            if one is self._default or charts or places:
+                yield one._replace(implied=one.implied and Implied(charts, places))
+
+    def secrets(self, environment: Environment) -> ClusterSecrets:
+        has_chart = any(trial.environment is environment for trial in self._taken)
+        is_one = environment.name and (environment.roots or has_chart)
+        return self._by_name[environment.name or ""] if is_one else self._by_layout
+
     def take(self) -> Iterator[Start]:
         named, self._named = self._named, []
-        yield from _as_written(named, Origin(self._environment), is_named=True)
+        if self._default:
+            yield from _as_written(named, Origin(self._default), is_named=True)
         for candidates, kustomization in self.roots.take():
             if kustomization is None:
-                yield from _as_written(candidates, Origin(self._environment))
+                for candidate in candidates:
+                    if environment := self._environment_at(candidate.path):
+                        yield from _as_written([candidate], Origin(environment))
+            elif environment := self._environment_at(kustomization):
+                yield from self._built(environment, kustomization, [candidate.node for candidate in candidates])
+
+    def take_held_back(self, reached: Callable[[list[RootChart]], Collection[str]]) -> Iterator[Start]:
+        """One chart at a time, since it may lead to the others. `reached` picks the folders that the walk has met."""
+        met = reached([trial.chart for trial in self._untried]) if self._untried else ()
+        untried = [one for one in self._untried if one.chart.folder not in met]
+        self._untried = untried = [one for one in untried if self._other.may_take(one.environment, one.chart)]
+        if not untried:
+            self.roots.release()
+            return
+        _try_all(untried)
+        led_to = {path for trial in untried for path in trial.paths - {trial.chart.folder}}
+        folder = min(untried, key=lambda one: (one.chart.folder in led_to, *one.rank)).chart.folder
+        self._untried = [trial for trial in untried if trial.chart.folder != folder]
+        for trial in (trial for trial in untried if trial.chart.folder == folder):
+            is_firm = not trial.is_sound and self._other.must_take(trial.environment, trial.chart)
+            if is_firm or trial.objection is None:
+                self._taken.append(trial)
+                self._doubted |= {} if is_firm else {trial.node: trial}
+                yield Start(trial.node, Origin(trial.environment))
             else:
-                yield from self._built(kustomization, [candidate.node for candidate in candidates])
+                self.no_roots[folder] = self.no_roots.get(folder) or trial.objection
+
+    def gap_in(self, made: Mapping, maker: RenderedApplication) -> Gap | None:
+        """Why an Application that a root chart made cannot be the real one."""
+        trial = self._doubted.get(maker.application.node)
+        return trial and trial.gap_in(made)
+
+    def is_sound(self, environment: Environment, chart: RootChart) -> bool:
+        same = (one for one in self._trials if (one.environment.name, one.chart.name) == (environment.name, chart.name))
+        return any(trial.is_sound for trial in same)
+
+    def _environment_at(self, place: str) -> Environment | None:
+        self._used.add(place)
+        return self._places.get(place, self._default)
+
+    def _hold_back(self, values: set[str]) -> None:
+        """What a root chart may lead to waits for it. So do values that lead to nothing here: their reader may come."""
+        roots, charts = self.roots, {trial.chart.folder for trial in self._trials}
+        read: dict[str, set[str]] = {candidate.path: set() for candidate in roots.waiting}
+        for path, node, *_ in roots.waiting if values or charts else ():
+            paths = (source.string_at("path") for source in as_application(node).sources)
+            read[path].update(joined("", one) for one in paths if one)
+        named = {folder for folders in read.values() for folder in folders}
+        _try_all(open_ones := [trial for trial in self._trials if read and trial.chart.folder not in named])
+        led_to = {path for trial in open_ones for path in trial.paths}
+
+        def leads_on(path: str) -> bool:
+            return bool(read[path] & charts) or any(roots.lies_in(other, read[path]) for other in read if other != path)
+
+        idle = {path for path in values & read.keys() if not leads_on(path)}
+        roots.hold(idle | {path for path in read if led_to and roots.lies_in(path, led_to)})
 
     def _in_named(self, file: SourceFile) -> list[Candidate]:
+        tree = self._planner.repositories.tree
         try:
-            if found := candidates_in(file.path, file):
+            path = tree.path_of(file)
+            if found := candidates_in(file.path, file) or (candidates_in_values(tree, path) if path else []):
                 return found
             raise PreflightError(f"{file.path}: holds no Application or ApplicationSet")
         except PreflightError as error:
@@ -68,15 +174,15 @@ class Starts:
             self.errors.append(Unread(path, error))
             return []
 
-    def _built(self, folder: str, nodes: list[Mapping]) -> Iterator[Start]:
+    def _built(self, environment: Environment, folder: str, nodes: list[Mapping]) -> Iterator[Start]:
         inputs, objects, digests = Inputs(), list[Mapping](), list[str]()
-        source = self._planner.plan_kustomization(self._environment, folder, nodes[0], inputs)
+        source = self._planner.plan_kustomization(environment, folder, nodes[0], inputs)
         with recorded(source):
             if source.plan:
                 objects, digests = source.plan.produce(), [file.digest for file in source.plan.content or ()]
         family = Family(folder, is_overlay=True)
-        origin = Origin(self._environment, family, placed_by=cache.key(*digests))
-        self.secrets.add(family, objects, inputs.paths)
+        origin = Origin(environment, family, placed_by=cache.key(*digests))
+        self.secrets(environment).add(family, objects, inputs.paths)
         yield from _as_written((Candidate(folder, node) for node in argocd_objects(objects)), origin)
         if gap := Gap(GapReason.NOT_RENDERED, source.failure.error) if source.failure else source.gap:
             shown = self._planner.repositories.tree.shown(folder)
@@ -84,10 +190,19 @@ class Starts:
             yield from (Start(node, origin, gap) for node in nodes)
 
 
+def _try_all(trials: Sequence[RootTrial]) -> None:
+    if trials:
+        with processes.Threads(processes.CORES + 1) as pool:
+            list(pool.map(RootTrial.render, trials))
+
+
 def _as_written(candidates: Iterable[Candidate], origin: Origin, *, is_named: bool = False) -> Iterator[Start]:
-    for _, node, problem in candidates:
+    for _, node, problem, action in candidates:
         blank = node if problem and is_template_text(node, problem.location) else placeholder_in(node)
-        if blank and not is_named:
+        if action:
+            message = f"{action.location().path}:{action.location().line} is a template that its chart fills in"
+            yield Start(node, origin, Gap(GapReason.PLACEHOLDER, f"{message}; describe that chart as a `root`"))
+        elif blank and not is_named:
             advice = "pass the filled-in file with --app, or exclude this one"
             message = f"{blank.file.path}:{blank.line} is a template for another tool; {advice}"
             yield Start(node, origin, Gap(GapReason.PLACEHOLDER, message))

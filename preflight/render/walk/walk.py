@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from functools import partial
 from types import MappingProxyType
@@ -15,11 +15,12 @@ from preflight.argocd.application import Application
 from preflight.argocd.controller.cluster_secrets import CLUSTER_SECRET_LABEL
 from preflight.argocd.repo_server.source_types import joined
 from preflight.discover import search
-from preflight.discover.placeholders import as_application
+from preflight.discover.placeholders import as_application, named_folders
 from preflight.discover.roots import argocd_objects, is_application_set
 from preflight.documents.nodes import Mapping
 from preflight.model.errors import GapReason
 from preflight.model.keys import AppKey
+from preflight.render.charts.unreached import hides_applications
 from preflight.render.planner import Planned
 from preflight.render.renderer import Renderer
 from preflight.render.tools import THREADS
@@ -27,9 +28,9 @@ from preflight.render.walk.footprint import Footprints
 from preflight.render.walk.pending import Origin, Pending
 from preflight.render.walk.selection import ALL, Reads, Scope, Selection
 from preflight.render.walk.start_order import start_order
-from preflight.render.walk.starts import Start, Starts
+from preflight.render.walk.starts import OtherSide, Start, Starts
 from preflight.snapshot.applications import RenderedApplication, Request, SourceType
-from preflight.snapshot.environment import Environment
+from preflight.snapshot.environment import Environment, RootChart
 from preflight.snapshot.expansions import Expansion
 from preflight.snapshot.resources import Resource
 from preflight.snapshot.snapshot import Snapshot
@@ -60,20 +61,23 @@ class Walk:
         on_rendered: OnRendered = lambda result: None,
         *,
         is_scoped: bool = False,
+        other_side: OtherSide = OtherSide(),  # noqa: B008
     ) -> None:
         self.prober, self._on_rendered = renderer, on_rendered
         self._planner, self._repositories = renderer.planner, renderer.planner.repositories
         self._tree = self._repositories.tree
         self._scope = Scope(self._tree) if is_scoped and self._tree.scope else None
         self._offline = self._planner._replace(repositories=self._repositories.without_network())
-        self._starts = {one.name: Starts(self._planner, one, excluded) for one in environments}
-        self._environments = tuple(environments)
+        groups = [environments] if any(one.implied for one in environments) else [[one] for one in environments]
+        self.starts = [Starts(renderer, group, excluded, other_side) for group in groups]
+        self._starts = {one.name: starts for group, starts in zip(groups, self.starts, strict=True) for one in group}
         self._pending, self._footprints = Pending(self._tree), Footprints(self._repositories)
         self._declared: dict[AppKey, Request] = {}
         self._rendered: dict[AppKey, RenderedApplication] = {}
         self._left_out: dict[AppKey, Reads] = {}
         self._sets: dict[AppKey, Expansion] = {}
         self._with_sets: set[AppKey] = set()
+        self._read: set[str] = set()
         self._decoding = threading.Semaphore(_DECODED_AT_ONCE)
 
     def snapshot(self, selection: Selection = ALL) -> Snapshot:
@@ -86,12 +90,15 @@ class Walk:
             while True:
                 if pending.applications:
                     self._render_pending(pool, selection)
-                elif waiting := [starts for starts in self._starts.values() if starts.are_left]:
+                elif waiting := [starts for starts in self.starts if starts.are_left]:
                     for start in (start for starts in waiting for start in starts.take()):
                         self._start(start)
                 elif pending.sets:
                     # Last, since any Application may render a cluster Secret.
                     self._expand_sets(pool)
+                elif waiting := [starts for starts in self.starts if starts.are_held_back]:
+                    for start in (start for starts in waiting for start in starts.take_held_back(self._reached)):
+                        self._start(start)
                 else:
                     return self._frozen()
         except KeyboardInterrupt:
@@ -105,16 +112,27 @@ class Walk:
     def _frozen(self) -> Snapshot:
         repositories, rendered = self._repositories, self._rendered
         notices = [*repositories.notices, *self._planner.tools.notices, *self._planner.tools.programs.notices]
-        notices += [notice for starts in self._starts.values() for notice in starts.roots.notices]
+        notices += [notice for starts in self.starts for notice in starts.roots.notices]
         return Snapshot(
             self._tree,
-            self._environments,
+            tuple(one for starts in self.starts for one in starts.environments),
             MappingProxyType(dict(self._declared)),
             MappingProxyType({key: rendered[key] for key in self._declared if key in rendered}),
             MappingProxyType(dict(self._sets)),
             tuple(notices if not self._scope or rendered or self._sets else ()),
-            (*(error for starts in self._starts.values() for error in starts.errors), *self._pending.errors.values()),
+            (*(error for starts in self.starts for error in starts.errors), *self._pending.errors.values()),
+            {folder: why for starts in self.starts for folder, why in starts.no_roots.items()},
         )
+
+    def _reached(self, charts: Collection[RootChart]) -> set[str]:
+        """The charts that an Application names, or may. One that is still to be filled in does not count."""
+        blanks = {key for key, one in self._rendered.items() if one.not_rendered and not one.sources}
+        named = [request.application for key, request in self._declared.items() if key not in blanks]
+        named += [as_application(one.node) for one in self._sets.values() if one.failure or one.gap]
+        # What fails hides the Applications that it would make. A chart with no values of its own is likely theirs.
+        hidden = [one.folder for one in charts if not one.value_files]
+        hidden *= bool(hidden) and any(map(hides_applications, self._rendered.values()))
+        return self._read.union(named_folders(named, {one.folder for one in charts}), hidden)
 
     def _start(self, start: Start) -> None:
         node, origin, gap, failure = start
@@ -128,7 +146,7 @@ class Walk:
             blank = self._pending.expansion(node, origin)
             self._sets[blank.key] = dataclasses.replace(blank, failure=failure, gap=gap)
         else:
-            request = self._pending.request(Application(node), origin)
+            request = self._pending.request(Application(node, origin.parent and origin.parent.application), origin)
             self._declared[request.key] = request
             self._rendered[request.key] = RenderedApplication(**vars(request), refusal=failure, not_rendered=gap)
 
@@ -150,18 +168,22 @@ class Walk:
             self._follow(result, leads)
             started += self._submit(pool, selection)
         progress.update("rendering", done, done)
-        for name, starts in self._starts.items():
-            starts.roots.met_in(result for result in results if result.environment.name == name)
+        for starts in self.starts:
+            starts.roots.met_in(result for result in results if self._starts[result.environment.name] is starts)
 
     def _follow(self, result: RenderedApplication, leads: Sequence[Mapping]) -> None:
         family = self._pending.families[result.key]
         is_built = any(source.type is SourceType.KUSTOMIZE for source in result.sources)
         read = [joined(source.folder, path) for source in result.sources for path in source.manifest_paths]
-        self._starts[result.environment.name].secrets.add(family, leads, result.inputs if is_built else read)
+        starts = self._starts[result.environment.name]
+        self._read.update(result.inputs if result.resources else ())
+        starts.secrets(result.environment).add(family, leads, result.inputs if is_built else read)
         # The files of a directory source place its objects by themselves.
         is_plain = all(source.type is SourceType.DIRECTORY for source in result.sources)
         placed_by = "" if is_plain else result.digest and result.placed_by and result.digest + result.placed_by
-        self._pending.add(argocd_objects(leads), Origin(result.environment, family, result, placed_by, result.key))
+        origin = Origin(result.environment, family, result, placed_by, result.key)
+        for node in argocd_objects(leads):
+            self._start(Start(node, origin, starts.gap_in(node, result)))
 
     def _submit(self, pool: processes.Threads, selection: Selection) -> list[tuple[Request, Future[_Visit]]]:
         requests, self._pending.applications = self._pending.applications, []
@@ -213,7 +235,8 @@ class Walk:
 
         def one(blank: Expansion) -> Expansion:
             planner = self._offline if scope and not scope.holds(blank.node, blank.parent) else self._planner
-            secrets = self._starts[blank.environment.name].secrets.seen_by(pending.families[blank.key], with_sets)
+            known = self._starts[blank.environment.name].secrets(blank.environment)
+            secrets = known.seen_by(pending.families[blank.key], with_sets)
             git = partial(planner.repositories.git, release=blank.environment.release)
             return expand(blank, GeneratorContext(planner.tools, secrets, lambda *place: git(*place).tree))
 
