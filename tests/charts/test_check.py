@@ -138,8 +138,8 @@ def test_which_charts_are_not_rendered_by_themselves(repository):
     assert statuses("--repo-url", REPO_URL, "charts/web") == {"web": "ok"}
 
 
-def test_a_root_chart_keeps_its_notice(repository):
-    repository.commit(chart(application("path: nowhere")))
+def test_a_chart_that_makes_applications_only_when_told_to_keeps_its_notice(repository):
+    repository.commit(chart("{{ if .Values.on }}\n" + application("path: nowhere") + "{{ end }}"))
     assert (statuses(), preflight("check", "--strict").code) == ({"web": "ok"}, 1)
     assert "whose templates make Applications" in report()["notices"][0]
 

@@ -111,7 +111,7 @@ def test_a_chart_whose_installer_gives_it_values_is_no_root(repository, template
 
 
 def test_only_the_application_that_lacks_such_a_value_is_unchecked(repository):
-    other = application(name="other", path="'{{ .Values.folder }}'")
+    other = application(name="other", path="{{ .Values.folder }}")
     repository.commit(ROOT_CHART | {"apps/templates/other.yaml": other})
     assert [one for one in listed() if one[2] != "ok"] == [("other", name, "unchecked") for name in ("dev", "prod")]
     assert found("--offline") == []
@@ -180,7 +180,7 @@ def test_what_the_chart_still_fills_in_is_unchecked(repository):
 
 def test_values_that_an_application_renders_count_only_as_rendered(repository):
     template = "{{ range .Values.extraObjects }}\n---\n{{ tpl (toYaml .) $ }}\n{{ end }}"
-    values = extra_objects(application(name="web", path="'{{ .Release.Name }}'"))
+    values = extra_objects(application(name="web", path="{{ .Release.Name }}"))
     repository.commit(chart(template, values) | FOLDERS | {"top.yaml": application(name="dev", path="chart")})
     assert listed() == [("dev", None, "ok"), ("web", None, "ok")]
 

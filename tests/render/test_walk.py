@@ -115,9 +115,7 @@ def test_too_many_applications(tmp_path, monkeypatch):
 def test_a_chart_that_makes_applications_is_named(tmp_path):
     tree = Tree(write(tmp_path, MAKER | chart(folder="plain")))
     assert (search.application_files(tree), search.likely_root_charts(tree)) == ([], ["maker"])
-    assert (
-        "renders maker, whose templates make Applications" in check([str(tmp_path)], Options(offline=True)).notices[-1]
-    )
+    assert "maker was not taken for a root" in check([str(tmp_path)], Options(offline=True)).notices[-1]
 
 
 def test_an_applicationset_that_lacks_parameters_is_checked_as_far_as_it_goes(tmp_path):

@@ -62,7 +62,8 @@ def _on_implied_roots(snapshot: Snapshot) -> list[str]:
     implied = [(one.name, one.implied) for one in snapshot.environments if one.implied]
     folders = dict.fromkeys(snapshot.tree.shown(chart.folder) for _, its in implied for chart in its.charts)
     names = [name for name, _ in implied if name]
-    said = [f"{listed(list(folders))} for {'roots' if len(folders) > 1 else 'a root'}"] * bool(folders)
+    charts = f"charts {listed(list(folders))} for roots" if len(folders) > 1 else f"chart {''.join(folders)} for a root"
+    said = [f"the {charts}"] * bool(folders)
     said += [f"{listed(names)} for {'environments' if len(names) > 1 else 'an environment'}"] * bool(names)
     return [f"took {', and '.join(said)}; `preflight init` writes that to a config, where it can be changed"] * bool(
         said

@@ -57,7 +57,7 @@ class RootTrial:
             said = shortened(failure.error.removeprefix("Error: ").partition("\n")[0], _LONGEST_ERROR)
             return f"it needs a value that the repository does not hold: {said}"
         if self.render().status is not Status.OK:
-            return None if self.chart.value_files else "it does not render with its own values"
+            return None if self.chart.value_files else "it could not be rendered"
         blanks = [self._blank_in(node) for node in self._made]
         return next(iter(blanks), "") if all(blanks) else None
 

@@ -129,7 +129,7 @@ class Starts:
     def gap_in(self, made: Mapping, maker: RenderedApplication) -> Gap | None:
         """Why an Application that a root chart made cannot be the real one."""
         trial = self._doubted.get(maker.application.node)
-        return trial and trial.gap_in(made)
+        return trial.gap_in(made) if trial else None
 
     def is_sound(self, environment: Environment, chart: RootChart) -> bool:
         same = (one for one in self._trials if (one.environment.name, one.chart.name) == (environment.name, chart.name))

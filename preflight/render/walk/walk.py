@@ -146,7 +146,8 @@ class Walk:
             blank = self._pending.expansion(node, origin)
             self._sets[blank.key] = dataclasses.replace(blank, failure=failure, gap=gap)
         else:
-            request = self._pending.request(Application(node, origin.parent and origin.parent.application), origin)
+            parent = origin.parent.application if origin.parent else None
+            request = self._pending.request(Application(node, parent), origin)
             self._declared[request.key] = request
             self._rendered[request.key] = RenderedApplication(**vars(request), refusal=failure, not_rendered=gap)
 
