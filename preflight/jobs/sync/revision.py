@@ -90,11 +90,8 @@ class Revision:
             folder = instance.environment.crds
             spare = spares.setdefault(folder, SpareDefinitions(snapshot.tree, folder))
             for cluster in instance.clusters:
-                place = (
-                    name,
-                    cluster.destination,
-                    None if is_known(cluster.destination) else cluster.plans[0].key.parent,
-                )
+                generator = None if is_known(cluster.destination) else cluster.plans[0].key.parent
+                place = name, cluster.destination, generator
                 state = ClusterState(instance, cluster, spare, before._clusters.get(place) if before else None)
                 self._clusters[place] = state
                 asked = (plan for plan in cluster.plans if plan.is_rendered or plan.lacks_parameters)
