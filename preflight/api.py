@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypedDict, Unpack
 
 from preflight.argocd.releases import Tracking
 from preflight.compare.objects import ABSENT, Change
-from preflight.diff.results import ApplicationDiff, DiffResult, FieldDiff, ObjectDiff
+from preflight.diff.results import ApplicationDiff, Counts, DiffResult, FieldDiff, ObjectDiff
 from preflight.jobs.check import run as _engine
 from preflight.model.errors import PreflightError
 from preflight.model.findings import Finding, Severity
@@ -24,6 +24,7 @@ __all__ = [
     "ApplicationResult",
     "Change",
     "CheckResult",
+    "Counts",
     "DiffResult",
     "FieldDiff",
     "FileResult",

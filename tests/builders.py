@@ -19,6 +19,10 @@ data:
   values: {{ toJson .Values | quote }}
 """
 """A template that prints the values it was given."""
+RELEASE_PROBE = PROBE + (
+    "  release: {{ .Release.Name }}/{{ .Release.Namespace }}/{{ .Chart.Version }}\n"
+    '  cluster: {{ .Capabilities.KubeVersion.Version }}/{{ .Capabilities.APIVersions.Has "example.com/v1" }}\n'
+)
 
 
 class Link(NamedTuple):

@@ -53,7 +53,7 @@ def test_a_removed_line_is_named_as_it_stood(repository):
     source = "path: chart\nhelm:\n  valuesObject:\n    tag: v1\n    replicas: 5"
     repository.start(CHART, {"apps/shop.yaml": application(source, name="shop")})
     assert repository.replace("apps/shop.yaml", "        replicas: 5\n", "").causes() == {
-        "shop replicas": "apps/shop.yaml:17 removed"
+        "shop replicas": "apps/shop.yaml:16 removed"
     }
 
 

@@ -5,7 +5,7 @@ import pytest
 from preflight import api
 from preflight.jobs.diff import check_and_diff
 from preflight.settings.options import Options
-from tests.builders import PRUNES, application, manifest
+from tests.builders import FINALIZER, PRUNES, application, manifest
 from tests.command import preflight
 from tests.diff.repositories import CHART, DEPLOYMENT
 from tests.servers.content import index, tarball
@@ -16,7 +16,6 @@ ROOT = {"root.yaml": application("path: apps", name="root", spec=PRUNES)}
 SHOP = {"apps/shop.yaml": application("path: chart", name="shop", spec=PRUNES)}
 PLAIN = {"apps/shop.yaml": application("path: env", name="shop", spec=PRUNES), "env/a.yaml": manifest("ConfigMap", "a")}
 VALUES, TEMPLATE = "chart/values.yaml", "chart/templates/deployment.yaml"
-FINALIZER = "  finalizers: [resources-finalizer.argocd.argoproj.io]\n"
 
 
 def changes(repository):
@@ -29,8 +28,8 @@ def changes(repository):
 def test_the_json_report(repository):
     repository.start(CHART, SHOP).replace(VALUES, "replicas: 2", "replicas: 0")
     field = {"path": "spec.replicas", "before": 2, "after": 0, "cause": {"path": VALUES, "line": 1}}
-    item = {"group": "apps", "kind": "Deployment", "namespace": "shop", "name": "shop", "change": "changed"}
-    shop = {"name": "shop", "namespace": "argocd", "environment": None, "path": "apps/shop.yaml", "change": "changed"}
+    item = {"group": "apps", "kind": "Deployment", "namespace": "demo", "name": "shop", "change": "changed"}
+    shop = {"name": "shop", "namespace": None, "environment": None, "path": "apps/shop.yaml", "change": "changed"}
     assert repository.run("--format", "json").json == {
         "version": 1,
         "base": repository.base,
@@ -155,7 +154,7 @@ def test_a_chart_bump_leads_with_the_selector_and_folds_the_version(repository, 
     report = preflight("diff", "--since", "HEAD", "--allow-host", web.host).out
     assert report.split("\n\n")[1].splitlines()[:5] == [
         "cannot change: Deployment shop",
-        "  --> shop.yaml:14   targetRevision: 2.0.0",
+        "  --> shop.yaml:13   targetRevision: 2.0.0",
         "  Application: shop",
         "  The sync that follows the merge fails, since Kubernetes does not let spec.selector change.",
         "    - spec.selector.matchLabels.app: web",

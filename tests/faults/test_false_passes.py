@@ -11,7 +11,7 @@ from tests.servers.content import GitRepository
 
 GOOD, BAD = "mode: good\n", "mode: bad\n"
 REFUSES = '{{ if eq .Values.mode "bad" }}{{ fail "bad mode" }}{{ end }}\n' + config_map("c")
-LOOSE = "data:\n  kustomize.buildOptions: --load-restrictor LoadRestrictionsNone"
+LOOSE = "kustomize.buildOptions: --load-restrictor LoadRestrictionsNone"
 PATCH = "- {op: replace, path: /spec/source/path, value: c}\n"
 real = pytest.mark.real
 
@@ -67,7 +67,7 @@ CHANGES = {
         {"k/kustomization.yaml": "resources: [../a.yaml]\n", "a.yaml": config_map("a")}
         | {
             "apps/a.yaml": application(name="a", path="k"),
-            "cm.yaml": config_map("argocd-cm").replace("data: {}", LOOSE),
+            "cm.yaml": config_map("argocd-cm", LOOSE),
         },
         {"cm.yaml": config_map("argocd-cm")},
     ),

@@ -33,5 +33,7 @@ def test_a_projects_glob_past_the_limit_leaves_only_the_sync_unchecked(tmp_path)
         f"spec: {{sourceRepos: ['*'], destinations: [{{server: '*', namespace: '{'?' * 65}'}}]}}\n"
     )
     write(tmp_path, {"d/project.yaml": project, "app.yaml": application("path: d")})
-    [only] = preflight("check", tmp_path, "--offline", "--repo-url", REPO_URL, "--format", "json").json["applications"]
+    [only] = preflight(
+        "check", tmp_path, "--offline", "--stage", "sync", "--repo-url", REPO_URL, "--format", "json"
+    ).json["applications"]
     assert (only["status"], only["sync"], only["gap"]) == ("ok", "unchecked", "limit")

@@ -51,16 +51,16 @@ HYDRATOR["syncSource"] = {"targetBranch": "", "path": "out"}
 LOCAL = 'dependencies: [{name: lib, version: 1.0.0, repository: "file://../lib"}]\n'
 REPOSITORIES = {
     Cause.NOT_YAML: edited("spec:", " spec:"),
-    Cause.FIELD_REFUSED: edited('"default"', "1"),
-    Cause.DESTINATION_TWICE: edited('"name": "in-cluster"', '"name": "a", "server": "b"'),
-    Cause.DESTINATION_MISSING: edited('"name": "in-cluster",', ""),
+    Cause.FIELD_REFUSED: plain(path="d", project="1"),
+    Cause.DESTINATION_TWICE: edited("server:", "name: a\n    server:"),
+    Cause.DESTINATION_MISSING: plain(path="d", cluster=""),
     Cause.SOURCE_INCOMPLETE: plain(path=""),
     Cause.CHART_VERSION_MISSING: plain(chart="web", targetRevision=""),
-    Cause.BRANCH_MISSING: edited('"project"', f'"sourceHydrator": {json.dumps(HYDRATOR)}, "project"'),
+    Cause.BRANCH_MISSING: plain(path="d", spec={"sourceHydrator": HYDRATOR}),
     Cause.REF_NAME: plain({"path": "d"}, {"ref": "$values"}),
     Cause.REF_REPEATED: plain(REF, REF),
     Cause.GENERATOR: {
-        "set.json": application_set("s", {"git": {"repoURL": REPO_URL, "revision": "HEAD"}}, "a", path="d")
+        "set.yaml": application_set("s", {"git": {"repoURL": REPO_URL, "revision": "HEAD"}}, "a", path="d")
     },
     Cause.REVISION_MISSING: plain(path="d", repoURL="SERVER/other.git", targetRevision="gone"),
     Cause.OCI_URL: plain(repoURL="oci://registry.example.com/charts", chart="web", targetRevision="1.0.0"),

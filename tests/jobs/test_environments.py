@@ -107,8 +107,8 @@ def test_a_bad_environment_is_named_with_its_line(repository, text, error):
 
 
 def test_cluster_secrets_stay_in_their_environment(repository):
-    files = {f"{name}/secret.json": secret(name) for name in ("dev", "prod")} | {"set.json": per_cluster("s")}
-    table = '[environments.{0}]\nroots = ["set.json"]\ncluster-secrets = "{0}/secret.json"\n'
+    files = {f"{name}/secret.json": secret(name) for name in ("dev", "prod")} | {"set.yaml": per_cluster("s")}
+    table = '[environments.{0}]\nroots = ["set.yaml"]\ncluster-secrets = "{0}/secret.json"\n'
     repository.commit(files | {".preflight.toml": table.format("dev") + table.format("prod")})
     assert listed() == [("s-dev", "dev", "ok"), ("s-prod", "prod", "ok")]
 
@@ -116,20 +116,20 @@ def test_cluster_secrets_stay_in_their_environment(repository):
 def test_without_environments_they_stay_below_their_root(repository):
     files = {f"{name}.yaml": application(name=name, path=name) for name in ("dev", "prod")}
     files |= {f"{name}/secret.json": secret(name) for name in ("dev", "prod")}
-    repository.commit(files | {f"{name}/set.json": per_cluster(f"of-{name}") for name in ("dev", "prod")})
+    repository.commit(files | {f"{name}/set.yaml": per_cluster(f"of-{name}") for name in ("dev", "prod")})
     assert sorted(name for name, *_ in listed()) == ["dev", "of-dev-dev", "of-prod-prod", "prod"]
 
 
 def test_one_application_may_bring_the_secrets_for_the_sets_of_another(repository):
     files = {f"{name}.yaml": application(name=name, path=name) for name in ("dev", "prod")}
-    repository.commit(files | {"dev/secret.json": secret("east"), "prod/set.json": per_cluster("s")})
+    repository.commit(files | {"dev/secret.json": secret("east"), "prod/set.yaml": per_cluster("s")})
     assert ("s-east", None, "ok") in listed()
 
 
 @pytest.mark.real
 @pytest.mark.usefixtures("helm_on_path")
 def test_and_in_their_overlay(repository):
-    files = {"base/kustomization.yaml": "resources: [set.json]", "base/set.json": per_cluster("s")}
+    files = {"base/kustomization.yaml": "resources: [set.yaml]", "base/set.yaml": per_cluster("s")}
     for name in ("east", "west"):
         files[f"{name}/kustomization.yaml"] = f"resources: [../base, secret.json]\nnamePrefix: {name}-\n"
         files[f"{name}/secret.json"] = secret(name)

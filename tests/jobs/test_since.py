@@ -111,6 +111,8 @@ def test_removing_an_ignore_comment_makes_the_finding_new(repository):
     assert places(after(repository, {OLD: BROKEN}).findings) == [(OLD, 5)]
 
 
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
 def test_an_unused_ignore_is_reported_by_the_change_that_adds_it(repository):
     assert [found.rule for found in after(repository, {NEW: IGNORE + TWO_MARKERS}).findings] == ["unused-ignore"]
     assert after(repository, {NEW: f"{IGNORE}{TWO_MARKERS}port: 80\n"}).findings == ()

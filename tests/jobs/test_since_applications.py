@@ -133,7 +133,7 @@ def test_old_warnings_in_a_file_do_not_come_and_go_with_its_applications(reposit
 
 
 def test_a_root_above_old_applications_brings_none_of_their_findings(repository):
-    for text in (application(name="root", path="apps"), None):
+    for text in (application(name="root", path="apps", to="argocd"), None):
         assert news(after(repository, {"root.yaml": text})) == []
 
 

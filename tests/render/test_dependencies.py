@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from preflight.fetch.network import Network
-from tests.builders import PROBE, application, chart, chart_yaml, write
+from tests.builders import RELEASE_PROBE, application, chart, chart_yaml, write
 from tests.harness.tools import program
 from tests.render.walking import rendered
 from tests.servers.content import index, tarball
@@ -15,7 +15,7 @@ SOURCE = {"path": "chart"}
 
 def needing(repository, version="1.x", more=""):
     extra = f"dependencies:\n- name: db\n  version: '{version}'\n  repository: '{repository}'\n{more}"
-    return chart(more=extra) | chart(folder="db")
+    return chart(RELEASE_PROBE, more=extra) | chart(RELEASE_PROBE, folder="db")
 
 
 def versions(result):
@@ -25,7 +25,7 @@ def versions(result):
 @pytest.fixture
 def published(server):
     for version in ("1.0.0", "1.2.0", "2.0.0"):
-        files = {"db/Chart.yaml": chart_yaml("db", version), "db/templates/object.yaml": PROBE}
+        files = {"db/Chart.yaml": chart_yaml("db", version), "db/templates/object.yaml": RELEASE_PROBE}
         (server.folder / f"db-{version}.tgz").write_bytes(tarball(files))
     index(server.folder)
     return {"network": Network(allowed_hosts=[server.host])}
@@ -52,7 +52,10 @@ def test_from_a_folder_and_not_in_the_checkout(compare, tmp_path):
 
 def test_one_that_is_present_is_not_fetched(compare, server):
     assert (
-        versions(compare(needing(server.url) | chart(folder="chart/charts/db", version="1.5.0"), SOURCE))[0] == "1.5.0"
+        versions(
+            compare(needing(server.url) | chart(RELEASE_PROBE, folder="chart/charts/db", version="1.5.0"), SOURCE)
+        )[0]
+        == "1.5.0"
     )
     assert server.log == []
 
@@ -117,6 +120,6 @@ def test_same_failure(compare, repository, version, error, at):
 
 
 def test_no_folder_outside_the_repository_is_read(tmp_path):
-    write(tmp_path, chart(folder="db"))
+    write(tmp_path, chart(RELEASE_PROBE, folder="db"))
     files = needing("file://../../db") | {"app.yaml": application(name="demo", **SOURCE)}
     assert "not found" in rendered(tmp_path / "repository", files)["demo"].failure.error

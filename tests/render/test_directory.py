@@ -50,23 +50,23 @@ SAME = {
     ),
 }
 FAILING = {
-    "no such path": (TREE, {"path": "e"}, "e: app path does not exist", '"path"'),
-    "path is a file": (TREE, {"path": "d/a.yaml"}, "app path is not a directory", '"path"'),
-    "absolute path": (TREE, {"path": "/d"}, "app path is absolute", '"path"'),
-    "path above": (TREE, {"path": "../d"}, "app path outside root", '"path"'),
+    "no such path": (TREE, {"path": "e"}, "e: app path does not exist", "path:"),
+    "path is a file": (TREE, {"path": "d/a.yaml"}, "app path is not a directory", "path:"),
+    "absolute path": (TREE, {"path": "/d"}, "app path is absolute", "path:"),
+    "path above": (TREE, {"path": "../d"}, "app path outside root", "path:"),
     "link out": (TREE | {"x/out": Link("../../y")}, {"path": "d"}, "out-of-bounds symlinks. file: x/out", "x/out:1"),
-    "broken file": ({"d/a.yaml": A + "---\nx: y: z\n"}, {"path": "d"}, 'Failed to unmarshal "a.yaml"', "d/a.yaml:7"),
+    "broken file": ({"d/a.yaml": A + "---\nx: y: z\n"}, {"path": "d"}, 'Failed to unmarshal "a.yaml"', "d/a.yaml:8"),
     "too large": (
         {f"d/{n}.yaml": "#" * 5_100_000 for n in "ab"},
         {"path": "d"},
         "exceeded max combined manifest file size",
-        '"path"',
+        "path:",
     ),
     "two types": (
         TREE,
         {"path": "d", "directory": {"recurse": True}, "helm": {"releaseName": "x"}},
         "multiple application sources defined: Helm,Directory",
-        '"directory"',
+        "directory:",
     ),
     "empty override": (TREE | {"d/.argocd-source.yaml": "# x\n"}, {"path": "d"}, "Invalid JSON Patch", "# x"),
     "broken override": (

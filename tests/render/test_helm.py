@@ -4,15 +4,11 @@ import pytest
 
 from preflight.fetch.network import Network
 from preflight.model.results import Status
-from tests.builders import PROBE, Link, application, chart, config_map, write
+from tests.builders import RELEASE_PROBE, Link, application, chart, config_map, write
 from tests.render.walking import place, rendered, values, walk
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
-CONTEXT = """\
-  release: {{ .Release.Name }}/{{ .Release.Namespace }}/{{ .Chart.Version }}
-  cluster: {{ .Capabilities.KubeVersion.Version }}/{{ .Capabilities.APIVersions.Has "example.com/v1" }}
-"""
-CHART = chart(PROBE + CONTEXT) | {"env/a.yaml": "a: 1\ncolour: red\n", "env/b.yaml": "b: 2\ncolour: blue\n"}
+CHART = chart(RELEASE_PROBE) | {"env/a.yaml": "a: 1\ncolour: red\n", "env/b.yaml": "b: 2\ncolour: blue\n"}
 EXTRAS = CHART | {
     "chart/crds/x.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: x}\n",
     "chart/templates/test.yaml": "kind: Pod\napiVersion: v1\nmetadata: {name: t, annotations: {helm.sh/hook: test}}\n",
@@ -92,14 +88,14 @@ FAILING = {
     "missing file parameter": (CHART, helm(fileParameters=[{"name": "a", "path": "no"}]), "no such file", '"no"'),
     "release name": (CHART, helm(releaseName="Not_valid"), "invalid release name", "Not_valid"),
     "helm 2": (CHART, helm(version="v2"), "version 'v2' is not supported", "v2"),
-    "no chart": ({"chart/x.yaml": ""}, helm(releaseName="x"), "Chart.yaml: no such file or directory", '"helm"'),
+    "no chart": ({"chart/x.yaml": ""}, helm(releaseName="x"), "Chart.yaml: no such file or directory", "helm:"),
     "no version": (
         CHART | {"chart/Chart.yaml": "apiVersion: v2\nname: x\n"},
         {"path": "chart"},
         "version is required",
         "chart/Chart.yaml:1",
     ),
-    "library": (chart(more="type: library\n"), {"path": "chart"}, "library charts are not installable", '"path"'),
+    "library": (chart(more="type: library\n"), {"path": "chart"}, "library charts are not installable", "path:"),
     "kube version": (chart(more="kubeVersion: '<1.20'\n"), {"path": "chart"}, "chart requires kubeVersion", "<1.20"),
     "required": (
         template('\n{{ required "set it" .Values.x }}'),

@@ -11,13 +11,15 @@ import pytest
 
 from preflight.fetch.network import Network
 from preflight.system import cache
-from tests.builders import REPO_URL, application, chart, config_map, write
+from tests.builders import RELEASE_PROBE, REPO_URL, application, chart, config_map, write
 from tests.harness.processes import wait_for
 from tests.harness.tools import program
 from tests.render.walking import rendered, values, walk
 
 pytestmark = pytest.mark.real
-FILES = chart() | {"d/x.yaml": config_map("x"), "plain.yaml": application(name="plain", path="d")}
+FILES = chart(
+    RELEASE_PROBE,
+) | {"d/x.yaml": config_map("x"), "plain.yaml": application(name="plain", path="d")}
 FILES |= {f"{name}.yaml": application(name=name, path="chart") for name in ("quick", "slow")}
 
 

@@ -107,7 +107,7 @@ FAILING = {
         {"k/x.yaml": ""},
         kustomize(version="", namespace="x"),
         "Missing kustomization file",
-        '"path"',
+        "path:",
     ),
     "two kustomizations": (
         overlay() | {"k/Kustomization": "resources: []"},
@@ -118,7 +118,7 @@ FAILING = {
     "unknown field": (overlay("resource: []"), SOURCE, 'unknown field "resource"', "k/kustomization.yaml:3"),
     "broken kustomization": (overlay("a: b: c"), SOURCE, "invalid Kustomization", "k/kustomization.yaml:3"),
     "broken resource": (overlay("- x.yaml", x="a: 1\nb: c: d\n"), SOURCE, "MalformedYAMLError", "k/x.yaml:2"),
-    "unquoted braces": (overlay("- x.yaml", x=config_map("x") + "x: {{ y }}"), SOURCE, "invalid map key", "k/x.yaml:6"),
+    "unquoted braces": (overlay("- x.yaml", x=config_map("x") + "x: {{ y }}"), SOURCE, "invalid map key", "k/x.yaml:7"),
     "file above": (overlay("- ../x.yaml") | {"x.yaml": config_map("x")}, SOURCE, "is not in or below", "../x.yaml"),
     "link above": (
         overlay("- x.yaml", x=Link("../x.yaml")) | {"x.yaml": config_map("x")},

@@ -78,7 +78,7 @@ def test_an_application_that_is_not_yaml_is_not_passed_over(tmp_path):
 @pytest.mark.parametrize("blank", ["${folder}", "$FOLDER", "{{ folder }}", "<your folder>"])
 def test_a_template_for_another_tool_is_unchecked_unless_it_is_named(tmp_path, blank):
     walker = walk(write(tmp_path, {"a.yaml": application(name="a", path=blank)}))
-    assert "a.yaml:14 is a template" in next(iter(walker.run().applications.values())).gap.message
+    assert "a.yaml:12 is a template" in next(iter(walker.run().applications.values())).gap.message
     [named] = walker.run([walker.tree.read("a.yaml")]).applications.values()
     assert named.failure
 
@@ -124,7 +124,7 @@ def test_an_applicationset_that_lacks_parameters_is_checked_as_far_as_it_goes(tm
         return application_set(name, generator, name + "-{{name}}", path=path)
 
     paths = {"a": "leaf", "b": "gone", "c": "{{name}}"}
-    results = rendered(tmp_path, LEAF | {f"{name}.json": generated(name, path) for name, path in paths.items()})
+    results = rendered(tmp_path, LEAF | {f"{name}.yaml": generated(name, path) for name, path in paths.items()})
     assert [result.status for result in results.values()] == [Status.UNCHECKED, Status.FAILS, Status.UNCHECKED]
 
 
@@ -144,7 +144,7 @@ class TestThroughTools:
         estate = walk(write(tmp_path, files)).run()
         assert lineage(estate) == [("made", "prod-maker"), ("prod-maker", "root"), ("root", "")]
         places = [place(item.application.sources[0].get("path").location()) for item in estate.applications.values()]
-        assert places == ["root.yaml:14", "k/app.yaml:14", "maker/templates/app.yaml:14"]
+        assert places == ["root.yaml:12", "k/app.yaml:12", "maker/templates/app.yaml:12"]
         assert [*estate.applications.values()][1].application.sources[0].file.local == tmp_path / "k/app.yaml"
         assert estate.notices == ()
 

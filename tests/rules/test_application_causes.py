@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import application, chart, config_map, write_marked
+from tests.builders import HERE, application, chart, config_map, write_marked
 from tests.rules.checking import marks_for, run
 
 BROKEN = "apiVersion: v1\nkind: ConfigMap\nmetadata: a: b #<\n"
@@ -128,7 +128,7 @@ def test_namesakes_below_one_root(cluster, expected, tmp_path):
     files = {
         "app.yaml": parent("teams"),
         "teams/a.yaml": parent("a"),
-        "teams/b.yaml": parent("b").replace("in-cluster", cluster),
+        "teams/b.yaml": parent("b").replace(HERE, f"name: {cluster}"),
     }
     write_marked(tmp_path, files | MANIFESTS | {"a/app.yaml": APP, "b/app.yaml": APP.replace("default", "other")})
     assert [found["rule"] for found in raised(tmp_path)] == expected

@@ -25,7 +25,7 @@ def findings(tmp_path):
         index(tmp_path / "web")
 
         def of(helm, files):
-            text = application(f"chart: chart\nhelm: {helm}").replace(REPO_URL, web.url).replace("HEAD", "1.0.0")
+            text = application(f"chart: chart\nhelm: {helm}\ntargetRevision: 1.0.0").replace(REPO_URL, web.url)
             write_marked(tmp_path / "repository", {"app.yaml": text, **files})
             report = run(tmp_path / "repository", network=("--allow-host", "127.0.0.1"))
             return {found["rule"]: found for found in report["findings"]}
@@ -36,8 +36,8 @@ def findings(tmp_path):
 def test_only_what_really_varies_is_a_warning(findings):
     found = findings("{releaseName: shop}", {})
     assert {rule: (one["severity"], one["path"], one["line"]) for rule, one in found.items()} == {
-        "output-varies": ("warning", "app.yaml", 11),
-        "lookup-finds-nothing": ("note", "app.yaml", 11),
+        "output-varies": ("warning", "app.yaml", 12),
+        "lookup-finds-nothing": ("note", "app.yaml", 12),
     }
     assert "output-varies" not in findings("{values: 'token: x'}", {})
 
@@ -51,4 +51,4 @@ def test_a_file_of_this_repository_needs_a_ref(path, rule, findings):
 
 def test_a_failure_is_on_the_value_that_causes_it(findings):
     failure = findings("{values: 'image: web'}", {})["render-fails"]
-    assert (failure["path"], failure["line"]) == ("app.yaml", 12)
+    assert (failure["path"], failure["line"]) == ("app.yaml", 13)

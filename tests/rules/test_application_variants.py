@@ -169,7 +169,7 @@ VARIANTS = {
     "lookup in a published chart": Variant(
         "",
         "path: chart",
-        printing('a: {{ lookup "v1" "Pod" "" "" | toJson | quote }}', metadata="home: https://example.com"),
+        printing('a: {{ lookup "v1" "Pod" "" "" | toJson | quote }}', more="home: https://example.com"),
     ),
     "hash in a parameter": Variant("warning dollar-dropped", parameter("a", "$2a$10$abc #<"), chart(), "$$"),
     "misspelt build variable": Variant(

@@ -111,7 +111,7 @@ def test_the_app_version_and_the_destination_are_found(tmp_path):
     files = chart(template, more="appVersion: 1.0.0\n") | {"app.yaml": application("path: chart")}
     found = Repository(tmp_path, files)
     assert place(found.trace("data/k").location) == "chart/Chart.yaml:4"
-    assert place(found.trace("metadata/namespace").location) == "app.yaml:7"
+    assert place(found.trace("metadata/namespace").location) == "app.yaml:9"
 
 
 def test_a_schema_does_not_stop_the_trials(tmp_path):
@@ -135,7 +135,7 @@ def test_an_object_is_shown_with_the_value_that_turns_it_on(tmp_path):
     [
         ("given", "chart/values.yaml:4"),
         ("global", "chart/values.yaml:2"),
-        ("default", "app.yaml:11"),
+        ("default", "app.yaml:12"),
         ("switched", "chart/values.yaml:5"),
     ],
 )
@@ -177,4 +177,4 @@ def test_of_the_touched_lines_the_one_with_an_effect_is_the_cause(tmp_path):
 
     values = [f"chart/values.yaml:{line}" for line in (2, 3, 4)]
     assert [cause(f"data/{key}", *values) for key in "kji"] == [*values[:2], None]
-    assert cause("data/i", *values, "chart/templates/object.yaml:10") == "chart/templates/probe.yaml:10"
+    assert cause("data/i", *values, "chart/templates/object.yaml:10") == "chart/templates/object.yaml:10"
