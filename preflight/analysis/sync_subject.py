@@ -18,6 +18,7 @@ from preflight.sync.plans import Plan, Target
 from preflight.sync.verdicts import NO_VERDICT, Verdict
 
 _FEW_OBJECTS = 50
+_MANY_OBJECTS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +85,15 @@ class SyncSubject:
         )
 
     def at_field(self, finding: Finding, target: Target, path: KeyPath, *, key: bool = False) -> Finding:
-        """A note is not worth a trial render, so it goes where the field is printed, if that is the user's file."""
+        """A note is not worth a trial render, so it goes where the field is printed, if that is the user's file.
+
+        In a large Application it stays on that, since finding the field means parsing all of the output.
+        """
         rendered, finding = self.plan.rendered, finding._replace(app=self.plan.key)
         if finding.severity is not Severity.NOTE:
             return self._tracer_for(finding).field(rendered, target.resource, path, key=key).place(finding)
+        if len(self.plan.targets) > _MANY_OBJECTS:
+            return finding
         if (at := written_at(self.plan, target, path, "")).file.local:
             return finding._replace(location=at)
         return self.quick_tracer.field(rendered, target.resource, path, key=key).place(finding)

@@ -40,7 +40,7 @@ class Instance:
         rendered = [piece for one in applications for piece in rendered_pieces(one)]
         self._pieces = [*rendered, *committed, *map(piece_of, environment.cluster_secrets)]
         self.registry = Registry(piece for piece in self._pieces if piece.secret_type == "cluster")
-        self._roots = [one for one in applications if not (one.application.parent or is_made_up(one.application))]
+        self._roots = [one for one in applications if not (one.application.parent or is_made_up(one))]
         self._for_operator = _deployed_first(piece for piece in self._pieces if piece.is_for_operator)
         self.settings = ArgoSettings(self.release, self._config_maps())
         self.clusters = list(self._clusters(applications))

@@ -84,7 +84,7 @@ class Plan:
 
     @property
     def is_made_up(self) -> bool:
-        return is_made_up(self.application)
+        return is_made_up(self.rendered)
 
     @cached_property
     def applied(self) -> list[Target]:
@@ -124,9 +124,10 @@ class Plan:
         return {name for one in self.targets.values() for name in _CLAIM_NAME.findall(one.resource.json)}
 
 
-def is_made_up(application: Application) -> bool:
-    """Whether it stands for a `root` of the config, whose real policy and project are not known."""
-    return application.parent is None and application.node.file.origin is not None
+def is_made_up(rendered: RenderedApplication) -> bool:
+    """Whether preflight wrote it, for a chart or a root, so that its real policy and project are not known."""
+    file = rendered.application.node.file
+    return rendered.key.is_chart or (file.origin is not None and file in rendered.environment.root_files)
 
 
 def definition_in(resource: Resource, known: dict[str, Definition]) -> Definition | None:

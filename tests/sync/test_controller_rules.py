@@ -316,6 +316,20 @@ def test_settings_from_a_generator(entry, is_joined, tmp_path):
     assert len(findings) == (not is_joined)
 
 
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
+def test_a_root_that_a_kustomization_patches_is_held_to_its_project(tmp_path):
+    patch = "{target: {kind: Application}, patch: '- {op: replace, path: /spec/project, value: team}'}"
+    files = {
+        "project.yaml": narrow,
+        "apps/shop.yaml": app(),
+        "apps/kustomization.yaml": f"resources: [shop.yaml]\npatches: [{patch}]\n",
+        "web/settings.yaml": manifest("ConfigMap #<", "settings"),
+    }
+    [finding], _ = judge(tmp_path, files, "project-forbids")
+    assert finding["severity"] == "error"
+
+
 @pytest.mark.parametrize("junk", ["null", "3", "[[1], {a: 2}]", "{a: [b]}", "'['"])
 def test_settings_of_the_wrong_type_give_no_traceback(junk, tmp_path):
     lists = ("clusterResourceWhitelist", "namespaceResourceBlacklist", "sourceNamespaces")
