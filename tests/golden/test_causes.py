@@ -72,7 +72,9 @@ REPOSITORIES = {
     Cause.TWO_TOOLS: plain(path="d", helm={"releaseName": "a"}, directory={"recurse": True}),
     Cause.OVERRIDE_FILE: plain(path="d") | {"d/.argocd-source.yaml": "helm: 1\n"},
     Cause.REF_REVISIONS: with_ref("$values/v.yaml", REF | {"targetRevision": "v1"}),
-    Cause.REF_TO_CHART: with_ref("$values/v.yaml", REF | {"repoURL": "https://c.example.com", "chart": "c"}),
+    Cause.REF_TO_CHART: with_ref(
+        "$values/v.yaml", REF | {"repoURL": "https://c.example.com", "chart": "c", "targetRevision": "1"}
+    ),
     Cause.GLOB_CRASH: plain(path="d", directory={"include": "*.yaml{}"}),
     Cause.TOO_LARGE: plain(path="d") | {"d/large.yaml": "#" * 10_000_001},
     Cause.JSONNET_LIBRARY: plain(path="d", directory={"jsonnet": {"libs": ["../lib"]}}) | {"d/a.jsonnet": "[]"},

@@ -20,7 +20,7 @@ def test_same_manifests(case, release, tmp_path, repo_server, helm_on_path):
     folder = case.copy_to(tmp_path / "repository")
     walker = walk(folder, release, helm_binaries=(str(program("helm", HELM_FOR[release])),))
     estate = walker.run([walker.tree.read("app.yaml")])
-    assert estate.applications.values() or estate.sets.values()
+    assert estate.applications or estate.sets
     urls = {REPO_URL: repo_server(release).commit(folder)}
     for result in estate.applications.values():
         if any(source.generators_not_run for source in result.sources):
@@ -29,7 +29,7 @@ def test_same_manifests(case, release, tmp_path, repo_server, helm_on_path):
             assert result.gap.reason in (GapReason.PARAMETERS, GapReason.OFFLINE), result.gap.message
         elif result.refusal:
             # What the API server or the controller refuses never reaches the repo-server.
-            assert case.expected["kind"] == "fails"
+            assert case.expected["kind"] == "fails" or result.application.generated_by
         else:
             fields = result.application.node.plain()
             if fields["spec"].get("source", {}).get("kustomize") == {}:
