@@ -78,6 +78,8 @@ def _deploys_itself(sides: Sides) -> bool:
 def _in_a_cluster(sides: Sides) -> tuple[list[AppChange], list[str]]:
     """The changes less those of charts that no Application deploys, and a notice that names these."""
     changes = [change for change in sides.changes if not change.key.is_chart]
+    if any(one.runs_a_command for one in sides.after.applications.values()):
+        return changes, []  # A plugin may deploy any chart.
     files = (key.declared_in for key in sides.after.applications if key.is_chart)
     if not (folders := [posixpath.dirname(path) or "." for path in files if posixpath.basename(path) == "Chart.yaml"]):
         return changes, []

@@ -143,6 +143,11 @@ class RenderedApplication(Request):
         return Status.FAILS if self.failure else Status.UNCHECKED if self.gap else Status.OK
 
     @property
+    def runs_a_command(self) -> bool:
+        """Whether a plugin's command renders it from the checked tree, of which that may read any file."""
+        return "" in self.inputs and any(one.type is SourceType.PLUGIN and not one.gap for one in self.sources)
+
+    @property
     def has_placeholders(self) -> bool:
         return any(source.has_placeholders for source in self.sources)
 

@@ -279,7 +279,7 @@ def test_ssh_addresses_become_https_unless_the_job_has_a_key(tmp_path, monkeypat
 def test_in_a_container_the_checkout_has_another_owner(github, step, monkeypatch, event):
     own = application(name="addons", path="addons", repoURL=f"{github.web.url}/{NAME}")
     before = github.repository.commit({"app.yaml": own, "addons/values.yaml": TWO_MARKERS})
-    change = {"app.yaml": own.replace('path: "addons"', "path: absent")}
+    change = {"app.yaml": application(name="addons", path="absent", repoURL=f"{github.web.url}/{NAME}")}
     if event == "push":
         github.start("push", github.repository.commit(change), before=before, ref="refs/heads/main")
     else:

@@ -117,6 +117,14 @@ def test_a_change_outside_its_folder_is_checked_and_shown(tmp_path):
     assert serious(check(tmp_path, {"shared/size": None}, *flags)) == ["render-fails app.yaml:13"]
 
 
+def test_a_diff_folds_what_it_makes_up_and_takes_no_chart_for_unused(tmp_path):
+    GitRepository(tmp_path).commit(WEB | with_plugin() | chart())
+    write(tmp_path, {"chart/values.yaml": "a: 1\n"})
+    done = preflight("diff", tmp_path, *HERE, "--since", "HEAD", "--plugin", 'own=sed "s/k: v/k: process$$/" *')
+    assert "Folded: values that differ on every render (1)" in done.out
+    assert "no Application deploys" not in done.out
+
+
 def test_a_failure_has_the_commands_words_and_neither_the_command_nor_the_copy(tmp_path):
     report = check(tmp_path, WEB | with_plugin(), "--plugin", 'own=KEY=hunter2; echo "bad $PWD/map.yaml" >&2; exit 3')
     [finding] = report["findings"]
@@ -176,6 +184,17 @@ def test_the_config_cannot_give_a_command(tmp_path, value):
 def test_a_flag_without_a_name_and_a_command_is_refused(tmp_path, value):
     done = preflight("check", tmp_path, "--plugin", value)
     assert (done.code, "write the plugin's name, = and a command" in done.err) == (2, True)
+
+
+def test_a_fetched_source_is_fetched_only_for_a_command_and_run_in_its_own_files(tmp_path, web):
+    GitRepository(web.folder / "other.git").commit(WEB)
+    write(
+        tmp_path / "own", {"app.yaml": application(path="web", plugin={"name": "own"}, repoURL=f"{web.url}/other.git")}
+    )
+    options = {"allowed_hosts": web.host, "repo_urls": REPO_URL}
+    assert (api.render(tmp_path / "own", **options)[0].status, web.paths) == ("unchecked", [])
+    [one] = api.render(tmp_path / "own", plugins={"own": "cat map.yaml"}, **options)
+    assert [item["kind"] for item in one.objects] == ["ConfigMap"]
 
 
 def test_the_api_takes_a_map():

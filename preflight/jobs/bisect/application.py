@@ -109,7 +109,7 @@ def _reader_of(file: SourceFile, applications: list[RenderedApplication]) -> Ren
 
 
 def _depends_on(rendered: RenderedApplication, file: SourceFile) -> bool:
-    if rendered.application.node.file.path == file.path:
+    if rendered.application.node.file.path == file.path or (rendered.runs_a_command and rendered.tree.path_of(file)):
         return True
     for source in rendered.sources:
         read = [source.tree.read(joined(source.folder, path)) for path in source.manifest_paths if source.tree]
@@ -118,8 +118,6 @@ def _depends_on(rendered: RenderedApplication, file: SourceFile) -> bool:
             return True
         if source.type is SourceType.KUSTOMIZE and rendered.tree.path_of(file) in rendered.inputs:
             return True
-        if source.type is SourceType.PLUGIN and "" in rendered.inputs and rendered.tree.path_of(file):
-            return True  # A command may read any file.
         is_built_here = source.is_local and source.type in (SourceType.HELM, SourceType.KUSTOMIZE)
         if is_built_here and file.local and file.local.is_relative_to(rendered.tree.root / source.folder):
             return True
