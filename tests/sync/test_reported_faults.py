@@ -140,6 +140,26 @@ case(
 )
 
 
+rule, plain_claim = "claim-replaced", claim("sync-wave: '0'")
+case(
+    "by the Application",
+    rule,
+    "warning",
+    app("shop", "syncPolicy: {syncOptions: [Replace=true]} #<"),
+    web=plain_claim,
+    fix="move",
+)
+case("other objects", rule, None, web=plain_claim + workload(annotations="sync-options: Replace=true"))
+respects = "syncPolicy: {syncOptions: [Replace=true, RespectIgnoreDifferences=true]}"
+keeps = "ignoreDifferences: [{kind: PersistentVolumeClaim, jsonPointers: [/spec/volumeName]}]"
+case("the volume is kept", rule, None, app("shop", respects, keeps), web=plain_claim)
+
+rule = "statefulset-name-too-long"
+case("53 characters", rule, "warning", web=workload("a" * 53 + " #<", kind="StatefulSet"), fix="from 53 to 52")
+case("52 characters", rule, None, web=workload("a" * 52, kind="StatefulSet"))
+case("a Deployment", rule, None, web=workload("a" * 60))
+
+
 def argocd_cm(*data, labels="{app.kubernetes.io/part-of: argocd}", name="argocd-cm"):
     return manifest("ConfigMap", name, "data:", *(f"  {line}" for line in data), metadata=[f"labels: {labels}"])
 
