@@ -95,6 +95,8 @@ class _Resolver(NamedTuple):
         if not self.target.tree:
             return self.facts(name, config)
         paths = [Path(app) for app in options.apps] or [beside(root) for root in config.roots]
+        if name_only := next((app for app in options.apps if Path(app).stem == app and not Path(app).exists()), None):
+            raise PreflightError(f"{name_only}: no such file; --app takes the file of an Application, not its name")
         roots = self._read(paths)
         roots += self._written_roots(name, () if options.apps else config.root)
         if (paths or config.root) and not roots:
