@@ -30,6 +30,15 @@ _TELLS_NOTHING = ("true", "false", "null", "none")
 _CREDENTIAL = r"""(?i)(?:(?:pass|secret|token|key|url)\w{0,20}["']?[ \t]*[:=][ \t]*["']?|://\w+:)([^\s"',@]+)"""
 _LONG_WORD = r"(?m)^[ \t]*([\w+/=]{16,})$"
 
+_PASSWORD_KEY = r"(?:pass(?:word|wd|phrase)|token|(?:api|secret|private)[-_]?key|client[-_]?secret)"
+# The key is that of a map, or the name of a parameter or variable whose value follows.
+_PASSWORD = (
+    rf"""(?i)({_PASSWORD_KEY}["']?(?::|(?:,|\r?\n)[ \t]*value:)[ \t]+)"""
+    r"""("(?:\\.|[^"\\\r\n])*"|'(?:''|[^'\r\n])*'|[^\r\n]+)"""
+)
+_SAYS_NOTHING = r"""["']?(?i:true|false|null|~|[|>][-+0-9]*|\{\}|\[\]|\*\*\*|)["']?(?:\s+#.*|\s*[,}](?:\s.*)?)?"""
+_NO_PASSWORD = rf"""{_SAYS_NOTHING}|# .*|["']?(?:\{{\{{|<path:).*"""
+
 _QUOTE = r"""\\?["']?"""
 _IS_SECRET = (
     rf"kind{_QUOTE}[ \t]*:[ \t]*{_QUOTE}(Secret\b|\{{\{{.{{0,200}}Secret)|type: *{_QUOTE}(Opaque|kubernetes\.io/)"
@@ -58,7 +67,10 @@ def values_in_objects(objects: Iterable[Mapping[str, Any]]) -> frozenset[str]:
     """The values of the Secrets among them, in each spelling that a message may use."""
     held = [item.get(name) for item in objects if is_secret(item) for name in ("data", "stringData")]
     values = (value for part in held for value in (part.values() if isinstance(part, Mapping) else [part]))
-    return frozenset(spelling for value in values for spelling in _spellings(str(value)))
+    # In an env file, each further line of a value that spans several is taken for a key with no value.
+    entries = (entry for part in held if isinstance(part, Mapping) for entry in part.items())
+    strays = (key for key, value in entries if value in ("", "PQ==") and re.search(r"[^\w.-]", str(key)))
+    return frozenset(spelling for value in (*values, *strays) for spelling in _spellings(str(value)))
 
 
 def values_in_text(text: str) -> frozenset[str]:
@@ -79,6 +91,15 @@ def masked(text: str, values: Collection[str] = ()) -> str:
         pieces += re.findall(r"[\r\n]", text[max(start, position) : end])
         position = max(position, end)
     return "".join(pieces) + text[position:]
+
+
+def without_passwords(text: str) -> str:
+    """A file without what stands under keys such as `password`, which a template may encode, or fail on."""
+
+    def hide(match: re.Match[str]) -> str:
+        return match[0] if re.fullmatch(_NO_PASSWORD, match[2].strip()) else match[1] + MASK
+
+    return re.sub(_PASSWORD, hide, text)
 
 
 def _spellings(value: str) -> Iterator[str]:

@@ -12,6 +12,8 @@ _QUOTES = (
     r"(?s)(with config: `).*(?=`: )",
     r'(\[patch: ")(?:[^"\\]|\\.)*',
     r"(literal sources \[)[^\n]*",
+    r"(: line \[)[0-9 ]+(?=\] has invalid utf8 bytes)",
+    r"(has invalid utf8 bytes : )[^\n]*",
     r"(invalid map key: )[^\n]*",
     r"(unsupported map key of type: .*?, value: )[^\n]*",
     r"(cannot decode !!\w+ `)[^`]*",

@@ -100,5 +100,5 @@ def _values_in(file: SourceFile) -> frozenset[str]:
 
 @lru_cache(maxsize=32)
 def _masked_file(file: SourceFile, values: frozenset[str]) -> SourceFile:
-    text = secrets.masked(file.text, values)
+    text = secrets.without_passwords(secrets.masked(file.text, values))
     return file if text == file.text else file.with_text(text)

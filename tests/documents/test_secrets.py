@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -66,3 +68,23 @@ def test_the_fields_that_hold_values():
 def test_lines_keep_their_numbers(pieces):
     text = "".join(pieces)
     assert [it for it in secrets.masked(text) if it in "\r\n"] == [it for it in text if it in "\r\n"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "db:\r\n  adminPassword: «a: b # c»\r\n  user: shop",
+        '{db: {password: «"a\\"b"»}, port: 99999}',
+        "- name: auth.apiKey\n  value: «'{a,b'»\n- {name: GIT_TOKEN, value: «\"x\"»}",
+        "password: ''\ntoken:\n  name: a\nautomountToken: 'false'\nprivateKey: |\nexistingSecret: shop\ntoken: # none",
+        "password: {{ .Values.password }}\ntoken: <path:vault/shop#token>\npasswordKey: password",
+    ],
+)
+def test_what_stands_under_a_telling_key_is_masked(text):
+    assert secrets.without_passwords(re.sub("[«»]", "", text)) == re.sub("«.*?»", "***", text)
+
+
+def test_a_further_line_of_a_value_in_an_env_file_is_a_value_too():
+    data = {"KEY": "", "MIIE+vQ/IBADAN": "", "tail+end": "PQ==", "my key": "eA=="}
+    values = secrets.values_in_objects([{"kind": "Secret", "data": data}])
+    assert values & set(data) == {"MIIE+vQ/IBADAN", "tail+end"}

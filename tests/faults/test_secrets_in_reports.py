@@ -70,3 +70,22 @@ def test_nor_does_the_history_of_a_file(tmp_path):
     repository.commit({"s.yaml": BROKEN[0].replace("hunter2", "rotated")})
     outcome = preflight("bisect", tmp_path / "s.yaml", "--history")
     assert "+   password: ***" in outcome.out and "hunter2" not in outcome.out
+
+
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
+@pytest.mark.parametrize("values", ["password: hunter2: x\n", "{password: hunter2@x, a: 1, a: 2}\n"])
+def test_nor_a_password_that_a_template_encodes_or_never_gets(values, check, tmp_path):
+    template = HEAD + "stringData:\n  p: {{ .Values.password | sha256sum }}\n"
+    write(tmp_path, chart(template, values) | {"app.yaml": application("path: chart")})
+    report = check("--notes").out
+    assert "password: ***" in report and "hunter2" not in report
+
+
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
+def test_nor_the_line_of_an_env_file_that_kustomize_quotes(check, tmp_path):
+    kustomization = "secretGenerator: [{name: s, envs: [s.env]}]\n"
+    write(tmp_path, {"d/kustomization.yaml": kustomization, "d/s.env": b"A=hunter2\xe9\n"})
+    report = check().out
+    assert "invalid utf8" in report and "hunter2" not in report and " ".join(map(str, b"hunter2")) not in report
