@@ -21,6 +21,7 @@ from tests.servers.content import GitRepository
 RECORDED = Path(__file__).with_name("causes.json")
 PLAIN = {"d/map.yaml": config_map("a")}
 REF = {"ref": "values"}
+PUBLISHED = {"repoURL": "https://c.example.com", "chart": "c", "targetRevision": "1"}
 
 
 def plain(*sources, **source):
@@ -72,9 +73,7 @@ REPOSITORIES = {
     Cause.TWO_TOOLS: plain(path="d", helm={"releaseName": "a"}, directory={"recurse": True}),
     Cause.OVERRIDE_FILE: plain(path="d") | {"d/.argocd-source.yaml": "helm: 1\n"},
     Cause.REF_REVISIONS: with_ref("$values/v.yaml", REF | {"targetRevision": "v1"}),
-    Cause.REF_TO_CHART: with_ref(
-        "$values/v.yaml", REF | {"repoURL": "https://c.example.com", "chart": "c", "targetRevision": "1"}
-    ),
+    Cause.REF_TO_CHART: with_ref("$values/v.yaml", REF | PUBLISHED),
     Cause.GLOB_CRASH: plain(path="d", directory={"include": "*.yaml{}"}),
     Cause.TOO_LARGE: plain(path="d") | {"d/large.yaml": "#" * 10_000_001},
     Cause.JSONNET_LIBRARY: plain(path="d", directory={"jsonnet": {"libs": ["../lib"]}}) | {"d/a.jsonnet": "[]"},

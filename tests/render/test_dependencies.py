@@ -51,12 +51,8 @@ def test_from_a_folder_and_not_in_the_checkout(compare, tmp_path):
 
 
 def test_one_that_is_present_is_not_fetched(compare, server):
-    assert (
-        versions(
-            compare(needing(server.url) | chart(RELEASE_PROBE, folder="chart/charts/db", version="1.5.0"), SOURCE)
-        )[0]
-        == "1.5.0"
-    )
+    vendored = chart(RELEASE_PROBE, folder="chart/charts/db", version="1.5.0")
+    assert versions(compare(needing(server.url) | vendored, SOURCE))[0] == "1.5.0"
     assert server.log == []
 
 
