@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from preflight.argocd.application import UNKNOWN
+from preflight.argocd.controller.cluster_apis import cluster_apis
 from preflight.argocd.controller.spec import field
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server import helm_command
@@ -166,7 +167,7 @@ def _arguments(job: Job, name: str, parameters: Sequence[Parameter], value_files
     spec, environment = job.source.spec, job.environment
     if "{{" in name and "getHostByName" in name:
         raise Unchecked("the release name is a template that asks the network, so it is not given to Helm")
-    cluster = Capabilities(environment.kube_version, environment.api_versions)
+    cluster = Capabilities(environment.kube_version, cluster_apis(environment.kube_version, environment.api_versions))
     return helm_command.template_arguments(
         spec,
         name.replace(UNKNOWN, _STAND_IN),

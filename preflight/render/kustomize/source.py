@@ -6,6 +6,7 @@ import posixpath
 import re
 from pathlib import Path
 
+from preflight.argocd.controller.cluster_apis import cluster_apis
 from preflight.argocd.controller.spec import field
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.globs.dialects import path_match
@@ -69,7 +70,7 @@ def plan_kustomize(job: Job) -> Plan:
     if runs_helm:
         for place, node in with_charts:
             add_charts(bundle, place, node)
-        given = Capabilities(environment.kube_version, environment.api_versions)
+        given = Capabilities(environment.kube_version, cluster_apis(environment.kube_version, environment.api_versions))
         cluster = capabilities(job.application, spec, "kustomize", given, environment.release)
         arguments += [f"--helm-kube-version={cluster.kube_version}"] if cluster.kube_version else []
         arguments += [f"--helm-api-versions={version}" for version in cluster.api_versions]
