@@ -67,10 +67,14 @@ def values_in_objects(objects: Iterable[Mapping[str, Any]]) -> frozenset[str]:
     """The values of the Secrets among them, in each spelling that a message may use."""
     held = [item.get(name) for item in objects if is_secret(item) for name in ("data", "stringData")]
     values = (value for part in held for value in (part.values() if isinstance(part, Mapping) else [part]))
-    # In an env file, each further line of a value that spans several is taken for a key with no value.
+    return frozenset(spelling for value in values for spelling in _spellings(str(value)))
+
+
+def values_in_keys(objects: Iterable[Mapping[str, Any]]) -> frozenset[str]:
+    """In an env file, each further line of a value that spans several is taken for a key with no value, or with `=`."""
+    held = (item.get("data") for item in objects if is_secret(item))
     entries = (entry for part in held if isinstance(part, Mapping) for entry in part.items())
-    strays = (key for key, value in entries if value in ("", "PQ==") and re.search(r"[^\w.-]", str(key)))
-    return frozenset(spelling for value in (*values, *strays) for spelling in _spellings(str(value)))
+    return frozenset(key for key, value in entries if value in ("", "PQ==") and re.search(r"[^\w.-]", key))
 
 
 def values_in_text(text: str) -> frozenset[str]:

@@ -86,5 +86,4 @@ def test_what_stands_under_a_telling_key_is_masked(text):
 
 def test_a_further_line_of_a_value_in_an_env_file_is_a_value_too():
     data = {"KEY": "", "MIIE+vQ/IBADAN": "", "tail+end": "PQ==", "my key": "eA=="}
-    values = secrets.values_in_objects([{"kind": "Secret", "data": data}])
-    assert values & set(data) == {"MIIE+vQ/IBADAN", "tail+end"}
+    assert secrets.values_in_keys([{"kind": "Secret", "data": data}]) == {"MIIE+vQ/IBADAN", "tail+end"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cache
 
-from preflight.documents.secrets import values_in_objects
+from preflight.documents.secrets import values_in_keys, values_in_objects
 from preflight.files.paths import folders_above
 from preflight.model.findings import Finding
 from preflight.model.keys import AppKey
@@ -27,7 +27,8 @@ def with_secret_values(findings: list[Finding], snapshot: Snapshot) -> list[Find
         resources = holders[key].resources
         # A user name is often the name of an object too, and a report that hides those cannot be read.
         names = {key.name, *(name for it in resources for name in (it.key.name, it.key.namespace))}
-        return values_in_objects(it.body for it in resources if it.key.kind == "Secret") - names
+        secrets = [it.body for it in resources if it.key.kind == "Secret"]
+        return (values_in_objects(secrets) | values_in_keys(secrets)) - names
 
     @cache
     def values_behind(path: str) -> frozenset[str]:
