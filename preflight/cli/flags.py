@@ -32,7 +32,7 @@ def add_render_flags(parser: argparse.ArgumentParser, app_help: str) -> None:
 
     flag = parser.add_argument_group("the repository").add_argument
     flag("--app", metavar="FILE", dest="apps", action="append", help=app_help)
-    only = "only this environment of the config; may be repeated"
+    only = "only this environment; may be repeated"
     flag("--environment", metavar="NAME", dest="environments", action="append", help=only)
     flag("--repo-url", metavar="URL", dest="repo_urls", action="append", help="a repoURL that stands for this checkout")
     flag(

@@ -19,6 +19,7 @@ from preflight.model.version import __version__
 
 COMMANDS = {
     "check": "say what will fail or silently change under Argo CD",
+    "init": "write a config from what the repository shows",
     "diff": "show what a change does to the objects in the cluster",
     "bisect": "find the lines of a file that cause a failure",
     "render": "print the manifests that Argo CD would get for an Application, or for all",

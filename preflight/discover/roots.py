@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
@@ -11,6 +12,7 @@ from typing import NamedTuple, cast
 from preflight.argocd.application import Application, is_argocd_kind
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, SourceType, joined
 from preflight.discover.kustomize_graph import KustomizeGraph
+from preflight.discover.search import application_charts
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, Scalar, node_from
 from preflight.documents.parse import parse_text
@@ -18,7 +20,7 @@ from preflight.documents.stream import objects_in, split_documents
 from preflight.files.paths import folders_above
 from preflight.files.tree import Tree
 from preflight.model.files import SourceFile
-from preflight.model.words import listed
+from preflight.model.words import some_paths
 from preflight.snapshot.applications import RenderedApplication
 
 _TOP_KIND = re.compile(r"""^kind: *["']?(Application(?:Set)?)["']?\s*(?:#.*)?$""", re.MULTILINE)
@@ -87,7 +89,15 @@ class Roots:
         self.waiting = [candidate for candidate in whole if not self._is_unused_patch(candidate)]
         self._held: list[Candidate] = []
         unused = list(dict.fromkeys(tree.shown(one.path) for one in whole if self._is_unused_patch(one)))
-        self.notices = [f"took {listed(unused)} for Kustomize patches that nothing uses"] * bool(unused)
+        self._notices = [f"took {some_paths(unused)} for Kustomize patches that nothing uses"] * bool(unused)
+        self._all = {candidate.path for candidate in self.waiting}
+        self._unlisted: dict[str, None] = {}
+
+    @property
+    def notices(self) -> list[str]:
+        off = some_paths([self.tree.shown(path) for path in self._unlisted])
+        said = f"did not start from {off}, which a kustomization of Applications leaves out; `roots` can name them"
+        return self._notices + [said] * bool(off)
 
     @cached_property
     def _graph(self) -> KustomizeGraph:
@@ -104,6 +114,31 @@ class Roots:
             return False
         folders = list(folders_above(candidate.path))[:2]
         return any(self.tree.is_file(joined(folder, name)) for folder in folders for name in KUSTOMIZATION_NAMES)
+
+    def _is_switched_off(self, candidate: Candidate) -> bool:
+        """The kustomization that lists its neighbours does not list it, and it is no root that is applied by hand."""
+        if candidate.path in self._graph.users:
+            return False
+        lists = [
+            (folder, file)
+            for folder in list(folders_above(candidate.path))[:2]
+            for name in KUSTOMIZATION_NAMES
+            if folder in self._listers and (file := self.tree.read_if_possible(joined(folder, name)))
+        ]
+        for folder, file in lists:
+            name = re.escape(posixpath.relpath(candidate.path, folder or "."))
+            if re.search(rf"(?m)^[ \t]*#[# \t]*- *(?:\./)?{name}\s*(?:#|$)", file.text):
+                return True
+        if posixpath.dirname(candidate.path) not in dict(lists) or is_application_set(candidate.node):
+            return False
+        read = {joined("", path) for one in Application(candidate.node).sources if (path := one.string_at("path"))}
+        leads_on = read & set(application_charts(self.tree)) or any(self.lies_in(path, read) for path in self._all)
+        return not leads_on
+
+    @cached_property
+    def _listers(self) -> set[str]:
+        """The folders of the kustomizations that list an Application's file."""
+        return {folder for path in self._all for folder in self._graph.users.get(path, ())}
 
     @property
     def left(self) -> list[Candidate]:
@@ -140,6 +175,9 @@ class Roots:
         starts: dict[str | None, list[Candidate]] = {}
         for candidate in taken:
             path = candidate.path
+            if self._is_switched_off(candidate):
+                self._unlisted[path] = None
+                continue
             is_changed = not candidate.problem and not self._graph.changing.isdisjoint(self._graph.above(path))
             tops: list[str | None] = list(self._graph.tops(path)) if is_changed else []
             for top in tops or [None]:

@@ -22,7 +22,7 @@ _HOLDING_KEY = re.compile(
     rb"|Manifests|Resources|Templates)):"
 )
 _COMPUTED_KIND = re.compile(rb"""(?m)^ *kind: *["']?\{\{""")
-_BUILD_OPTIONS = re.compile(rb"""(?m)^ *["']?kustomize\.buildOptions["']?:\s*(?:[|>]-?\s+)?["']?(--[-\w=./ ]+)""")
+_BUILD_OPTIONS = re.compile(rb"""(?m)^ *["']?kustomize(?:\.b|B)uildOptions["']?:\s*(?:[|>]-?\s+)?["']?(--[-\w=./ ]+)""")
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
 _sorted: WeakKeyDictionary[Tree, tuple[list[str], dict[str, str]]] = WeakKeyDictionary()
 
@@ -79,7 +79,7 @@ def file_leads_on(file: SourceFile) -> bool:
 
 
 def stated_build_options(tree: Tree) -> tuple[str, str] | None:
-    """`kustomize.buildOptions` and its file, where the repository holds argocd-cm or the values of Argo CD's chart."""
+    """`kustomize.buildOptions` and its file, from argocd-cm, the values of its chart or the operator's resource."""
     found = ((tree.glance(path, _build_options), path) for path in _sort(tree)[0])
     return next(((options, path) for options, path in found if options), None)
 
@@ -135,7 +135,7 @@ def _may_hold(tree: Tree, path: str, sign: Sign) -> bool:
 
 
 def _build_options(data: bytes) -> str:
-    match = _BUILD_OPTIONS.search(data) if b"kustomize.buildOptions" in data else None
+    match = _BUILD_OPTIONS.search(data) if b"uildOptions" in data else None
     return match[1].decode() if match else ""
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 _MOST_NAMED = 8
+_MOST_PATHS = 3
 
 
 def listed(words: Sequence[str]) -> str:
@@ -12,6 +13,11 @@ def listed(words: Sequence[str]) -> str:
     if len(words) > _MOST_NAMED:
         words = [*words[:_MOST_NAMED], f"{len(words) - _MOST_NAMED} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def some_paths(paths: Sequence[str]) -> str:
+    """Paths are long, so a sentence names only a few."""
+    return listed(paths if len(paths) <= _MOST_PATHS else [*paths[:2], f"{len(paths) - 2} more files"])
 
 
 def counted(number: int, noun: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from preflight.argocd.plugins import RendersAs
@@ -16,6 +17,7 @@ from preflight.model.words import did_you_mean
 from preflight.rules.registry import all_rules
 
 NAME = ".preflight.toml"
+SCHEMA = Path(__file__).with_name("preflight.schema.json")
 FORMAT_VERSION = 1
 OFF = "off"
 _SAMPLED_GENERATORS = ("plugin", "scmProvider", "pullRequest", "clusterDecisionResource")

@@ -32,7 +32,7 @@ class Implied(NamedTuple):
 
     charts: tuple[RootChart, ...] = ()
     places: tuple[str, ...] = ()
-    """Overlays, and values files with Applications. Those that no environment names are the nameless one's."""
+    """Overlays, and files with Applications. Those that no environment names are the nameless one's."""
 
 
 class Environment(NamedTuple):

@@ -224,3 +224,17 @@ def test_a_change_to_one_environments_values_shows_there_only(repository):
     repository.commit(ROOT_CHART)
     repository.commit({"web/values-prod.yaml": "host: other\n", "note.yaml": config_map()})
     assert changes() == [("web", "prod", "changed")]
+
+
+def test_an_application_that_the_kustomization_beside_it_leaves_out_is_no_root(repository):
+    files = {f"apps/{name}.yaml": application(name=name, path="none") for name in ("off", "more/off", "forgotten")}
+    files |= {
+        "apps/web.yaml": application(name="web", path="dev"),
+        "apps/top.yaml": application(name="top", path="apps"),
+    }
+    files["apps/kustomization.yaml"] = "resources:\n  - web.yaml\n  # - off.yaml\n  # - more/off.yaml\n"
+    repository.commit(files | FOLDERS)
+    assert listed() == [("top", None, "ok"), ("web", None, "ok")]
+    assert any("did not start from apps/more/off.yaml, " in notice for notice in report("--offline")["notices"])
+    repository.commit({"apps/top.yaml": None})
+    assert listed() == [("web", None, "ok")]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import posixpath
 from typing import NamedTuple
 
 from preflight.argocd.repo_server.source_types import joined
 from preflight.discover import search
 from preflight.files.paths import folders_above
 from preflight.model.errors import Unread
-from preflight.model.words import counted, listed
+from preflight.model.words import counted, listed, some_paths
 from preflight.settings.resolved import Settings
 from preflight.snapshot.snapshot import Snapshot
 
@@ -34,11 +35,9 @@ def uncovered(snapshot: Snapshot, settings: Settings) -> Uncovered:
         notices.append(
             f"no Application in sight renders {listed(others)}, whose templates make Applications; {_ADVICE}"
         )
-    if has_roots and not settings.is_partial and any(environment.name for environment in snapshot.environments):
-        reached.update(filter(None, (tree.path_of(root) for one in snapshot.environments for root in one.roots)))
-        files = search.application_files(tree, settings.is_excluded)
-        if stray := [tree.shown(path) for path in files if reached.isdisjoint((path, *folders_above(path)))]:
-            notices.append(f"no environment reaches the Applications in {listed(stray)}, so they are not checked")
+    is_described = has_roots and not settings.is_partial and any(one.name for one in snapshot.environments)
+    if is_described and (stray := _stray(snapshot, settings, reached)):
+        notices.append(f"no environment reaches the Applications in {some_paths(stray)}, so they are not checked")
     absent = [
         path
         for path in (copy.sparse if copy else ())
@@ -51,6 +50,23 @@ def uncovered(snapshot: Snapshot, settings: Settings) -> Uncovered:
     folders = tree.unlistable if tree.files and not settings.is_partial else {}
     unread = [Unread(path, error) for path, error in folders.items() if not settings.is_excluded(path)]
     return Uncovered(notices, unread, bool(charts) and all(key.is_chart for key in snapshot.declared))
+
+
+def _stray(snapshot: Snapshot, settings: Settings, reached: set[str]) -> list[str]:
+    """The files with Applications that are neither a root, nor read by one, nor a part of an overlay that is."""
+    from preflight.discover.kustomize_graph import KustomizeGraph
+    from preflight.discover.variants import is_sample
+
+    tree, graph = snapshot.tree, KustomizeGraph.of(snapshot.tree)
+    roots = {path for one in snapshot.environments for root in one.roots if (path := tree.path_of(root))}
+    known, folders = reached | roots, set(map(posixpath.dirname, roots))
+    return [
+        tree.shown(path)
+        for path in search.application_files(tree, settings.is_excluded)
+        if known.isdisjoint((path, *folders_above(path)))
+        and folders.isdisjoint(graph.above(path))
+        and not (graph.is_fragment(path) or is_sample(tree, path))
+    ]
 
 
 def _is_for_others(snapshot: Snapshot, chart: str) -> bool:

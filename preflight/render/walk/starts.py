@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from preflight.argocd.failures import Cause, Failure
-from preflight.argocd.repo_server.source_types import joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
 from preflight.discover import search
 from preflight.discover.in_values import candidates_in_values, values_roots
+from preflight.discover.kustomize_graph import KustomizeGraph
 from preflight.discover.placeholders import as_application, is_template_text, placeholder_in
 from preflight.discover.roots import Candidate, Roots, argocd_objects, candidates_in
 from preflight.documents.nodes import Mapping, Node
+from preflight.files.tree import Tree
 from preflight.model.errors import Gap, GapReason, PreflightError, Unread
 from preflight.model.files import SourceFile
 from preflight.render.job import Inputs
@@ -59,10 +62,11 @@ class Starts:
         self._untried = list(self._trials)
         self._taken: list[RootTrial] = []
         self._doubted: dict[Node, RootTrial] = {}
-        self._used: set[str] = set()
+        self._used: dict[str, Environment | None] = {}
         self._by_layout = ClusterSecrets(tree, excluded)
         self._by_name = {one.name: ClusterSecrets(tree, excluded, is_one=True) for one in environments if one.name}
-        self._named = [candidate for file in first.roots for candidate in self._in_named(file)]
+        self._overlays = [file for file in first.roots if _overlay_of(tree, file) is not None]
+        self._named = [one for file in first.roots if file not in self._overlays for one in self._in_named(file)]
         is_searched = not first.roots and bool(self._default or self._places)
         paths = search.application_files(tree, excluded) if is_searched else []
         values = [path for path, _ in values_roots(tree, excluded)] if is_searched else []
@@ -73,7 +77,7 @@ class Starts:
 
     @property
     def are_left(self) -> bool:
-        return bool(self._named or self.roots.waiting)
+        return bool(self._named or self._overlays or self.roots.waiting)
 
     @property
     def are_held_back(self) -> bool:
@@ -84,7 +88,7 @@ class Starts:
         """With only what was started from. One that is implied by nothing real is left out."""
         for one in self._environments.values():
             charts = tuple(trial.chart for trial in self._taken if trial.environment is one)
-            places = tuple(place for place in (one.implied.places if one.implied else ()) if place in self._used)
+            places = tuple(place for place, user in self._used.items() if user is one)
             if one is self._default or charts or places:
                 yield one._replace(implied=one.implied and Implied(charts, places))
 
@@ -94,16 +98,18 @@ class Starts:
         return self._by_name[environment.name or ""] if is_one else self._by_layout
 
     def take(self) -> Iterator[Start]:
-        named, self._named = self._named, []
+        named, overlays, self._named, self._overlays = self._named, self._overlays, [], []
         if self._default:
             yield from _as_written(named, Origin(self._default), is_named=True)
+            yield from (start for file in overlays for start in self._in_overlay(self._default, file))
         for candidates, kustomization in self.roots.take():
             if kustomization is None:
                 for candidate in candidates:
                     if environment := self._environment_at(candidate.path):
                         yield from _as_written([candidate], Origin(environment))
             elif environment := self._environment_at(kustomization):
-                yield from self._built(environment, kustomization, [candidate.node for candidate in candidates])
+                nodes = [candidate.node for candidate in candidates]
+                yield from self._built(environment, kustomization, nodes, nodes[0].file)
 
     def take_held_back(self, reached: Callable[[list[RootChart]], Collection[str]]) -> Iterator[Start]:
         """One chart at a time, since it may lead to the others. `reached` picks the folders that the walk has met."""
@@ -136,8 +142,7 @@ class Starts:
         return any(trial.is_sound for trial in same)
 
     def _environment_at(self, place: str) -> Environment | None:
-        self._used.add(place)
-        return self._places.get(place, self._default)
+        return self._used.setdefault(place, self._places.get(place, self._default))
 
     def _hold_back(self, values: set[str]) -> None:
         """What a root chart may lead to waits for it. So do values that lead to nothing here: their reader may come."""
@@ -167,6 +172,17 @@ class Starts:
             self.errors.append(Unread("", error))
             return []
 
+    def _in_overlay(self, environment: Environment, file: SourceFile) -> list[Start]:
+        """What `kubectl apply -k` makes of a kustomization that is named as a root."""
+        tree = self._planner.repositories.tree
+        folder, graph = _overlay_of(tree, file) or "", KustomizeGraph.of(tree)
+        paths = (path for path in search.application_files(tree) if path in graph.resources)
+        nodes = [one.node for path in paths if folder in graph.above(path) for one in self._in_file(path)]
+        known = len(self.errors)
+        if not (starts := list(self._built(environment, folder, nodes, file))) and len(self.errors) == known:
+            self.errors.append(Unread("", PreflightError(f"{file.path}: builds no Application or ApplicationSet")))
+        return starts
+
     def _in_file(self, path: str) -> list[Candidate]:
         try:
             return candidates_in(path, self._planner.repositories.tree.read(path))
@@ -174,9 +190,11 @@ class Starts:
             self.errors.append(Unread(path, error))
             return []
 
-    def _built(self, environment: Environment, folder: str, nodes: list[Mapping]) -> Iterator[Start]:
+    def _built(self, environment: Environment, folder: str, nodes: list[Mapping], file: SourceFile) -> Iterator[Start]:
         inputs, objects, digests = Inputs(), list[Mapping](), list[str]()
-        source = self._planner.plan_kustomization(environment, folder, nodes[0], inputs)
+        source = self._planner.plan_kustomization(
+            environment, folder, next(iter(nodes), Mapping(file, 0, 0, {})), inputs
+        )
         with recorded(source):
             if source.plan:
                 objects, digests = source.plan.produce(), [file.digest for file in source.plan.content or ()]
@@ -188,6 +206,12 @@ class Starts:
             shown = self._planner.repositories.tree.shown(folder)
             gap = gap._replace(message=f"the kustomization in {shown} cannot be built: {gap.message}")
             yield from (Start(node, origin, gap) for node in nodes)
+            self.errors += [Unread("", PreflightError(gap.message))] * (not nodes)
+
+
+def _overlay_of(tree: Tree, file: SourceFile) -> str | None:
+    folder, name = posixpath.split(tree.path_of(file) or "")
+    return folder if name in KUSTOMIZATION_NAMES and not file.origin else None
 
 
 def _try_all(trials: Sequence[RootTrial]) -> None:

@@ -1,0 +1,1 @@
+"""`preflight init`: a first config, from what the repository shows."""
