@@ -61,7 +61,16 @@ def argo(kind, name, *spec, namespace=None, metadata=""):
 
 
 def application(
-    *sources, name="demo", project="default", cluster=HERE, to="demo", spec="", namespace=None, metadata="", **source
+    *sources,
+    name="demo",
+    project="default",
+    cluster=HERE,
+    to="demo",
+    spec="",
+    namespace=None,
+    metadata="",
+    is_list=False,
+    **source,
 ):
     """A source is YAML text or a map. It gets the keywords too, and this repository's URL unless it has one.
 
@@ -69,7 +78,7 @@ def application(
     """
     texts = [block(source) + block(one) for one in sources or [""]]
     texts = [text if "\nrepoURL:" in f"\n{text}" else f"repoURL: {REPO_URL}\n{text}" for text in texts]
-    if len(texts) == 1:
+    if len(texts) == 1 and not is_list:
         placed = f"source:\n{indented(texts[0], 2)}"
     else:
         placed = "sources:\n" + "".join(f"  - {indented(text, 4).lstrip()}" for text in texts)

@@ -19,7 +19,7 @@ def compare(tmp_path, repo_server, helm_on_path):
     """Renders a source both ways. With `error`, both must fail with those words, and we must blame the line `at`."""
 
     def run(files, source, error=None, at=None, *, release="3.4.3", options="", **settings):
-        text = application(*source, name="demo") if isinstance(source, list) else application(name="demo", **source)
+        text = application(*source, is_list=True) if isinstance(source, list) else application(source)
         folder, real_server = tmp_path / "repository", repo_server(release)
         settings |= {"helm_binaries": (str(program("helm", HELM_FOR[release])),), "kustomize_options": (options,)}
         result = rendered(folder, files | {"argocd/demo.yaml": text}, release=release, **settings)["demo"]

@@ -153,7 +153,7 @@ VARIANTS = {
     "generateName": Variant(
         "error sync-fails",
         "path: m",
-        {"m/a.yaml": config_map("x-").replace("name:", "generateName:").replace("ConfigMap", "ConfigMap #<")},
+        {"m/a.yaml": config_map("x- #<").replace("name:", "generateName:")},
     ),
     "numbered value files": Variant(
         "warning value-overridden",
