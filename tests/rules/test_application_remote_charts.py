@@ -18,7 +18,7 @@ TEMPLATE = '{{ $old := lookup "v1" "Secret" "a" "b" }}\n' + config_map(
 
 
 @pytest.fixture
-def findings(tmp_path):
+def findings(tmp_path, helm_on_path):
     write_marked(tmp_path, chart(TEMPLATE, values="image: {tag: v1}\ntoken: ''"))
     with WebServer(tmp_path / "web") as web:
         subprocess.run([program("helm"), "package", tmp_path / "chart", "-d", tmp_path / "web"], check=True)
