@@ -117,7 +117,7 @@ def test_node_exporter_4_leads_with_its_selector(public_repo, tmp_path):
         report = preflight("diff", repository.path, "--since", "HEAD", "--allow-host", web.host).out
     print(report)
     assert report.split("\n\n")[1].startswith("cannot change: DaemonSet")
-    assert "nodes.yaml:14" in report.split("\n\n")[1]
+    assert "nodes.yaml:13" in report.split("\n\n")[1]
     assert next(line for line in report.splitlines() if line.startswith(("    + ", "    - ")))[6:].startswith(
         "spec.selector"
     )

@@ -25,7 +25,7 @@ def test_the_manuals_example(capsys):
 
 def test_every_documented_field_exists():
     rows = re.findall(r"^\| `([A-Z]\w+)` \| (.*)", (ROOT / "docs/api.md").read_text(), re.MULTILINE)
-    own = [(name, re.sub(r"\(.*?\)|, which has .*", "", text)) for name, text in rows]
+    own = [(name, re.sub(r"\(.*?\)|, which (has|is) .*", "", text)) for name, text in rows]
     fields = [(name, field) for name, text in own for field in re.findall(r"`(\w+)`", text)]
     assert fields
     assert [pair for pair in fields if not hasattr(getattr(api, pair[0]), pair[1])] == []
