@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("--format", choices=FORMATS, default="text", help="the form of the report (default: text)")
     flag("--stage", choices=STAGES, help="how far to go (default: sync); render starts no API server")
     flag("--notes", action="store_true", help="show notes too")
+    flag("--full", action="store_true", help="show every finding whole, and all that is unchecked, however many")
     flag(
         "--fail-on",
         choices=("error", "warning", "never"),
@@ -51,7 +52,8 @@ def run(arguments: argparse.Namespace) -> int:
     has_news = result.examined or result.applications or result.notices or not result.errors
     if has_news or arguments.format != "text":
         stream = sys.stderr if is_patch else sys.stdout
-        write(render(result, arguments.format, notes=arguments.notes, colour=wants_colour(stream)), stream)
+        colour = wants_colour(stream)
+        write(render(result, arguments.format, notes=arguments.notes, colour=colour, full=arguments.full), stream)
     for error in result.errors:
         complain(error)
     return exit_code(result, arguments.fail_on, arguments.strict)

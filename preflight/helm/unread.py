@@ -12,7 +12,7 @@ from preflight.helm.global_values import Globals
 from preflight.helm.spelling import is_slip, letters
 from preflight.helm.templates import ValuePath
 from preflight.helm.usage import Usage, leading_paths, usage_of
-from preflight.model.words import closest
+from preflight.model.words import resembling
 
 _DEEPEST = 6
 
@@ -144,7 +144,7 @@ class _Scope:
 @lru_cache(maxsize=4096)
 def _resembles_known(usage: Usage, name: str) -> bool:
     known = [path[0] for path in usage.known_by_parent.get((), ())]
-    return closest(name, known, 0.7) is not None
+    return bool(resembling(name, known, 0.7))
 
 
 def _fits(value: Node, default: Node | None) -> bool:

@@ -32,10 +32,18 @@ def numbered_lines(lines: Sequence[int]) -> str:
     return f"line{'s' * (len(lines) > 1)} {listed([str(line) for line in lines])}"
 
 
-def closest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+def closest(word: str, known: Iterable[str], cutoff: float = 0.6, *, same_words: bool = False) -> str | None:
+    """The name that `word` is a slip for. With `same_words`, not one that has a word more or less."""
+    from preflight.model.lookalikes import is_near
+
+    return next((one for one in resembling(word, known, cutoff) if is_near(word[:80], one, same_words)), None)
+
+
+def resembling(word: str, known: Iterable[str], cutoff: float) -> list[str]:
+    """By their letters alone, the likest first."""
     from difflib import get_close_matches
 
-    return next(iter(get_close_matches(word[:80], list(known), n=1, cutoff=cutoff)), None)
+    return get_close_matches(word[:80], list(known), n=10, cutoff=cutoff)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from preflight.model.files import Location
 from preflight.model.findings import Finding
 from preflight.model.results import ApplicationResult, CheckResult, Verdict
-from preflight.report import review
+from preflight.report import review, unchecked
 
 FORMAT_VERSION = 1
 
@@ -24,6 +24,7 @@ def render(result: CheckResult) -> str:
                 for file in result.files
             ],
             "applications": [_application(application) for application in result.applications],
+            "unchecked": [_unchecked(group) for group in unchecked.groups(result)],
             "fixed": [_finding(finding) for finding in result.fixed],
             "suppressed": result.suppressed,
             "notices": result.notices,
@@ -64,6 +65,11 @@ def _finding(finding: Finding) -> dict[str, Any]:
 def _application(application: ApplicationResult) -> dict[str, Any]:
     names = ("name", "namespace", "path", "status", "objects", "reason", "kind", "environment", "sync", "gap")
     return {name: getattr(application, name) for name in (*names, "kubernetes", "not_validated")}
+
+
+def _unchecked(group: unchecked.Group) -> dict[str, Any]:
+    supply = group.reason.supply and " ".join(group.reason.supply.split())
+    return {"gap": group.gap, "count": group.size, "cause": group.reason.cause, "supply": supply}
 
 
 def _place(location: Location) -> dict[str, Any]:

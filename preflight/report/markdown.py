@@ -9,7 +9,7 @@ from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import CheckResult
 from preflight.model.words import counted
-from preflight.report import review
+from preflight.report import review, unchecked
 from preflight.report.markup import block, code, prose, titled_list
 from preflight.report.masking import masker_for
 
@@ -17,6 +17,7 @@ SUMMARY_BYTES = 1_000_000
 """GitHub drops a summary of more than 1 MiB whole."""
 
 _CLOSING_BYTES = 200
+_MOST_MESSAGES = 5
 
 
 def render(result: CheckResult, limit: int = SUMMARY_BYTES) -> str:
@@ -35,13 +36,36 @@ def _sections(result: CheckResult) -> Iterator[str]:
     yield f"## {review.headline(result)}"
     findings = review.worst_first(result)
     yield from titled_list("Could not be checked", [prose(error) for error in result.errors])
-    yield from (_finding(finding) for finding in findings if finding.severity is not Severity.NOTE)
+    serious = [finding for finding in findings if finding.severity is not Severity.NOTE]
+    if shares := review.shares(serious):
+        yield from _by_rule(shares)
+    else:
+        yield from map(_finding, serious)
     yield from titled_list("Fixed", [_item(finding) for finding in result.fixed])
-    yield from titled_list("Unchecked", [f"{code(name)}: {prose(reason)}" for name, reason in review.unchecked(result)])
+    yield from titled_list("Unchecked", [_unchecked(group) for group in unchecked.groups(result)])
     yield from titled_list("Notes", [_item(finding) for finding in findings if finding.severity is Severity.NOTE])
     yield from titled_list("About this run", [prose(notice) for notice in result.notices])
     if result.suppressed:
         yield f"Not shown: {counted(result.suppressed, 'old or ignored finding')}."
+
+
+def _by_rule(shares: list[review.Share]) -> Iterator[str]:
+    rows = (f"| {share.size} | {share.whole[0].severity} | {code(share.whole[0].rule)} |" for share in shares)
+    yield "\n".join(["| Findings | Severity | Rule |", "|--:|---|---|", *rows])
+    for share in shares:
+        yield from map(_finding, share.whole)
+        items = [*map(_item, share.brief), *[f"and {share.left_out} more"] * bool(share.left_out)]
+        yield from titled_list(f"More of {code(share.whole[0].rule)}", items)
+
+
+def _unchecked(group: unchecked.Group) -> str:
+    supply = f" To check {'it' if group.size == 1 else 'them'}, {prose(group.reason.supply or '')}."
+    told = list(group.names_by_message.items())
+    items = [f"{review.names([*map(code, names)])}: {prose(message)}" for message, names in told[:_MOST_MESSAGES]]
+    rest = sum(len(names) for _, names in told[_MOST_MESSAGES:])
+    cause = group.reason.cause
+    title = f"**{cause[0].upper()}{cause[1:]}** ({group.size}).{supply if group.reason.supply else ''}"
+    return "\n  - ".join([title, *items, *[f"and {rest} more"] * bool(rest)])
 
 
 def _item(finding: Finding) -> str:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from preflight.model.errors import GapReason
 from preflight.model.files import Location, SourceFile
 from preflight.model.findings import Finding, Severity
 from preflight.model.keys import CHART
@@ -12,10 +14,43 @@ from preflight.model.results import CheckResult, Status
 from preflight.model.words import counted, listed
 
 _MOST_NAMES = 20
+_FEW_FINDINGS = 30
+_WHOLE, _BRIEF = 3, 15
 
 
 def worst_first(result: CheckResult) -> list[Finding]:
     return sorted(result.findings, key=lambda finding: (finding.severity.rank, finding.path, finding.line))
+
+
+class Share(NamedTuple):
+    """The findings of one rule and severity, where there are too many to show each whole."""
+
+    whole: list[Finding]
+    brief: list[Finding]
+    left_out: int
+
+    @property
+    def size(self) -> int:
+        return len(self.whole) + len(self.brief) + self.left_out
+
+
+def shares(findings: list[Finding]) -> list[Share]:
+    """Empty if they are few. The first of each message comes before the second of any."""
+    by_rule: dict[tuple[int, str], list[Finding]] = {}
+    for finding in findings if len(findings) > _FEW_FINDINGS else ():
+        by_rule.setdefault((finding.severity.rank, finding.rule), []).append(finding)
+    ordered = (_varied(group) for _, group in sorted(by_rule.items(), key=lambda pair: (pair[0][0], -len(pair[1]))))
+    return [Share(group[:_WHOLE], group[_WHOLE:_BRIEF], len(group[_BRIEF:])) for group in ordered]
+
+
+def _varied(findings: list[Finding]) -> list[Finding]:
+    seen = Counter[str]()
+
+    def turn(finding: Finding) -> int:
+        seen[finding.message] += 1
+        return seen[finding.message]
+
+    return sorted(findings, key=turn)
 
 
 def anchor(finding: Finding) -> Location:
@@ -76,13 +111,19 @@ def explanation(finding: Finding) -> Iterator[str]:
 
 def unchecked(result: CheckResult) -> Iterator[tuple[str, str]]:
     """The name of everything that has no verdict, and why."""
+    return ((name, message) for _, name, message in with_gaps(result))
+
+
+def with_gaps(result: CheckResult) -> Iterator[tuple[GapReason | None, str, str]]:
+    """The same, after the kind of reason. A file has none."""
     for file in result.files:
         if reasons := [verdict.error or "" for verdict in (file.helm, file.argocd) if verdict.ok is None]:
-            yield file.path, reasons[0]
+            yield None, file.path, reasons[0]
     for application in result.applications:
         if application.is_unchecked:
             part = "" if application.status is Status.UNCHECKED else "the sync of "
             yield (
+                application.gap or GapReason.NOT_FOLLOWED,
                 f"{part}{CHART if application.kind == CHART else 'Application'} {application.title}",
                 application.reason or "",
             )

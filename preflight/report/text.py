@@ -3,31 +3,36 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity
 from preflight.model.keys import CHART
 from preflight.model.results import CheckResult, Status
 from preflight.model.words import counted, listed, shortened
-from preflight.report import review
+from preflight.report import review, unchecked
 from preflight.report.excerpts import Style, excerpt
 from preflight.report.terminal import inert
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _MOST_LINES = 8
-_MOST_NAMES = 5
+_MOST_NAMES = 3
+_MOST_MESSAGES = 3
+_BRIEF_CHARACTERS = 120
 _SENTENCE_CHARACTERS = 1000
 
 
-def render(result: CheckResult, *, notes: bool = False, colour: bool = False) -> str:
+def render(result: CheckResult, *, notes: bool = False, colour: bool = False, full: bool = False) -> str:
     style = Style(colour)
     shown = [finding for finding in review.worst_first(result) if notes or finding.severity is not Severity.NOTE]
-    blocks = [list(_finding(finding, style)) for finding in shown]
+    shares = [] if full else review.shares(shown)
+    blocks = [block for share in shares for block in _share(share, style)]
+    blocks = blocks or [list(_finding(finding, style)) for finding in shown]
     blocks.append([_fixed(finding, style) for finding in result.fixed if notes or finding.severity.rank < 2])
-    blocks.append(list(_unchecked(result, style)))
+    blocks += [list(_unchecked(group, result.errors, style, full)) for group in unchecked.groups(result)]
     blocks.append([f"{style('notice:', 'cyan', 'bold')} {inert(notice)}" for notice in result.notices])
-    blocks.append(list(_summary(result, shown, style)))
+    blocks.append(list(_counts(shares, style)))
+    blocks.append(list(_summary(result, shown, style, is_cut=any(share.brief for share in shares))))
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
@@ -40,8 +45,7 @@ def labelled(label: str, text: str, style: Style) -> Iterator[str]:
 
 def _finding(finding: Finding, style: Style) -> Iterator[str]:
     colour = _COLOURS[finding.severity]
-    title = style(f"{finding.severity}[{finding.rule}]", colour, "bold")
-    yield f"{title}: {style(inert(finding.message), None, 'bold')}"
+    yield f"{_title(finding, style)}: {style(inert(finding.message), None, 'bold')}"
     yield _arrow(finding.location._replace(label=""), style)
     others = [line for line in finding.lines if line != finding.line][:_MOST_LINES]
     yield from excerpt([finding.location, *(Location(finding.location.file, line) for line in others)], style, colour)
@@ -68,18 +72,42 @@ def _fixed(finding: Finding, style: Style) -> str:
     return f"{style(f'fixed[{finding.rule}]', 'green', 'bold')}: {inert(f'{finding.path}:{finding.line}')}"
 
 
-def _unchecked(result: CheckResult, style: Style) -> Iterator[str]:
-    names_by_reason: dict[str, list[str]] = {}
-    for name, reason in review.unchecked(result):
-        if reason not in result.errors:
-            names_by_reason.setdefault(reason, []).append(name)
-    for reason, names in names_by_reason.items():
-        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-        yield f"{style('unchecked:', 'yellow', 'bold')} {inert(', '.join(names[:_MOST_NAMES]))}{more}"
-        yield f"  {inert(shortened(reason, _SENTENCE_CHARACTERS))}"
+def _share(share: review.Share, style: Style) -> Iterator[list[str]]:
+    yield from (list(_finding(finding, style)) for finding in share.whole)
+    if share.brief:
+        lines = (f"  {one.path}:{one.line}: {shortened(one.message, _BRIEF_CHARACTERS)}" for one in share.brief)
+        title = f"{_title(share.whole[0], style)}: {share.size - len(share.whole)} more"
+        yield [title, *map(inert, lines), *[f"  and {share.left_out} more"] * bool(share.left_out)]
 
 
-def _summary(result: CheckResult, shown: list[Finding], style: Style) -> Iterator[str]:
+def _counts(shares: list[review.Share], style: Style) -> Iterator[str]:
+    for share in shares:
+        yield f"{share.size:>5} {_title(share.whole[0], style)}"
+
+
+def _title(finding: Finding, style: Style) -> str:
+    return style(f"{finding.severity}[{finding.rule}]", _COLOURS[finding.severity], "bold")
+
+
+def _unchecked(group: unchecked.Group, errors: Collection[str], style: Style, full: bool) -> Iterator[str]:
+    label = style("unchecked:", "yellow", "bold")
+    told = [(message, names) for message, names in group.names_by_message.items() if message not in errors]
+    if told and group.size == 1:
+        yield f"{label} {inert(told[0][1][0])}"
+        yield f"  {inert(shortened(told[0][0], _SENTENCE_CHARACTERS))}"
+    elif told:
+        yield f"{label} {group.reason.cause} ({group.size})"
+        for message, names in told if full else told[:_MOST_MESSAGES]:
+            some = names if full else names[:_MOST_NAMES]
+            yield f"  {inert(', '.join(some))}{f' and {len(names) - len(some)} more' * (some != names)}"
+            yield f"    {inert(shortened(message, _SENTENCE_CHARACTERS))}"
+        if rest := 0 if full else sum(len(names) for _, names in told[_MOST_MESSAGES:]):
+            yield f"  and {rest} more, which --full shows"
+    if told and group.reason.supply:
+        yield from labelled(f"to check {'it' if group.size == 1 else 'them'}", group.reason.supply, style)
+
+
+def _summary(result: CheckResult, shown: list[Finding], style: Style, is_cut: bool) -> Iterator[str]:
     files = len({file.path for file in result.files if file.helm.ok is not None} | {f.path for f in result.examined})
     subjects = [counted(files, "file")]
     for noun, are_charts in (("Application", False), ("chart render", True)):
@@ -101,6 +129,7 @@ def _summary(result: CheckResult, shown: list[Finding], style: Style) -> Iterato
     hidden, fixable = len(result.findings) - len(shown), [finding.edits[0] for finding in shown if finding.edits]
     local = sum(edit.file.local is not None for edit in fixable)
     hints = [f"--fix repairs {local}, and --diff shows how." if local else "--diff shows the edits."] * bool(fixable)
+    hints += ["--full shows each finding whole."] * is_cut
     hints += [f"--notes shows {counted(hidden, 'note')}."] * bool(hidden)
     hints += [f"`preflight explain {shown[0].rule}` says more."] if shown else []
     if hints:

@@ -45,10 +45,11 @@ def test_says_what_was_fixed():
 
 
 def test_a_long_report_keeps_the_worst_and_stays_within_the_limit():
-    document = markdown.render(many(error=3, warning=500), limit=5000)
-    assert len(document.encode()) <= 5000
+    document = markdown.render(many(error=3, warning=500), limit=2500)
+    assert len(document.encode()) <= 2500
     assert document.count("### Error") == 3
-    assert document.endswith(f"{500 - document.count('### Warning')} more sections did not fit here.\n")
+    assert document.endswith(" did not fit here.\n")
+    assert "| 500 | warning |" in document
 
 
 @pytest.mark.parametrize("text", MARKUP)

@@ -145,7 +145,7 @@ def _near_path(files: list[str], path: str) -> str | None:
     prefix = f"{folder}/" if folder else ""
     siblings = {file.removeprefix(prefix).partition("/")[0] for file in files if file.startswith(prefix)}
     spelt = {sibling.lower(): sibling for sibling in sorted(siblings)}
-    if near := closest(name.lower(), spelt, 0.85):
+    if near := closest(name.lower(), spelt, 0.85, same_words=True):
         return prefix + spelt[near]
     steps = folder.split("/")
     above = ("/".join([*steps[:length], name]) for length in reversed(range(len(steps))))

@@ -40,7 +40,7 @@ def _missing_path(source: RenderedSource) -> Diagnosis:
     parent, name = posixpath.split(path.lower())
     by_name, by_parent = _folders(tree)
     siblings = by_parent.get(parent, {})
-    near = closest(name, siblings, 0.8) if len(siblings) <= _MOST_COMPARED else None
+    near = closest(name, siblings, 0.8, same_words=True) if len(siblings) <= _MOST_COMPARED else None
     similar = siblings.get(near or "") or _namesake(path, by_name.get(name, [])[:_MOST_COMPARED])
     return Diagnosis(
         message, f"write {similar}, if that is meant" if similar else "correct the path, or add the folder"
@@ -52,7 +52,10 @@ def _namesake(path: str, folders: list[str]) -> str | None:
     steps = path.split("/")
 
     def is_akin(others: list[str]) -> bool:
-        return len(others) != len(steps) or all(closest(a, [b], 0.75) for a, b in zip(steps, others, strict=True))
+        if len(others) == len(steps):
+            return all(closest(a, [b], 0.75, same_words=True) for a, b in zip(steps, others, strict=True))
+        # Where many folders have this name, those above it say which one is meant.
+        return set(steps) <= set(others) or (len(folders) == 1 and set(others) <= set(steps))
 
     return closest(path, [folder for folder in folders if is_akin(folder.split("/"))], 0.75)
 
