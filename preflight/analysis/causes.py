@@ -25,6 +25,14 @@ ADVICE: dict[Cause, tuple[str, str]] = {
     Cause.GENERATOR: ("The ApplicationSet controller generates nothing from this set", _AS_THE_ERROR_SAYS),
     Cause.REVISION_MISSING: ("Argo CD cannot find this revision", "correct the name or the version, or publish it"),
     Cause.OCI_URL: ("Argo CD cannot read this source", "write repoURL without oci://, and name the chart in chart"),
+    Cause.CHART_IN_GIT: (
+        "With chart, Argo CD takes repoURL for a chart repository, and this is a git repository",
+        "write  path  with the chart's folder in place of  chart  and name a branch or a tag in targetRevision",
+    ),
+    Cause.CHART_VERSION_IS_BRANCH: (
+        "For a chart, targetRevision must be a version or a range",
+        'write the chart\'s version, or  "*"  for the newest',
+    ),
     Cause.LINK_OUTSIDE: (
         "This link is absolute or leaves the repository, which fails every Application of the repository",
         "delete the link, or point it at a file of the repository by a relative path",
@@ -66,6 +74,10 @@ ADVICE: dict[Cause, tuple[str, str]] = {
         "run  helm dependency update  and commit the lock file",
     ),
     Cause.DEPENDENCY: ("Helm cannot get this dependency of the chart", "correct its repository or version"),
+    Cause.DEPENDENCY_IGNORED: (
+        "This line hides a dependency in charts/ from Helm, even after  helm dependency build",
+        "remove this line",
+    ),
     Cause.REPLICA_COUNT: ("This count of replicas is no whole number", "write a whole number"),
     Cause.PATCHES_NEED_KUSTOMIZATION: (
         "This Argo CD applies kustomize.patches only to a file named kustomization.yaml",
@@ -101,6 +113,11 @@ ADVICE: dict[Cause, tuple[str, str]] = {
         "if the cluster has another, give it with --kube-version",
     ),
     Cause.CHART_LINK: ("This link in the chart leads nowhere", "delete the link, or point it at a file"),
+    Cause.CHART_IGNORED: ("This line hides Chart.yaml from Helm", "remove this line"),
+    Cause.IGNORE_SYNTAX: (
+        "Helm refuses a chart whose .helmignore has **",
+        "leave ** out: a name with no slash matches at any depth, and a folder hides all that is in it",
+    ),
     Cause.LIBRARY_CHART: ("A library chart cannot be deployed", "point path at a chart that uses it"),
     Cause.CHART_REFUSES: ("The chart refuses these values", "set what its message asks for"),
     Cause.TEMPLATE_SYNTAX: ("This template does not parse", _AS_THE_ERROR_SAYS),

@@ -23,6 +23,8 @@ def exclusion(reach: Reach) -> tuple[str, tuple[Edit, ...]]:
     """
     from preflight.fix.exclude import exclude_edits, extended_pattern
 
+    if "Chart.yaml" in reach.source.manifest_paths and reach.source.spec.get("directory"):
+        return "remove the Application's directory block, so that Helm renders the chart", ()
     harmful = [
         item.path
         for item in reach.source.directory_files

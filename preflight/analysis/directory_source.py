@@ -13,11 +13,13 @@ from preflight.analysis.subject import Subject
 from preflight.argocd.repo_server.directory import is_selected
 from preflight.argocd.repo_server.source_types import joined
 from preflight.discover.values_files import is_meant_as_manifest
+from preflight.documents.nodes import Node
 from preflight.files.tree import Tree
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding
 from preflight.snapshot.applications import RenderedSource, SourceType
+from preflight.snapshot.resources import DirectoryFile
 
 _ENOUGH_FILES = 50
 
@@ -77,6 +79,21 @@ class DirectorySource:
     def placed(self, finding: Finding) -> Finding:
         is_in_application = finding.path == self.source.written.location().path
         return finding if self.source.is_local or is_in_application else moved_to_source(finding, self.source)
+
+
+def chart_under_block(source: RenderedSource) -> Node | None:
+    """The key of a `directory` block that makes Argo CD read a chart, Chart.yaml and all, as plain manifests."""
+    return source.spec.key_at("directory") if "Chart.yaml" in source.manifest_paths else None
+
+
+def undecodable_files(source: RenderedSource) -> list[DirectoryFile]:
+    """Less those that only hold the three markers, which are the matter of values-read-as-manifest."""
+    failing = (read for read in source.directory_files if read.decoding.error)
+    return [read for read in failing if not (read.decoding.by_markers and _lacks_kind(read))]
+
+
+def _lacks_kind(read: DirectoryFile) -> bool:
+    return bool(read.decoding.cause and read.decoding.cause.missing_kind)
 
 
 def directory_sources(rendered: Subject) -> Iterator[DirectorySource]:

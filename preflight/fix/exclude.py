@@ -17,12 +17,19 @@ _SPECIAL = re.compile(r"[\\*?\[\]{},]")
 _ONE_GROUP = re.compile(r"\{([^{}]*)\}")
 
 
-def extended_pattern(source: RenderedSource, paths: Sequence[str]) -> str:
-    """The source's `exclude`, with `paths` added."""
+def extended_pattern(source: RenderedSource, paths: Sequence[str], patterns: Sequence[str] = ()) -> str:
+    """The source's `exclude`, with `paths` and `patterns` added."""
     old = source.spec.string_at("directory", "exclude")
     group = _ONE_GROUP.fullmatch(old)
-    parts = [group[1] if group else old] * bool(old) + [_SPECIAL.sub(r"\\\g<0>", path) for path in paths]
-    return parts[0] if len(parts) == 1 else f"{{{','.join(parts)}}}"
+    return any_of([*[group[1] if group else old] * bool(old), *map(literal, paths), *patterns])
+
+
+def any_of(patterns: Sequence[str]) -> str:
+    return patterns[0] if len(patterns) == 1 else f"{{{','.join(patterns)}}}"
+
+
+def literal(path: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", path)
 
 
 def exclude_edits(rendered: RenderedApplication, source: RenderedSource, paths: Sequence[str]) -> tuple[Edit, ...]:

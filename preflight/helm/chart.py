@@ -98,11 +98,15 @@ class Chart:
             return chart.find(inner) if chart else None
         return (self, self.files[path]) if path in self.files else None
 
-    @cached_property
+    @property
     def _subcharts(self) -> list[Chart | None]:
-        """None stands for one that cannot be read."""
+        return list(self.copies.values())
+
+    @cached_property
+    def copies(self) -> dict[str, Chart | None]:
+        """What charts/ holds, by the path of its folder or archive. None stands for one that cannot be read."""
         folders: dict[str, dict[str, SourceFile]] = {}
-        archives = []
+        archives = {}
         for path, file in self.files.items():
             name, _, inner = path.removeprefix("charts/").partition("/")
             if not path.startswith("charts/") or name.startswith(("_", ".")):
@@ -110,12 +114,12 @@ class Chart:
             if inner:
                 folders.setdefault(name, {})[inner] = file
             elif name.endswith(".tgz"):
-                archives.append(file)
+                archives[path] = file
         depth = self._depth + 1
         if depth > MAX_NESTING:
-            return [None]
-        unpacked = [Chart(files, packaged=self.packaged, depth=depth) for files in folders.values()]
-        return [*unpacked, *(_from_archive(archive, depth) for archive in archives)]
+            return {"charts": None}
+        unpacked = {f"charts/{name}": Chart(one, packaged=self.packaged, depth=depth) for name, one in folders.items()}
+        return unpacked | {path: _from_archive(archive, depth) for path, archive in archives.items()}
 
     def _file(self, path: str) -> SourceFile:
         return self.files.get(path) or SourceFile(path, b"")

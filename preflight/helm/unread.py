@@ -55,6 +55,8 @@ class _Scope:
             path = (*parent, name)
             if not parent and name in self.subcharts:
                 yield from self._in_subchart(name, entry.value)
+            elif not parent and (alias := next(self._other_names(path, entry.value), None)):
+                yield Unread(path, entry, alias, in_subchart=True)
             elif path in self.usage.known or path in self.outside_leading:
                 if isinstance(entry.value, Mapping) and len(path) < _DEEPEST:
                     yield from self.below(entry.value, path)
@@ -118,8 +120,25 @@ class _Scope:
             known = usage_of(self.top, chart, self.major).known
             if path == (chart.name,):
                 yield (name,)
+            elif path[0] == chart.name and path[1:] in known:
+                yield (name, *path[1:])
             elif path in known and chart.metadata.string_at("type") != "library" and _fits(value, known[path]):
                 yield (name, *path)
+
+    def _other_names(self, path: ValuePath, value: Node) -> Iterator[ValuePath]:
+        """The subcharts whose name a map of their values almost has."""
+        if not self.subcharts or not value.entries_at() or not self._is_never_read(path):
+            return
+        written = letters(path[0])
+        for name, chart in self.subcharts.items():
+            known = usage_of(self.top, chart, self.major).known
+            if chart.metadata.string_at("type") == "library":
+                continue
+            keys = [key for key in value.entries_at() if key != "enabled"]
+            is_part = any(written in letters(one) or letters(one) in written for one in (name, chart.name))
+            fits = keys and self.values.get(name) is None and all((key,) in known for key in keys)
+            if is_slip(path[0], name) or path[0] == chart.name or (is_part and fits):
+                yield (name,)
 
     def _respelt(self, path: ValuePath) -> Iterator[ValuePath]:
         parent, name = path[:-1], path[-1]

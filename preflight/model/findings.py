@@ -41,6 +41,8 @@ class Finding(NamedTuple):
     holds no line number and no path, and stays the same for as long as the fault does."""
     introduced_at: Location | None = None
     """Under `--since`, the added line in another file that brought this finding about."""
+    known_at: str = ""
+    """The path for the fingerprint, where an earlier release put this finding in another file."""
     stops_sync: bool = False
     """Whether the sync of its Application fails or never ends, unless the cluster holds what git lacks."""
     rule: str = ""

@@ -22,6 +22,9 @@ from preflight.render.helm.chart_files import link_file
 from preflight.render.job import require_known
 from preflight.render.repositories import Repositories, Revision
 
+_ONLY_GIT = re.compile(r"(?:ssh://|git@).*|https?://.*\.git/?|https://github\.com/[^/]+/[^/]+(?:/|/(?:tree|blob)/.*)?")
+_BRANCH_WORDS = ("HEAD", "main", "master", "develop", "latest", "stable")
+
 
 def named_paths(repositories: Repositories, application: Application) -> Iterator[str]:
     """The paths of the checked tree that the spec names. They are inputs even if a fetch fails before they are read."""
@@ -49,6 +52,7 @@ def open_source(
         return _open_artifact(repositories, source, release)
     with _blaming_the_revision(source):
         if chart:
+            _refuse_git_as_chart_repository(repositories, source)
             revision = repositories.chart(url, chart, wanted, Asker.SOURCE, release)
         else:
             revision = repositories.git(url, wanted, release, "" if as_ref else source.string_at("tagPrefix"))
@@ -57,6 +61,16 @@ def open_source(
         error = f"repository contains out-of-bounds symlinks. file: {link}"
         raise Failed(Cause.LINK_OUTSIDE, error, link_file(revision.tree, link).at(1))
     return revision
+
+
+def _refuse_git_as_chart_repository(repositories: Repositories, source: Node) -> None:
+    """These fail whatever the server answers, so it is not asked."""
+    url, wanted = source.string_at("repoURL"), source.string_at("targetRevision")
+    if _ONLY_GIT.fullmatch(url) or (repositories.is_own(url) and url.startswith(("https://", "http://"))):
+        error = f"Error: looks like {go_quoted(urls.redact(url))} is not a valid chart repository or cannot be reached"
+        raise Failed(Cause.CHART_IN_GIT, error, field(source, "chart"))
+    if wanted in _BRANCH_WORDS:
+        raise Failed(Cause.CHART_VERSION_IS_BRANCH, f"improper constraint: {wanted}", field(source, "targetRevision"))
 
 
 def open_git(repositories: Repositories, source: Node, release: Release) -> Revision:

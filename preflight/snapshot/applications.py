@@ -44,6 +44,8 @@ class HelmInputs:
     read_inline: Callable[[], Node | None] = lambda: None
     """Parses when it is first called. Raises for values that are past a limit."""
     parameters: tuple[Parameter, ...] = ()
+    originals: dict[str, dict[str, SourceFile]] = field(default_factory=dict)
+    """The files of each `file://` dependency, by its repository, where Helm takes a copy in charts/ instead."""
 
     @property
     def inline_values(self) -> Node | None:

@@ -21,7 +21,7 @@ def fingerprint(findings: Iterable[Finding], namesakes: Collection[str] = (), fi
     claimed: set[str] = set()
 
     def digest(finding: Finding, *whose: object) -> str:
-        identity = json.dumps([*finding.fault, finding.path, *whose])
+        identity = json.dumps([*finding.fault, finding.known_at or finding.path, *whose])
         seen = numbers[identity]
         occurrence = seen.setdefault((finding.line, finding.location.column, finding.message), len(seen))
         return hashlib.sha256(f"{identity}{occurrence}".encode()).hexdigest()[:32]

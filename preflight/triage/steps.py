@@ -10,6 +10,8 @@ from typing import NamedTuple
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity, owner
 
+_LEAVE_A_GAP = ("applicationset-in-chart", "braces-evaluated")
+
 
 class Sifted(NamedTuple):
     kept: list[Finding]
@@ -20,7 +22,7 @@ def sift(
     findings: Iterable[Finding], examined: Sequence[SourceFile], levels: Mapping[str, str], *, report_unused: bool
 ) -> Sifted:
     """The steps that do not depend on what is already known. Each failing Application still has its own error."""
-    found = _merged(findings, owner)
+    found = _with_their_causes(_merged(findings, owner))
     kept, places = found, {place.file for finding in found for place in (finding.location, *finding.related)}
     if any(b"preflight:" in file.data or file.encoding != "utf-8" for file in chain(examined, places)):
         from preflight.triage.ignores import apply_ignores
@@ -47,6 +49,17 @@ def settle(
 
         findings, accepted = apply_baseline(findings, baseline)
     return _merged(findings, lambda finding: None), accepted
+
+
+def _with_their_causes(findings: list[Finding]) -> list[Finding]:
+    """An error about the gap that Helm left on a line is mended by mending the braces there."""
+    causes = {(one.path, one.line): one for one in findings if one.rule in _LEAVE_A_GAP}
+    return [
+        one._replace(message=f"{cause.message}. {one.message}", fix=cause.fix, edits=cause.edits)
+        if one.severity is Severity.ERROR and (cause := causes.get((one.path, one.line)))
+        else one
+        for one in findings
+    ]
 
 
 def _merged(findings: Iterable[Finding], apart: Callable[[Finding], Hashable]) -> list[Finding]:

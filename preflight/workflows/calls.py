@@ -19,11 +19,13 @@ class Run:
     """Whether every reference led to something in sight."""
 
 
-def run_of(caller: Spec, inventory: Inventory) -> Run:
+def run_of(caller: Spec, inventory: Inventory, *, validated: bool = False) -> Run:
+    """With `validated`, also the spec's templates that nothing calls, since the controller checks them all."""
     reference = caller.node.get("workflowTemplateRef")
     bases = inventory.referred_to(reference, caller)
     run = Run([caller, *bases], is_whole=bool(bases or not reference))
     pending = [found for home in bases or [caller] for found in _starts(caller, home, inventory, run)]
+    pending += [(home, one) for home in bases or [caller] for one in home.named_templates.values() if validated]
     seen: set[Node] = set()
     while pending:
         home, template = pending.pop()
@@ -42,6 +44,11 @@ def _starts(caller: Spec, home: Spec, inventory: Inventory, run: Run) -> Iterato
         yield from _named(home, caller.node.string_at(key) or home.node.string_at(key), run)
     for hook in (*_hooks(caller.node), *_hooks(home.node)):
         yield from _called(hook, home, inventory, run)
+
+
+def callees(step: Node, home: Spec, inventory: Inventory) -> list[tuple[Spec, Template]]:
+    """The templates that a step or a task may mean."""
+    return _called(step, home, inventory, Run([]))
 
 
 def _hooks(node: Node) -> list[Node]:

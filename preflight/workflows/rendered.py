@@ -36,7 +36,7 @@ def _survey_source(survey: Survey, rendered: RenderedApplication, source: Render
     objects: list[Node] = list(source.objects) if is_concerned or installs or may_hold_config(source) else []
     if source.type is SourceType.KUSTOMIZE and source.is_local:
         objects = [survey.as_written(node, source.folder) for node in objects]
-    elif source.helm and source.resources:
+    elif source.helm and (source.resources or source.failure):
         survey.rendered_charts.add(source.helm.chart.shown("Chart.yaml").removesuffix("Chart.yaml"))
         objects = [_from_extra_objects(node, installs) for node in objects]
     for node in objects:

@@ -24,21 +24,24 @@ def needs_programs(names):
     )
 
 
+def runs_programs(folder):
+    """Helm also evaluates the Go templates of an ApplicationSet."""
+    files = [path for path in Path(folder).rglob("*") if path.is_file()]
+    return needs_programs(path.name for path in files) or any(b"goTemplate" in path.read_bytes() for path in files)
+
+
 def marks_for(names):
     return [pytest.mark.real] * needs_programs(names)
 
 
 def case_parameters(cases):
-    return [
-        pytest.param(one, id=one.name, marks=marks_for(path.name for path in one.folder.rglob("*"))) for one in cases
-    ]
+    return [pytest.param(one, id=one.name, marks=[pytest.mark.real] * runs_programs(one.folder)) for one in cases]
 
 
 def run(folder, *flags, release=DEFAULT, network=("--offline",)):
     """The JSON report, with the Helm on PATH that is nearest to the release's."""
     helm = "4.2.0" if find_release(release).helm_major == 4 else HELM_FOR[release]
-    names = [path.name for path in Path(folder).rglob("*")]
-    path = [str(program("helm", helm).parent), str(program("kustomize").parent)] if needs_programs(names) else []
+    path = [str(program("helm", helm).parent), str(program("kustomize").parent)] if runs_programs(folder) else []
     path.append(os.environ["PATH"])
     arguments = [str(folder), "--argocd", release, "--repo-url", REPO_URL, *network, "--format", "json", *flags]
     with patch.dict(os.environ, PATH=os.pathsep.join(path)), redirect_stdout(TextIOWrapper(BytesIO())) as output:

@@ -39,7 +39,9 @@ def test_the_culprit_is_reported(case, findings):
 
 @cases("fails")
 def test_a_failure_is_one_error_with_a_fix(case, findings):
-    [error] = [found for found in findings(case) if found["severity"] == "error"]
+    # Where it takes a server's answer to be sure, the failure is a warning.
+    worst = "error" if any(found["severity"] == "error" for found in findings(case)) else case.expected["at_least"]
+    [error] = [found for found in findings(case) if found["severity"] == worst]
     assert error["fix"]
 
 

@@ -7,6 +7,7 @@ spec:
   activeDeadlineSeconds: 300
   templates:
     - name: retry
+      inputs: {parameters: [{name: cap, default: 1m}]}
       timeout: 1h30m
       activeDeadlineSeconds: "300"
       memoize: {key: k, maxAge: ""}

@@ -7,6 +7,7 @@ spec:
   podSpecPatch: '{"containers": [{"name": "proxy", "tty": true}], "metadata": {}}'  # expect warning[workflow-pod-spec-patch]
   templates:
     - name: named
+      inputs: {parameters: [{name: cpu, default: 1}]}
       podSpecPatch: |
         spec:  # expect warning[workflow-pod-spec-patch]
           priority: 1
@@ -20,6 +21,7 @@ spec:
       podSpecPatch: '{"containers": [{"name": "main"}'  # expect error[workflow-pod-spec-patch]
       container: {image: alpine}
     - name: fine
+      inputs: {parameters: [{name: grace, default: 5}, {name: container, default: main}]}
       podSpecPatch: |
         terminationGracePeriodSeconds: {{inputs.parameters.grace}}
         initContainers: [{name: init, tty: true}]
@@ -34,5 +36,6 @@ spec:
       containerSet:
         containers: [{name: member, image: alpine}]
     - name: computed
+      inputs: {parameters: [{name: patch, default: "{}"}]}
       podSpecPatch: "{{inputs.parameters.patch}}"
       container: {image: alpine}

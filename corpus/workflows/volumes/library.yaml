@@ -7,6 +7,7 @@ spec:
   volumes: [{name: cache, emptyDir: {}}]
   templates:
     - name: build
+      inputs: {parameters: [{name: volume, default: scratch}]}
       volumes: [{name: scratch, emptyDir: {}}]
       container:
         image: alpine

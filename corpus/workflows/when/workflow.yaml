@@ -18,7 +18,7 @@ spec:
         - - name: s2
             template: run
             when: not-ready == {{workflow.parameters.state}}  # expect error[workflow-unquoted-when]
-        - - name: s3
+        - - name: flip-coin
             template: run
             when: "'{{workflow.parameters.state}}' in (ready, not-ready)"  # expect error[workflow-unquoted-when]
         - - name: s4

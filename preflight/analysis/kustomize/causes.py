@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator
@@ -214,10 +215,25 @@ def _operation(case: _Case) -> Diagnosis:
 def _unreadable_patch(case: _Case) -> Diagnosis:
     if found := _invalid_yaml(case):
         return found
+    if any(
+        isinstance(document, Sequence) and document.flow and not _is_json(document) for document in case.step.documents
+    ):
+        return case.plainly()._replace(
+            message="Kustomize reads a patch that starts with [ as JSON, and this is none",
+            fix="put each operation on a line that starts with a dash, or put every key and string in double quotes",
+        )
     documents = [document for document in case.step.documents if not isinstance(document, Sequence)]
     bare = next((item for item in documents if not item.get("kind") or not item.get("metadata", "name")), None)
     found = case.plainly(bare)
     return found._replace(fix="start each operation with a dash") if bare and bare.get("op") else found
+
+
+def _is_json(node: Node) -> bool:
+    try:
+        json.loads(node.file.text[node.start : node.end])
+    except ValueError:
+        return False
+    return True
 
 
 def _nothing_to_merge_into(case: _Case) -> Diagnosis:

@@ -15,6 +15,7 @@ from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Scalar, Seq
 from preflight.documents.parse import CONVERTING, parse_yaml
 
 _UNKNOWN_STRUCTURE = re.compile(rf"^[ \t-]*{UNKNOWN}|:[ \t]*{UNKNOWN}[ \t]*\n[ \t]*{UNKNOWN}", re.MULTILINE)
+_NAMES_AN_ENTRY = ("", "name", "repoURL", "path", "chart", "ref", "group", "kind")
 
 
 def patched(application: Node, template: Scalar, text: str, scope: Scope) -> Node:
@@ -80,9 +81,15 @@ def _blurred(application: Node, template: Scalar) -> Node:
     return application
 
 
-def _holds_all(later: Node, earlier: Sequence) -> bool:
-    items = [item.plain() for item in later.items_at()]
-    return all(item.plain() in items for item in earlier.items)
+def _repeats(later: Node | None, earlier: Node, key: str = "") -> bool:
+    """Whether all of `earlier` is written again. An entry may gain fields, and change those that do not name it."""
+    if later is None or is_null(earlier):
+        return is_null(earlier)
+    if isinstance(earlier, Sequence):
+        return all(any(_repeats(new, old) for new in later.items_at()) for old in earlier.items)
+    if isinstance(earlier, Mapping):
+        return all(_repeats(later.get(name), value, name) for name, value in earlier.children())
+    return key not in _NAMES_AN_ENTRY or later.plain() == earlier.plain()
 
 
 def _merge(original: Node | None, patch: Node, path: KeyPath, scope: Scope) -> Node:
@@ -104,7 +111,7 @@ def _merge(original: Node | None, patch: Node, path: KeyPath, scope: Scope) -> N
             entries.pop(name, None)
         else:
             merged = _merge(earlier, value, (*path, name), scope)
-            if isinstance(earlier, Sequence) and not _holds_all(merged, earlier):
+            if isinstance(earlier, Sequence) and not _repeats(merged, earlier):
                 scope.observations.replaced_lists.setdefault((*path, name), []).append((entries[name].key, key))
             entries[name] = Entry(entries[name].key if earlier and merged.file is earlier.file else key, merged)
     place = base or patch

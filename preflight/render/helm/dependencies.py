@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+from functools import partial
+
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.source_types import is_outside, joined
 from preflight.documents.nodes import Node
@@ -12,9 +15,10 @@ from preflight.fetch.charts.askers import Asker
 from preflight.files.tree import Tree
 from preflight.helm.chart import Chart, load_chart
 from preflight.helm.locks import is_in_sync, text_at
-from preflight.model.errors import Refused, Unchecked
+from preflight.model.errors import PreflightError, Refused, Unchecked
 from preflight.model.files import SourceFile
 from preflight.render.helm.chart_files import ChartFiles, read_chart
+from preflight.render.helm.ignore import DOUBLE_STAR, IGNORE_FILE, Ignore
 from preflight.render.job import Job
 
 _DESCRIPTIONS = ("Chart.yaml", "requirements.yaml", "Chart.lock", "requirements.lock")
@@ -49,7 +53,7 @@ def with_dependencies(job: Job, files: ChartFiles) -> ChartFiles:
     chart = load_chart(files)
     if not chart.declarations:
         return files
-    present = {dependency.chart.name for dependency in chart.dependencies}
+    present = {copy.name for copy in loaded_copies(chart).values()}
     if all(entry.string_at("name") in present for entry in chart.declarations):
         return files
     for entry in chart.declarations:
@@ -58,9 +62,49 @@ def with_dependencies(job: Job, files: ChartFiles) -> ChartFiles:
     # Archives that are in the way are deleted; folders stay.
     content = {path: file for path, file in files.content.items() if not _is_replaced(path, chart)}
     inputs = set(files.inputs)
-    for entry in _locked(chart) or chart.declarations:
-        content |= _dependency(job, files, entry, inputs)
-    return ChartFiles(files.origin, files.folder, content, inputs)
+    entries, ignore = _locked(chart) or chart.declarations, Ignore(files.content)
+    _refuse_hidden(chart, entries, ignore, present)
+    built = {path: file for entry in entries for path, file in _dependency(job, files, entry, inputs).items()}
+    if len(ignore.visible(built)) < len(built):
+        # Helm would pack these folders, and .helmignore does not reach into an archive.
+        content = ignore.visible(content) | {IGNORE_FILE: files.content[IGNORE_FILE].with_text("")}
+    return ChartFiles(files.origin, files.folder, content | built, inputs)
+
+
+def loaded_copies(chart: Chart) -> dict[str, Chart]:
+    """The subcharts that .helmignore does not hide, by their place."""
+    ignore = Ignore(chart.files)
+    return {
+        place: copy
+        for place, copy in chart.copies.items()
+        if copy and not ignore.hiding(place if place in chart.files else f"{place}/Chart.yaml")
+    }
+
+
+def originals(job: Job, files: ChartFiles) -> dict[str, dict[str, SourceFile]]:
+    """The folders of the `file://` dependencies. Argo CD does not read them while charts/ has a copy of each."""
+    found = {}
+    for entry in load_chart(files).declarations:
+        repository = entry.string_at("repository")
+        folder = joined(files.folder, repository.removeprefix("file://"))
+        if repository.startswith("file://") and not is_outside(folder) and files.origin.is_folder(folder):
+            with contextlib.suppress(Failed, PreflightError):
+                found[repository] = job.once((files.origin, folder), partial(read_chart, files.origin, folder)).content
+    return found
+
+
+def _refuse_hidden(chart: Chart, entries: list[Node], ignore: Ignore, present: set[str]) -> None:
+    """What `helm dependency build` would put in place stays hidden, whichever version it gets."""
+    if pattern := ignore.double_star:
+        raise Failed(Cause.IGNORE_SYNTAX, DOUBLE_STAR, pattern.location)
+    for entry in entries:
+        name = entry.string_at("name")
+        archive = f"{_place(name, text_at(entry, 'version'))}.tgz"
+        place = archive if entry.string_at("repository") else f"charts/{name}/Chart.yaml"
+        is_kept = name in present and f"charts/{name}" in chart.copies
+        if (place == archive or place in chart.files) and not is_kept and (pattern := ignore.hiding(place)):
+            error = f"Error: found in Chart.yaml, but missing in charts/ directory: {name}"
+            raise Failed(Cause.DEPENDENCY_IGNORED, error, pattern.location)
 
 
 def _is_replaced(path: str, chart: Chart) -> bool:
@@ -70,11 +114,15 @@ def _is_replaced(path: str, chart: Chart) -> bool:
     return not any(path.startswith(f"charts/{name}-") for name in kept)
 
 
-def _locked(chart: Chart) -> list[Node]:
+def lock_of(chart: Chart) -> Node | None:
     name = next((name for name in ("requirements.lock", "Chart.lock") if name in chart.files), None)
-    if not name or not (documents := readable_documents(chart.files[name])):
+    return next(iter(readable_documents(chart.files[name])), None) if name else None
+
+
+def _locked(chart: Chart) -> list[Node]:
+    if not (lock := lock_of(chart)):
         return []
-    lock, is_old = documents[0], chart.metadata.string_at("apiVersion") in ("", "v1")
+    is_old = chart.metadata.string_at("apiVersion") in ("", "v1")
     if not is_in_sync(chart.declarations, lock, takes_helm_2_digest=is_old):
         names = ("requirements.lock", "requirements.yaml") if is_old else ("Chart.lock", "Chart.yaml")
         error = "Error: the lock file ({}) is out of sync with the dependencies file ({}).".format(*names)
@@ -85,7 +133,7 @@ def _locked(chart: Chart) -> list[Node]:
 def _first_unlocked(chart: Chart, lock: Node) -> Node:
     locked = {(entry.string_at("name"), text_at(entry, "version")) for entry in lock.items_at("dependencies")}
     for entry in chart.declarations:
-        if not any(name == entry.string_at("name") and _admits(entry, version) for name, version in locked):
+        if not any(name == entry.string_at("name") and admits(entry, version) for name, version in locked):
             return entry.get("version") or entry
     return lock.get("digest") or lock
 
@@ -126,16 +174,19 @@ def _from_folder(job: Job, parent: ChartFiles, entry: Node, inputs: set[str]) ->
     if not files.is_file("Chart.yaml"):
         raise Failed(Cause.DEPENDENCY, "Error: Chart.yaml file is missing", entry.get("repository") or entry)
     version = text_at(load_chart(files).metadata, "version")
-    if not _admits(entry, version):
+    if not admits(entry, version):
         wanted = (
             f"{go_quoted(name)} (repository {go_quoted(repository)}, version {go_quoted(text_at(entry, 'version'))})"
         )
         error = f"Error: can't get a valid version for 1 subchart(s): {wanted}"
         raise Failed(Cause.DEPENDENCY, error, entry.get("version") or entry)
-    return {f"{_place(name, version)}/{path}": file for path, file in files.content.items()}
+    ignore = Ignore(files.content)
+    if pattern := ignore.double_star:
+        raise Failed(Cause.IGNORE_SYNTAX, DOUBLE_STAR, pattern.location)
+    return {f"{_place(name, version)}/{path}": file for path, file in ignore.visible(files.content).items()}
 
 
-def _admits(entry: Node, version: str) -> bool:
+def admits(entry: Node, version: str) -> bool:
     from preflight.fetch.versions import matching
 
     return bool(matching(text_at(entry, "version"), [version]))

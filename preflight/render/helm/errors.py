@@ -13,6 +13,7 @@ from preflight.documents.nodes import KeyPath, Node, Scalar, dotted
 from preflight.helm.chart import Chart
 from preflight.helm.values import read_values
 from preflight.model.files import Location, SourceFile
+from preflight.render.helm.ignore import Ignore
 from preflight.render.helm.invalid_output import at_invalid_line
 from preflight.render.job import Job
 from preflight.snapshot.applications import HelmInputs
@@ -38,6 +39,7 @@ _CAUSES = {
     r"^Error: failed parsing --set": Cause.PARAMETER_SYNTAX,
     r"^Error: failed to parse |cannot load values\.yaml": Cause.VALUES_SYNTAX,
     r"^Error: chart requires kubeVersion": Cause.CHART_KUBE_VERSION,
+    r"^Error: double-star": Cause.IGNORE_SYNTAX,
     r"^Error: library charts are not installable": Cause.LIBRARY_CHART,
     r"^Error: (?:invalid )?release name": Cause.RELEASE_NAME,
     r"Chart\.yaml|chart\.metadata|cannot load": Cause.CHART_METADATA,
@@ -52,7 +54,11 @@ def helm_failure(
     error: str, job: Job, inputs: HelmInputs, chart: Chart, values: Sequence[SourceFile], debug: Callable[[], bytes]
 ) -> Failed:
     """`debug` gives the output of the same command with --debug."""
-    cause, where = cause_of(error), None
+    cause, where, ignore = cause_of(error), None, Ignore(chart.files)
+    if cause is Cause.IGNORE_SYNTAX and (pattern := ignore.double_star):
+        return Failed(cause, error, pattern.location)
+    if "Chart.yaml file is missing" in error and (pattern := ignore.hiding("Chart.yaml")):
+        return Failed(Cause.CHART_IGNORED, error, pattern.location)
     if cause is Cause.VALUES_SYNTAX:
         where = _in_values(error, job, [*values, *_defaults(error, chart)])
         own = (one.file for one in inputs.value_files if one.passed and one.tree is job.repositories.tree)

@@ -21,7 +21,7 @@ from preflight.helm.values import read_values
 from preflight.model.errors import GapReason, Unchecked
 from preflight.model.files import SourceFile
 from preflight.render.helm.chart_files import ChartFiles, read_chart
-from preflight.render.helm.dependencies import dependency_folders, with_dependencies
+from preflight.render.helm.dependencies import dependency_folders, originals, with_dependencies
 from preflight.render.helm.errors import cause_of, helm_failure
 from preflight.render.helm.origins import helm_output
 from preflight.render.helm.schemas import ConfinedChart
@@ -67,7 +67,7 @@ def plan_helm(job: Job) -> Plan:
     inputs = job.source.helm = replace(inputs, parameters=(*parameters, *(parameter for parameter, _ in set_files)))
     # An edited chart is not kept: a bisection makes hundreds.
     built = with_dependencies(job, chart) if job.edits else job.once(chart, lambda: with_dependencies(job, chart))
-    inputs = job.source.helm = replace(inputs, chart=built)
+    inputs = job.source.helm = replace(inputs, chart=built, originals=originals(job, chart) if built is chart else {})
     if inline := helm_command.inline_values(spec):
         files.append(SourceFile(helm_command.INLINE_FILE, inline))
     job.require_known(
@@ -77,7 +77,8 @@ def plan_helm(job: Job) -> Plan:
     content = [*built.content.values(), *files, *(file for _, file in set_files), given]
 
     def made_from() -> list[str | bytes]:
-        files_read = (file.digest for file in content[len(built.content) :])
+        unbuilt = (file for original in inputs.originals.values() for file in original.values())
+        files_read = (file.digest for file in (*content[len(built.content) :], *unbuilt))
         places = (f"{one.path} {one.passed} {one.file and one.file.digest}" for one in inputs.value_files)
         keys = (job.tools.helm(release).version, built.digest, built.shown(""), *_confined(job, built).schemas.key)
         return [*keys, *files_read, *places, *(parameter.name for parameter in inputs.parameters)]

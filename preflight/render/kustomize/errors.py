@@ -46,6 +46,7 @@ _CAUSES = {
     "expected kind 'Component'": Cause.BASE_IS_NO_COMPONENT,
     "cycle detected": Cause.BASE_CYCLE,
     "unable to find one of 'kustomization.* in directory '([^']+)'": Cause.KUSTOMIZATION_MISSING,
+    "Missing kustomization file": Cause.KUSTOMIZATION_MISSING,
     "namespace transformation produces ID conflict": Cause.NAMESPACE_CONFLICT,
     r"lstat ([^\s:]+): no such file or directory['\"]*\s*$": Cause.RESOURCE_MISSING,
     "no such file or directory": Cause.RESOURCE_MISSING,

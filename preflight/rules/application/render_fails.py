@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from preflight.analysis.braces import braces_at_fault
 from preflight.analysis.diagnosis import Diagnosis, diagnose, failed
 from preflight.analysis.helm_source import HelmSource, key_location, source_location
+from preflight.analysis.helmignore import ignore_cause
 from preflight.analysis.kustomize.causes import kustomize_cause
 from preflight.analysis.kustomize.source import KustomizeSource
 from preflight.analysis.parameter_causes import misnamed_parameter, mistyped_parameters, refused_parameter
@@ -36,6 +38,8 @@ def check(rendered: Subject) -> Iterator[Finding]:
             continue
         diagnosis = (
             (refused_parameter(helm) if failure.cause is Cause.PARAMETER_SYNTAX else None)
+            or (ignore_cause(rendered, failure) if failure.cause is Cause.CHART_IGNORED else None)
+            or braces_at_fault(helm, failure)
             or misnamed_parameter(helm)
             or mistyped_parameters(helm)
             or _refused_key(helm, failure)

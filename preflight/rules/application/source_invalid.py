@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,11 +10,16 @@ from functools import lru_cache
 
 from preflight.analysis.diagnosis import Diagnosis, diagnose, failed
 from preflight.analysis.helm_source import source_location
+from preflight.analysis.helmignore import ignore_cause
 from preflight.analysis.subject import Subject
-from preflight.argocd.failures import Cause, Stage
-from preflight.argocd.repo_server.source_types import joined
+from preflight.analysis.trials import proved
+from preflight.argocd.controller.spec import field
+from preflight.argocd.failures import Cause, Failure, Stage
+from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.fetch.versions import parse_version
 from preflight.files.paths import folders_above
 from preflight.files.tree import Tree
+from preflight.model.files import Edit
 from preflight.model.findings import Finding
 from preflight.model.words import closest
 from preflight.snapshot.applications import RenderedSource
@@ -24,10 +30,37 @@ _MOST_COMPARED = 300
 
 def check(rendered: Subject) -> Iterator[Finding]:
     for source, failure in rendered.failing_at(Stage.SOURCE):
-        diagnosis = _missing_path(source) if failure.cause is Cause.PATH_MISSING else diagnose(failure)
+        diagnosis = _diagnose(rendered, source, failure)
         if failure.location.path != source_location(source).path:
             diagnosis = diagnosis._replace(related=(source_location(source, "the source that fails"),))
         yield failed(rendered, failure, diagnosis)
+
+
+def _diagnose(rendered: Subject, source: RenderedSource, failure: Failure) -> Diagnosis:
+    match failure.cause:
+        case Cause.PATH_MISSING:
+            return _missing_path(source)
+        case Cause.DEPENDENCY_IGNORED:
+            return ignore_cause(rendered, failure)
+        case Cause.CHART_IN_GIT:
+            return _chart_in_git(rendered, source, diagnose(failure))
+    return diagnose(failure)
+
+
+def _chart_in_git(rendered: Subject, source: RenderedSource, general: Diagnosis) -> Diagnosis:
+    name, tree, key = source.spec.string_at("chart"), rendered.tree, source.written.key_at("chart")
+    revision = source.spec.string_at("targetRevision")
+    branch = "" if parse_version(revision) is None else "; targetRevision must then be a branch or a tag, as in HEAD"
+    if source.spec.string_at("path"):
+        return general._replace(fix=f"remove  chart  since path names the folder{branch}")
+    named = [joined("", name), *_folders(tree)[0].get(name.lower(), [])[:_MOST_COMPARED]]
+    folders = {one for one in named if not is_outside(one) and tree.is_file(joined(one, "Chart.yaml"))}
+    if len(folders) != 1 or not key:
+        return general
+    folder, value = folders.pop() or ".", field(source.written, "chart")
+    edits = [Edit(key.file, key.start, key.end, key.file.text[key.start : key.end].replace("chart", "path"))]
+    edits += [Edit(value.file, value.start, value.end, json.dumps(folder))] * (folder != name)
+    return general._replace(fix=f"write  path: {folder}  in place of chart{branch}", edits=proved(rendered, edits))
 
 
 def _missing_path(source: RenderedSource) -> Diagnosis:

@@ -21,10 +21,16 @@ def check(rendered: Subject) -> Iterator[Finding]:
             yield from _ignored_fields(override)
             for path, new in leaves(override):
                 old = next(filter(None, (layer.get(*path) for layer in reversed(earlier))), None)
-                if old and path[0] not in FIXED_FIELDS and old.plain() != new.plain():
+                if old and path[0] not in FIXED_FIELDS and not _is_repeated(old, new):
                     yield _replaced(override, path, old, new)
             earlier.append(override)
         yield from _misnamed(rendered, source)
+
+
+def _is_repeated(old: Node, new: Node) -> bool:
+    """A list that the file only adds to loses nothing."""
+    kept = [item.plain() for item in new.items_at()]
+    return old.plain() == new.plain() or (bool(old.items_at()) and all(one.plain() in kept for one in old.items_at()))
 
 
 def _replaced(override: Mapping, path: KeyPath, old: Node, new: Node) -> Finding:

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from preflight.analysis.directory_source import DirectorySource, directory_sources
+from preflight.analysis.directory_source import DirectorySource, chart_under_block, directory_sources, undecodable_files
 from preflight.analysis.helm_source import key_location, source_location
 from preflight.analysis.resemblance import is_helm_template
 from preflight.analysis.subject import Subject
@@ -67,6 +67,8 @@ def _forced(directory: DirectorySource) -> Finding | None:
     )
     if not name or not directory.source.spec.get("directory"):
         return None
+    if chart_under_block(directory.source) and undecodable_files(directory.source):
+        return None  # manifest-invalid says this, as an error.
     return Finding(
         Severity.WARNING,
         key_location(directory.source.spec, ("directory",)),

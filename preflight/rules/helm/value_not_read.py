@@ -60,7 +60,10 @@ def _restates_default(helm: HelmSource, found: Unread) -> bool:
 def _misplaced(found: Unread) -> Finding:
     assert found.meant is not None
     key, meant = dotted(found.path), dotted(found.meant)
-    if found.in_subchart:
+    if found.in_subchart and len(found.path) == len(found.meant):
+        message = f"{key} reaches no template: the subchart gets only the values under its alias or name"
+        fix = f"write {meant} for {key}"
+    elif found.in_subchart:
         message = f"{key} reaches no template: a subchart gets only the values under its name"
         fix = f"move it to {meant}"
     elif found.path[:-1] == found.meant:

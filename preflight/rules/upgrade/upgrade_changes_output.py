@@ -41,9 +41,19 @@ def check(upgrade: Upgrade) -> Iterator[Finding]:
                 f"Argo CD {new.environment.release} renders this Application differently: {listed(changes)}",
                 related=(new.application.node.location(f'Application "{new.application.name}"'),),
                 app=new.key,
-                fix="compare `preflight render` on the two releases",
+                fix=_fix(old, new),
                 subject="output",
             )
+
+
+def _fix(old: RenderedApplication, new: RenderedApplication) -> str:
+    before, after = (
+        [one.path for source in side.sources if source.helm for one in source.helm.value_files if one.passed]
+        for side in (old, new)
+    )
+    if repeated := [path for path in after if before.count(path) > after.count(path)]:
+        return f"list {listed(repeated)} once in valueFiles, at its last position"
+    return "compare `preflight render` on the two releases"
 
 
 def _differences(old: RenderedApplication, new: RenderedApplication) -> Differences:

@@ -21,7 +21,7 @@ def check(values: ValuesFile) -> Iterator[Finding]:
         "Argo CD rejects this manifest" if is_manifest else "Argo CD fails on this file in a directory source",
         tool_error=values.alone.verdict.error,
         tool=f"Argo CD {values.release}",
-        fix=None if is_manifest else "keep the file out of directory sources, with directory.exclude",
+        fix=_fix(values),
         notes=(f"the error that <nil> hides: {decoding.cause}",) if str(decoding.error).endswith(": <nil>") else (),
     )
     lacks_kind = decoding.cause is not None and decoding.cause.missing_kind
@@ -33,6 +33,14 @@ def check(values: ValuesFile) -> Iterator[Finding]:
         # The rules on Applications report every other failure of a source.
         for reach in values.use.readers:
             yield finding._replace(related=(source_location(reach),), app=reach.rendered.key)
+
+
+def _fix(values: ValuesFile) -> str:
+    if not values.is_manifest:
+        return "keep the file out of directory sources, with directory.exclude"
+    if values.alone.objects:
+        return "make labels and annotations maps of strings: quote a number or a boolean"
+    return "correct what the error names"
 
 
 def _about_kind(finding: Finding, values: ValuesFile) -> Finding:

@@ -1,0 +1,2 @@
+sessions:
+  enabled: false
