@@ -30,6 +30,10 @@ def check(case, folder, release):
 @pytest.mark.usefixtures("one_api_server")
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_the_verdict_is_the_real_one(case, tmp_path):
+    assert_verdict(case, tmp_path)
+
+
+def assert_verdict(case, tmp_path):
     expected = json.loads((case / "expected.json").read_bytes())
     result = check(case, tmp_path / "repository", expected["release"])
     findings = [(Severity(one["severity"]), f"{one['path']}:{one['line']}", one) for one in result["findings"]]
