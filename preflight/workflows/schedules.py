@@ -1,4 +1,4 @@
-"""A CronWorkflow's schedule, as the library robfig/cron reads it."""
+"""The schedule of a CronWorkflow or a sync window, as the library robfig/cron reads it."""
 
 from __future__ import annotations
 

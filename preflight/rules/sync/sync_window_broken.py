@@ -11,6 +11,7 @@ from preflight.documents.nodes import KeyPath
 from preflight.model.findings import Finding, Severity
 from preflight.sync.setup import Piece
 from preflight.workflows.durations import Grammar, nanoseconds, respelled
+from preflight.workflows.schedules import schedule_problem
 
 _KINDS = ("allow", "deny")
 
@@ -47,8 +48,10 @@ def _in_project(subject: SyncSubject, project: Piece) -> Iterator[Finding]:
 
 
 def _unreadable(window: Body) -> Iterator[tuple[str, str]]:
-    if advice := windows.schedule_advice(text_at(window, "schedule")):
-        yield "schedule", advice
+    if "@" in (schedule := text_at(window, "schedule")):
+        yield "schedule", "write five fields, as in  0 0 * * *  for @daily: a sync window takes no descriptor"
+    elif problem := schedule_problem(schedule):
+        yield "schedule", f"{problem[1]}, since {problem[0]}"
     if nanoseconds(duration := text_at(window, "duration"), Grammar.GO) is None:
         yield "duration", f"write {respelled(duration, Grammar.GO) or 'hours, minutes or seconds, as in 1h30m'}"
 
