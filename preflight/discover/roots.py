@@ -189,7 +189,7 @@ class Roots:
         paths: set[str] = set()
         for result in results if self.left else ():
             if not result.gap and any(source.helm for source in result.sources):
-                paths |= _values_of(result)
+                paths |= values_of(result)
             for source in (source for source in result.sources if source.is_local):
                 broken = (item.path for item in source.directory_files if item.decoding.error) if source.failure else ()
                 paths |= {
@@ -203,7 +203,7 @@ class Roots:
         self._held = [candidate for candidate in self._held if candidate.path not in paths]
 
 
-def _values_of(result: RenderedApplication) -> set[str]:
+def values_of(result: RenderedApplication) -> set[str]:
     """The values files of the checked tree that Helm was given."""
     charts = [source for source in result.sources if source.helm]
     given = (entry for source in charts if source.helm for entry in source.helm.value_files)

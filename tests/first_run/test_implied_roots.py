@@ -238,3 +238,13 @@ def test_an_application_that_the_kustomization_beside_it_leaves_out_is_no_root(r
     assert any("did not start from apps/more/off.yaml, " in notice for notice in report("--offline")["notices"])
     repository.commit({"apps/top.yaml": None})
     assert listed() == [("web", None, "ok")]
+
+
+@pytest.mark.parametrize("flags", [[], ["--environment", "prod"]])
+def test_bisect_renders_a_file_as_the_application_below_the_root_does(repository, flags):
+    root = MAKES_WEB + "      parameters: [{name: host, value: given}]\n"
+    web = chart(config_map("web", "a: {{ required `a host` .Values.host }}{{ .Values.name | upper }}"), folder="web")
+    values = {"web/values-dev.yaml": "name: a\n", "web/values-prod.yaml": "size: 1\nname: [a]\n"}
+    repository.commit(ROOT_CHART | web | values | {"apps/templates/object.yaml": root, "web/values.yaml": "name: b\n"})
+    assert preflight("bisect", "--offline", "--format", "json", "web/values-prod.yaml", *flags).json["lines"] == [2]
+    assert preflight("bisect", "--offline", "web/values-dev.yaml").code == 0

@@ -45,8 +45,8 @@ def test_says_what_was_fixed():
 
 
 def test_a_long_report_keeps_the_worst_and_stays_within_the_limit():
-    document = markdown.render(many(error=3, warning=500), limit=2500)
-    assert len(document.encode()) <= 2500
+    document = markdown.render(many(error=3, warning=500), limit=1500)
+    assert len(document.encode()) <= 1500
     assert document.count("### Error") == 3
     assert document.endswith(" did not fit here.\n")
     assert "| 500 | warning |" in document

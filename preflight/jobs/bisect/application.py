@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import dataclasses
+from collections.abc import Mapping
+
 from preflight.analysis.subject import Subject
 from preflight.argocd.repo_server.source_types import joined
 from preflight.bisect.oracle import Oracle
 from preflight.bisect.render import file_judge
 from preflight.bisect.search import bisect
+from preflight.discover.roots import values_of
+from preflight.files.paths import folders_above
+from preflight.files.touched import Touched
 from preflight.jobs.bisect.results import BisectResult, Failing, NoLineAtFault, described, result_of, verdict_of
 from preflight.jobs.bisect.sync import SyncTrials
 from preflight.jobs.rendering import Rendering
@@ -14,6 +20,8 @@ from preflight.jobs.sync.stage import SyncStage
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity
+from preflight.model.keys import AppKey
+from preflight.render.walk.selection import Selection
 from preflight.rules.registry import run_rules
 from preflight.settings.options import Options
 from preflight.settings.resolved import Settings, settings_for
@@ -26,6 +34,26 @@ from preflight.system.processes import CORES, Threads
 def bisect_through_application(target: Target, file: SourceFile, options: Options) -> BisectResult:
     rendering = Rendering(target, settings_for(target, options))
     return bisect_rendered(file, rendering, rendering.snapshot())
+
+
+def below_roots(target: Target, settings: Settings, path: str) -> tuple[Rendering, Snapshot] | None:
+    """The Applications that give a values file to Helm, where the config or a root chart says which there are."""
+    if not any(environment.root_files for environment in settings.environments):
+        return None
+    rendering = Rendering(target, settings)
+    snapshot = rendering.snapshot(Selection(Touched([path], [rendering.tree])))
+    readers = {key: one for key, one in snapshot.applications.items() if not one.gap and path in values_of(one)}
+    if not readers or snapshot.errors:
+        return None
+    # Their sync may need the CRDs of the others.
+    is_synced = settings.syncs and not any(one.failure for one in readers.values())
+    snapshot = rendering.snapshot() if is_synced else snapshot
+    return rendering, dataclasses.replace(snapshot, applications=readers | _apart_from(path, snapshot.applications))
+
+
+def _apart_from(path: str, applications: Mapping[AppKey, RenderedApplication]) -> dict[AppKey, RenderedApplication]:
+    """Less the users of the same chart with other values, whose faults are not this file's."""
+    return {key: one for key, one in applications.items() if one.inputs.isdisjoint(folders_above(path))}
 
 
 def bisect_rendered(file: SourceFile, rendering: Rendering, snapshot: Snapshot) -> BisectResult:

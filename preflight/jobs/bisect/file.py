@@ -33,7 +33,7 @@ def bisect_file(name: str, options: Options, command: str | None = None, *, with
     if name == "-" and options.apps and command is None:
         raise PreflightError("--app needs a file of the repository, not standard input")
     file = read_named(name)
-    if command is None and (options.apps or (file.local and _is_near_a_chart(file.local))):
+    if command is None and (options.apps or options.environments or (file.local and _is_near_a_chart(file.local))):
         target = repository_around(name, options)
         path = target.path_inside(Path(name))
         if path is not None:
@@ -53,8 +53,9 @@ def bisect_in(target: Target, path: str, options: Options, command: str | None) 
 def _bisect(
     target: Target, path: str, named: SourceFile, options: Options, command: str | None, with_history: bool
 ) -> BisectResult:
-    if command is not None or not options.apps:
-        alone = _alone(named, settings_for(target, options._replace(apps=())), options, command)
+    if command is not None or not (options.apps or options.environments):
+        settings = settings_for(target._replace(is_searched=False), options._replace(apps=()))
+        alone = _alone(named, settings, options, command)
         is_values = is_values_file(path, target.files.is_file)
         is_read = is_values and command is None and alone.verdict in ("passes", "argocd-only")
         return _in_its_chart(target, path, alone, options, with_history) if is_read else alone
@@ -71,7 +72,7 @@ def _bisect(
 
 def _in_its_chart(target: Target, path: str, alone: BisectResult, options: Options, with_history: bool) -> BisectResult:
     """What fails the chart comes before what fails a copy of the file. Nothing is fetched if there is an answer."""
-    from preflight.jobs.bisect.application import bisect_rendered
+    from preflight.jobs.bisect.application import below_roots, bisect_rendered
     from preflight.jobs.bisect.chart import chart_of, render_with
 
     if not (chart := chart_of(target.files, path)) or not target.files.is_file(path):
@@ -79,7 +80,8 @@ def _in_its_chart(target: Target, path: str, alone: BisectResult, options: Optio
     passes = alone.verdict == "passes"
     settings = settings_for(target, options._replace(offline=options.offline or not passes))
     try:
-        found = bisect_rendered(target.files.read(path), *render_with(target, settings, chart, path))
+        readers = below_roots(target, settings, path) or render_with(target, settings, chart, path)
+        found = bisect_rendered(target.files.read(path), *readers)
     except NoLineAtFault as blameless:
         return blameless.result if with_history and passes else alone._replace(notes=blameless.result.notes)
     except PreflightError as error:

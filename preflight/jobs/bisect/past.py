@@ -54,6 +54,7 @@ class Past:
             return None
         rendering, snapshot = rendered
         found = [one for key, one in snapshot.applications.items() if self._is_it(key.name, key.is_chart)]
+        found.sort(key=lambda one: one.key.environment != self._failing.key.environment)
         if not found:
             hiding = [one for one in snapshot.applications.values() if one.failure or one.gap]
             inputs = [path for one in hiding for path in _inputs(one, snapshot)]
