@@ -40,7 +40,9 @@ class Pattern(NamedTuple):
 class Ignore:
     def __init__(self, chart: Mapping[str, SourceFile]) -> None:
         file = chart.get(IGNORE_FILE) or SourceFile(IGNORE_FILE, b"")
-        lines = ((file.line_text(number).strip(), number) for number in range(1, file.line_count + 1))
+        # Helm reads bytes, so no line of a file in UTF-16 matches.
+        numbers = range(1, file.line_count + 1) if file.encoding == "utf-8" else ()
+        lines = ((file.line_text(number).strip(), number) for number in numbers)
         self.patterns = [Pattern(text, file.at(number)) for text, number in lines if text and not text.startswith("#")]
         self._folders: dict[str, Pattern | None] = {"": None}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from preflight.analysis.applicationset_wording import one_line
+from preflight.analysis.applicationset_wording import HELM_OBJECTS, one_line
 from preflight.analysis.braces import Braces, braces_in_values, by_file, foreign_braces
 from preflight.analysis.diagnosis import lines_beside
 from preflight.analysis.helm_source import HelmSource
@@ -19,14 +19,17 @@ from preflight.model.files import Edit
 from preflight.model.findings import Finding, Severity
 
 _TPL = re.compile(r"\btpl\b")
+# Few templates have one, and the others need not be taken apart.
+_OTHER_FIELD = re.compile(rf"\{{\{{[^{{}}\n]{{0,200}}?(?<![\w)])\.(?!{'|'.join(sorted(HELM_OBJECTS))})[A-Za-z]")
 # Each file costs two renders.
 _MOST_FILES = 4
 
 
 def check(rendered: Subject) -> Iterator[Finding]:
     for helm in rendered.working_helm_sources:
-        in_templates = [one for chart in helm.chart.family() if helm.is_own(chart) for one in _in_templates(chart)]
-        groups = [group for group in by_file(in_templates) if not helm.is_upstream(group[0].file)]
+        charts = (chart for chart in helm.chart.family() if helm.is_own(chart) and chart.templates)
+        own = (chart for chart in charts if not helm.is_upstream(chart.metadata.file))
+        groups = list(by_file(one for chart in own for one in _in_templates(chart)))
         for group in islice([*groups, *by_file(_gone_from_values(helm))], _MOST_FILES):
             before = [resource.json for resource in helm.source.resources]
             if _output(helm, (one.blank for one in group)) != before:
@@ -50,8 +53,8 @@ def check(rendered: Subject) -> Iterator[Finding]:
 def _in_templates(chart: Chart) -> list[Braces]:
     """An ApplicationSet is the matter of applicationset-in-chart."""
     files = (file for path, file in chart.templates.items() if path.endswith((".yaml", ".yml")) and "/_" not in path)
-    found = (one for file in files if "kind: ApplicationSet" not in file.text for one in foreign_braces(file))
-    return list(filter(_is_lost, found))
+    files = (file for file in files if "kind: ApplicationSet" not in file.text and _OTHER_FIELD.search(file.text))
+    return [one for file in files for one in foreign_braces(file) if _is_lost(one)]
 
 
 def _gone_from_values(helm: HelmSource) -> list[Braces]:
