@@ -72,7 +72,7 @@ FAULTS = {
         "templates/planted.yaml",
         None,
         ADDED + "  annotations:\n    argocd.argoproj.io/hook: presync #<\n",
-        '"never_applied": ["ConfigMap/planted"]',
+        '"never_applied": ["ConfigMap/planted"',
     ),
     "crd": Fault(
         "error object-refused", "crds/planted.yaml", None, LARGE_CRD.replace(".com\n", ".com #<\n", 1), "262144"

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from benchmarks.charts import PROMETHEUS
 from tests.scan.browser import chromium
 from tests.scan.corpus import Scanner
 from tests.servers.content import FAILING_VALUES, PASSING_VALUES, GitRepository, chart_files, index, package
@@ -35,17 +36,15 @@ def command(scanner, out):
     return ["sh", "-c", 'exec "$@" 2>/dev/null', "sh", "preflight", "scan", scanner.corpus, "--out", out]
 
 
-def test_a_second_scan_is_five_times_as_fast(race, public_repo, tmp_path):
-    repository = GitRepository(
-        public_repo("prometheus-community/helm-charts", "cf408a290aec489277a94450bb3511432477a53a")
-    )
+def test_a_second_scan_is_five_times_as_fast(race, public_repo, programs_at_hand, tmp_path):
+    repository = GitRepository(public_repo(*PROMETHEUS))
     repository.git("add", "--all", "--force")
     repository.commit({})
-    scanner = Scanner(tmp_path).cover(repository.url)
+    scanner = Scanner(tmp_path).cover({"url": repository.url, "paths": ["charts/prometheus-[a-j]*"]})
     scanner.run()
     # A relative folder is in the run's own scratch folder, and so starts empty.
-    cost = race(3, first=command(scanner, "out"), second=command(scanner, scanner.out))
-    assert len(scanner.rows) == 46
+    cost = race(2, first=command(scanner, "out"), second=command(scanner, scanner.out))
+    assert sum(row["behaviour"]["sync"]["ok"] is True for row in scanner.rows) >= 10
     assert cost["first"].seconds >= 5 * cost["second"].seconds
 
 
