@@ -17,12 +17,15 @@ from preflight.sync.verdicts import Doubt, Objection
 
 _OF_THE_KEY = (Cause.UNKNOWN_FIELD, Cause.DUPLICATE, Cause.DROPPED, Cause.FILLED_IN, Cause.REQUIRED, Cause.NOT_FOUND)
 _LONGEST_ERROR = 1000
+_OPENSHIFT = "security.openshift.io/v1"
+_SET_BY_OPENSHIFT = ("fsGroup", "runAsUser", "runAsGroup", "seLinuxOptions")
 _DOUBTS = {
     Doubt.VERSION: "unless the cluster's Kubernetes differs in this from {server}",
     Doubt.PARTIAL: "unless the cluster has this object already, and the manifest only adds to it",
     Doubt.LIVE: "once this object changes or is created anew",
     Doubt.UNSEEN: "but only after a later change, since Argo CD's diff does not see this one",
     Doubt.REQUESTER: "unless the policy makes an exception for whoever asks",
+    Doubt.OPENSHIFT: f'unless the chart leaves this out on OpenShift (then set api-versions = ["{_OPENSHIFT}"])',
     Doubt.IGNORED: "unless ignoreDifferences covers it",
     Doubt.PLUGIN: 'unless a plugin finds this source and fills in the value (then set plugins."*" = "auto")',
 }
@@ -66,6 +69,7 @@ def field_of(objection: Objection) -> str:
 
 def _finding(subject: SyncSubject, objection: Objection, wording: Wording) -> Finding:
     target, fault, doubt = objection.target, objection.fault, objection.doubt
+    doubt = doubt or (Doubt.OPENSHIFT if _may_go_on_openshift(subject, objection) else None)
     severity, outcome, server = wording.severity, wording.outcome, f"Kubernetes {subject.verdict.server}"
     if doubt:
         is_minor = severity is Severity.WARNING or not subject.plan.policy.method(target.annotations).validate
@@ -90,6 +94,16 @@ def _finding(subject: SyncSubject, objection: Objection, wording: Wording) -> Fi
     tracer = subject.quick_tracer if severity is Severity.NOTE else subject.tracer
     is_key = fault.cause in _OF_THE_KEY or _quotes_key(objection)
     return tracer.field(subject.plan.rendered, target.resource, fault.paths[0], key=is_key).place(finding)
+
+
+def _may_go_on_openshift(subject: SyncSubject, objection: Objection) -> bool:
+    """Many charts omit these fields if the cluster has that API, and only the config can tell them that it has."""
+    path, resource = objection.fault.paths[0], objection.target.resource
+    if path[-2:-1] != ("securityContext",) or path[-1] not in _SET_BY_OPENSHIFT:
+        return False
+    is_from_chart = subject.plan.rendered.sources[resource.source].helm or "helm.sh/chart" in resource.json
+    is_told = _OPENSHIFT in subject.instance.environment.api_versions
+    return bool(is_from_chart) and not is_told and subject.instance.shows_openshift
 
 
 def _quotes_key(objection: Objection) -> bool:

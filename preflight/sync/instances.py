@@ -86,6 +86,10 @@ class Instance:
         return all(cluster.is_whole for cluster in self.clusters)
 
     @cached_property
+    def shows_openshift(self) -> bool:
+        return any(key.group.endswith(".openshift.io") for cluster in self.clusters for key in cluster.owners)
+
+    @cached_property
     def has_namesakes(self) -> bool:
         """A sign that the repository serves several Argo CDs, which no config tells apart."""
         keys = [*self.plans, *(key for key in self.snapshot.left_out if key.environment == self.environment.name)]

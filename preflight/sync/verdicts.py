@@ -33,6 +33,7 @@ class Doubt(Enum):
     LIVE = auto()  # the object is live as it stands, so nothing is sent until it changes
     UNSEEN = auto()  # the diff does not see the change, so no sync starts until something else changes
     REQUESTER = auto()  # the policy looks at who asks
+    OPENSHIFT = auto()  # the chart may leave the field out where it sees OpenShift
     IGNORED = auto()  # ignoreDifferences may cover the field
     PLUGIN = auto()  # the value is a placeholder, and a plugin may claim the source by its files
 

@@ -197,6 +197,10 @@ job = workload("job", "serviceAccountName: runer #<", kind="Job", annotations="h
 case("a slip in a hook", rule, "warning", app(), web=job + account, fix="write runner", stops=True)
 case("git makes none", rule, "note", app(), web=workload("web", "serviceAccountName: runner #<"), stops=False)
 case("it is there", rule, None, app(), web=workload("web", "serviceAccountName: runner") + account)
+apart = manifest("ServiceAccount", "runner", metadata=["namespace: kube-system"])
+case(
+    "it is elsewhere", rule, "note", app(), web=workload("web", "serviceAccountName: runner #<") + apart, fix="one name"
+)
 
 rule = "kind-excluded"
 case("the stock list", rule, "warning", app(), web=MARKED_SLICE, stops=False)

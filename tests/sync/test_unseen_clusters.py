@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.builders import chart
+from tests.builders import chart, write_marked
 from tests.servers.content import GitRepository
-from tests.sync.repositories import app, argo, check, judge, manifest
+from tests.sync.repositories import WEB, app, argo, check, judge, manifest, secret
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("programs_at_hand")]
 
@@ -62,3 +62,27 @@ def test_each_unseen_cluster_is_compared_with_its_own_past(changed, expected, tm
     repository.commit(files | {"sets.yaml": fleet("east") + fleet("west")})
     repository.commit({"east/all.yaml": frozen(changed) + manifest("ConfigMap", "more")})
     assert [one["rule"] for one in check(tmp_path, "--since", "HEAD~")["findings"]] == expected
+
+
+@pytest.mark.parametrize(("group", "severity"), [("route.openshift.io", "warning"), ("example.com", "error")])
+def test_a_chart_may_leave_a_field_out_on_openshift(group, severity, tmp_path):
+    pod = manifest("Pod", "web", "spec: {containers: [{name: a, image: a, securityContext: {fsGroup: 1}}]} #<")
+    files = chart(pod) | {
+        "app.yaml": app() + app("pod", "syncPolicy: {syncOptions: [ServerSideApply=true]}", path="chart"),
+        "web/route.yaml": manifest("Route", "web", api=f"{group}/v1"),
+    }
+    [finding], _ = judge(tmp_path, files, "object-refused")
+    assert (finding["severity"], "api-versions" in finding["message"]) == (severity, severity == "warning")
+
+
+def test_a_merge_may_name_clusters_of_other_environments(tmp_path):
+    entries = "      - list:\n          elements:\n            - {name: edge}\n            - {name: far}"
+    merge = f"generators:\n  - merge:\n      mergeKeys: [name]\n      generators:\n      - clusters: {{}}\n{entries}"
+    template = "  template:" + fleet("web").partition("  template:")[2]
+    files = {
+        "set.yaml": argo("ApplicationSet", "web", merge) + template,
+        "clusters.yaml": secret("cluster", "name: edge, server: 'https://edge.example.com'"),
+    }
+    write_marked(tmp_path, WEB | files)
+    found = check(tmp_path, "--stage", "render")["findings"]
+    assert [(one["rule"], one["severity"]) for one in found] == [("applicationset-no-match", "note")]

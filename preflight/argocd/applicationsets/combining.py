@@ -46,6 +46,8 @@ def merged(generator: Node, results: list[list[Parameters]], scope: Scope) -> li
         raise GenerationError(message, generator.key_at("mergeKeys") or generator)
     with wrapped("error getting param sets by merge key"):
         base, *overrides = (_by_key(sets, generator) for sets in results)
+    # Not every cluster need be in the repository, but every element and file is.
+    is_complete = bool(base) and not any(is_cluster_secret(parameters.origin) for parameters in base.values())
     for override in overrides:
         uncertain = [parameters for key, parameters in override.items() if UNKNOWN in key]
         for key, parameters in base.items():
@@ -57,7 +59,7 @@ def merged(generator: Node, results: list[list[Parameters]], scope: Scope) -> li
         base_is_known = not any(UNKNOWN in key for key in base)
         for key, parameters in override.items():
             if base_is_known and UNKNOWN not in key and parameters.origin.file is generator.file:
-                _observe(parameters, key, base, scope)
+                _observe(parameters, key, base, scope, is_complete)
     return list(base.values())
 
 
@@ -112,11 +114,10 @@ def _blurred(base: Values, override: Values) -> Values:
     return values
 
 
-def _observe(override: Parameters, key: str, base: dict[str, Parameters], scope: Scope) -> None:
+def _observe(override: Parameters, key: str, base: dict[str, Parameters], scope: Scope, is_complete: bool) -> None:
     entry, overrides = override.origin, scope.observations.overrides
     if override.inputs and (key in base or entry.start not in overrides):
-        # Not every cluster need be in the repository, but every element and file is.
-        is_mistake = key not in base and bool(base) and not is_cluster_secret(next(iter(base.values())).origin)
+        is_mistake = key not in base and is_complete
         advice = f"it has {key[:80]}; the first generator has such as {next(iter(base))[:80]}" if is_mistake else None
         overrides[entry.start] = Search(entry, key in base, advice)
 

@@ -33,12 +33,16 @@ def _finding(subject: SyncSubject, target: Target, name: str) -> Finding:
     step = next(task.step for task in plan.tasks if task.target is target)
     stops = target.is_hook or target.key.kind == "Pod" or step < plan.tasks[-1].step
     effect = "its Pods are never created" + ", and the sync does not succeed" * stops
+    fix = f"write {similar}" if similar else "create the ServiceAccount, or name one that exists"
+    elsewhere = (key.namespace for key in plan.targets if key[:2] == ("", "ServiceAccount") and key.name == name)
+    if not similar and (other := next(elsewhere, None)):
+        fix = f"this Application creates it in {other}: put both in one namespace"
     return subject.finding(
         by_evidence(bool(similar) or manages or subject.is_live(ObjectKey("", "ServiceAccount", namespace, name))),
         f"{target.key.title} runs as the ServiceAccount {name}, which nothing in the repository creates in "
         f"{namespace}. Unless the cluster has it, {effect}",
         error=f'serviceaccount "{name}" not found',
-        fix=f"write {similar}" if similar else "create the ServiceAccount, or name one that exists",
+        fix=fix,
         about=f"{namespace}/{name}",
         stops_sync=stops,
     )._replace(tool="Kubernetes")
