@@ -51,6 +51,8 @@ class Finding(NamedTuple):
     """Filled in by triage."""
     other_fingerprint: str = ""
     """The one that it has while its Application's name is unique if it now is not, and the reverse."""
+    ownerless_fingerprint: str = ""
+    """The one that it had before preflight knew the root that leads to its Application."""
     secret_values: frozenset[str] = frozenset()
     """What a report must not show: the values of the Secrets that are rendered from the files concerned."""
     merged: tuple[Finding, ...] = ()

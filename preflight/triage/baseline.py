@@ -21,7 +21,8 @@ def apply_baseline(findings: Iterable[Finding], path: Path) -> tuple[list[Findin
     found = list(findings)
 
     def is_accepted(finding: Finding) -> bool:
-        levels = (accepted.get(name) for name in (finding.fingerprint, finding.other_fingerprint) if name)
+        names = (finding.fingerprint, finding.other_fingerprint, finding.ownerless_fingerprint)
+        levels = (accepted.get(name) for name in names if name)
         return any(level and level.rank <= finding.severity.rank for level in levels)
 
     kept = [finding for finding in found if not is_accepted(finding)]

@@ -39,8 +39,15 @@ def fingerprint(findings: Iterable[Finding], namesakes: Collection[str] = (), fi
             named[index] = finding._replace(fingerprint=full, other_fingerprint="" if short in claimed else short)
         else:
             named[index] = finding._replace(fingerprint=short, other_fingerprint=full)
+        if key and not key.is_chart and _is_implied(key):
+            named[index] = named[index]._replace(ownerless_fingerprint=digest(finding, None))
         claimed.add(short)
     return named
+
+
+def _is_implied(key: AppKey) -> bool:
+    """Whether it has an environment or descends from a root chart. The first release of the baseline knew neither."""
+    return bool(key.environment) or (_is_implied(key.parent) if key.parent else key.declared_in.endswith("Chart.yaml"))
 
 
 def _identity(key: AppKey) -> list[object]:

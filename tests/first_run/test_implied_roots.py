@@ -248,3 +248,19 @@ def test_bisect_renders_a_file_as_the_application_below_the_root_does(repository
     repository.commit(ROOT_CHART | web | values | {"apps/templates/object.yaml": root, "web/values.yaml": "name: b\n"})
     assert preflight("bisect", "--offline", "--format", "json", "web/values-prod.yaml", *flags).json["lines"] == [2]
     assert preflight("bisect", "--offline", "web/values-dev.yaml").code == 0
+
+
+def test_an_overlay_that_another_overlay_deploys_is_no_root(repository):
+    patched = OVERLAYS["clusters/dev/kustomization.yaml"].replace('"dev"', '"clusters/dev"')
+    top = {"top/kustomization.yaml": patched.replace("../../base", "a.yaml")}
+    top["top/a.yaml"] = application(name="top", path="none")
+    repository.commit(OVERLAYS | top)
+    assert sorted(listed(), key=str) == [("top", None, "ok"), ("web", "prod", "ok"), ("web", None, "ok")]
+
+
+def test_a_baseline_from_before_a_root_was_implied_still_accepts_a_broken_file(repository):
+    repository.commit(WEB | HOSTS | {"web/values-prod.yaml": "host: [\n"})
+    preflight("check", "--offline", "--write-baseline", "known.json")
+    repository.commit({path: text for path, text in ROOT_CHART.items() if path.startswith("apps/")})
+    assert found("--offline") == ["error helm-rejects-file web/values-prod.yaml:1"]
+    assert found("--offline", "--baseline", "known.json") == []

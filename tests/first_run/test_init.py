@@ -7,7 +7,7 @@ import tomllib
 import pytest
 from ruamel.yaml import YAML
 
-from tests.builders import Link, application, argo, chart, chart_yaml, config_map, indented, write
+from tests.builders import Link, application, application_set, argo, chart, chart_yaml, config_map, indented, write
 from tests.command import preflight, report
 from tests.first_run.layouts import (
     FOLDERS,
@@ -179,3 +179,10 @@ def test_nothing_is_written_through_a_link(tmp_path, link):
 def test_bad_arguments(tmp_path):
     assert "not a folder" in preflight("init", tmp_path / "none").err
     assert "write it as in" in preflight("init", "--action", "a/b@v1\nrun: x", tmp_path).err
+
+
+@pytest.mark.real
+def test_an_environment_whose_clusters_are_not_known_is_told_the_key(repository):
+    made = application_set("web", {"clusters": {"selector": {"matchLabels": {"a": "b"}}}}, "web", path="dev")
+    repository.commit(chart(made, folder="apps", files={"values-dev.yaml": ""}) | FOLDERS)
+    assert '\n# cluster-secrets = "dev-clusters.yaml"\n' in preflight("init", "--offline", "--print").out

@@ -55,18 +55,22 @@ def uncovered(snapshot: Snapshot, settings: Settings) -> Uncovered:
 def _stray(snapshot: Snapshot, settings: Settings, reached: set[str]) -> list[str]:
     """The files with Applications that are neither a root, nor read by one, nor a part of an overlay that is."""
     from preflight.discover.kustomize_graph import KustomizeGraph
+    from preflight.discover.roots import Roots, candidates_in
     from preflight.discover.variants import is_sample
 
     tree, graph = snapshot.tree, KustomizeGraph.of(snapshot.tree)
     roots = {path for one in snapshot.environments for root in one.roots if (path := tree.path_of(root))}
     known, folders = reached | roots, set(map(posixpath.dirname, roots))
-    return [
-        tree.shown(path)
+    paths = [
+        path
         for path in search.application_files(tree, settings.is_excluded)
         if known.isdisjoint((path, *folders_above(path)))
         and folders.isdisjoint(graph.above(path))
-        and not (graph.is_fragment(path) or is_sample(tree, path))
+        and not is_sample(tree, path)
     ]
+    files = ((path, tree.read_if_possible(path)) for path in paths)
+    whole = Roots(tree, [one for path, file in files if file for one in candidates_in(path, file)]).waiting
+    return list(dict.fromkeys(tree.shown(one.path) for one in whole))
 
 
 def _is_for_others(snapshot: Snapshot, chart: str) -> bool:

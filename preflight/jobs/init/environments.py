@@ -15,6 +15,8 @@ from preflight.model.words import counted
 from preflight.snapshot.environment import Environment, Implied, RootChart
 from preflight.snapshot.snapshot import Snapshot
 
+_CLUSTERS = "Its ApplicationSets need the cluster Secrets. Names, labels and servers are enough: leave out `config`."
+
 
 class Table(NamedTuple):
     name: str
@@ -57,6 +59,12 @@ def _table(snapshot: Snapshot, environment: Environment, implied: Implied, name:
     own = [one for key, one in snapshot.applications.items() if key.environment == environment.name]
     if gap := next((one.gap for one in own if one.gap and one.gap.reason is GapReason.VALUES_NEEDED), None):
         return Table(name, f"Not complete: {gap.message}.", keys, is_sure=False)
+    sets = (one for key, one in snapshot.sets.items() if key.environment == environment.name)
+    if any(one.gap and "cluster-secrets" in one.gap.message for one in sets):
+        keys += [
+            *toml.comment(_CLUSTERS),
+            *toml.commented_out(toml.setting("cluster-secrets", f"{name}-clusters.yaml")),
+        ]
     count = sum(key.environment == environment.name for key in snapshot.declared)
     which = "" if environment.name or len(snapshot.environments) == 1 else "The roots that name no environment. "
     return Table(name, f"{which}{counted(count, 'Application')} when this was written.", keys)

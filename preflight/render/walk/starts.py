@@ -12,7 +12,7 @@ from preflight.discover import search
 from preflight.discover.in_values import candidates_in_values, values_roots
 from preflight.discover.kustomize_graph import KustomizeGraph
 from preflight.discover.placeholders import as_application, is_template_text, placeholder_in
-from preflight.discover.roots import Candidate, Roots, argocd_objects, candidates_in
+from preflight.discover.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set
 from preflight.documents.nodes import Mapping, Node
 from preflight.files.tree import Tree
 from preflight.model.errors import Gap, GapReason, PreflightError, Unread
@@ -35,6 +35,17 @@ class Start(NamedTuple):
     origin: Origin
     gap: Gap | None = None
     failure: Failure | None = None
+
+
+class _Built(NamedTuple):
+    """What `kubectl apply -k` would make of an overlay."""
+
+    environment: Environment
+    family: Family
+    objects: list[Mapping]
+    paths: Collection[str]
+    starts: list[Start]
+    gap: Gap | None
 
 
 class OtherSide(NamedTuple):
@@ -102,14 +113,18 @@ class Starts:
         if self._default:
             yield from _as_written(named, Origin(self._default), is_named=True)
             yield from (start for file in overlays for start in self._in_overlay(self._default, file))
-        for candidates, kustomization in self.roots.take():
-            if kustomization is None:
-                for candidate in candidates:
-                    if environment := self._environment_at(candidate.path):
-                        yield from _as_written([candidate], Origin(environment))
-            elif environment := self._environment_at(kustomization):
+        taken, built = self.roots.take(), dict[str, _Built]()
+        for candidates, folder in taken:
+            if folder is not None and (environment := self._places.get(folder, self._default)):
                 nodes = [candidate.node for candidate in candidates]
-                yield from self._built(environment, kustomization, nodes, nodes[0].file)
+                built[folder] = self._built(environment, folder, nodes, nodes[0].file)
+        deployed = self._deployed(built)
+        for candidates, folder in taken:
+            for candidate in candidates if folder is None else ():
+                if environment := self._environment_at(candidate.path):
+                    yield from _as_written([candidate], Origin(environment))
+            if folder in built and folder not in deployed and self._environment_at(folder):
+                yield from self._started(built[folder])
 
     def take_held_back(self, reached: Callable[[list[RootChart]], Collection[str]]) -> Iterator[Start]:
         """One chart at a time, since it may lead to the others. `reached` picks the folders that the walk has met."""
@@ -173,15 +188,29 @@ class Starts:
             return []
 
     def _in_overlay(self, environment: Environment, file: SourceFile) -> list[Start]:
-        """What `kubectl apply -k` makes of a kustomization that is named as a root."""
+        """A kustomization that is named as a root."""
         tree = self._planner.repositories.tree
         folder, graph = _overlay_of(tree, file) or "", KustomizeGraph.of(tree)
         paths = (path for path in search.application_files(tree) if path in graph.resources)
         nodes = [one.node for path in paths if folder in graph.above(path) for one in self._in_file(path)]
-        known = len(self.errors)
-        if not (starts := list(self._built(environment, folder, nodes, file))) and len(self.errors) == known:
-            self.errors.append(Unread("", PreflightError(f"{file.path}: builds no Application or ApplicationSet")))
-        return starts
+        if not (built := self._built(environment, folder, nodes, file)).starts:
+            message = built.gap.message if built.gap else f"{file.path}: builds no Application or ApplicationSet"
+            self.errors.append(Unread("", PreflightError(message)))
+        return self._started(built)
+
+    def _deployed(self, built: dict[str, _Built]) -> set[str]:
+        """The overlays that another overlay's Application reads. Only a build shows that, if a patch sets its path."""
+        is_local, read = self._planner.repositories.is_local, dict[str, set[str]]()
+        for folder, one in built.items():
+            whole = (start.node for start in one.starts if not start.gap and not is_application_set(start.node))
+            sources = (source for node in whole for source in as_application(node).sources if is_local(source))
+            read[folder] = {joined("", source.string_at("path")) for source in sources} - {folder}
+        below = {path for paths in read.values() for path in paths}
+        return {path for folder, paths in read.items() if folder not in below for path in paths}
+
+    def _started(self, built: _Built) -> list[Start]:
+        self.secrets(built.environment).add(built.family, built.objects, built.paths)
+        return built.starts
 
     def _in_file(self, path: str) -> list[Candidate]:
         try:
@@ -190,7 +219,7 @@ class Starts:
             self.errors.append(Unread(path, error))
             return []
 
-    def _built(self, environment: Environment, folder: str, nodes: list[Mapping], file: SourceFile) -> Iterator[Start]:
+    def _built(self, environment: Environment, folder: str, nodes: list[Mapping], file: SourceFile) -> _Built:
         inputs, objects, digests = Inputs(), list[Mapping](), list[str]()
         source = self._planner.plan_kustomization(
             environment, folder, next(iter(nodes), Mapping(file, 0, 0, {})), inputs
@@ -200,13 +229,12 @@ class Starts:
                 objects, digests = source.plan.produce(), [file.digest for file in source.plan.content or ()]
         family = Family(folder, is_overlay=True)
         origin = Origin(environment, family, placed_by=cache.key(*digests))
-        self.secrets(environment).add(family, objects, inputs.paths)
-        yield from _as_written((Candidate(folder, node) for node in argocd_objects(objects)), origin)
+        starts = list(_as_written((Candidate(folder, node) for node in argocd_objects(objects)), origin))
         if gap := Gap(GapReason.NOT_RENDERED, source.failure.error) if source.failure else source.gap:
             shown = self._planner.repositories.tree.shown(folder)
             gap = gap._replace(message=f"the kustomization in {shown} cannot be built: {gap.message}")
-            yield from (Start(node, origin, gap) for node in nodes)
-            self.errors += [Unread("", PreflightError(gap.message))] * (not nodes)
+            starts += [Start(node, origin, gap) for node in nodes]
+        return _Built(environment, family, objects, inputs.paths, starts, gap)
 
 
 def _overlay_of(tree: Tree, file: SourceFile) -> str | None:
