@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 
 from preflight.analysis.workflow_wording import version_place
-from preflight.documents.nodes import dotted, is_null
+from preflight.documents.nodes import Entry, Scalar, dotted, is_null
+from preflight.documents.stream import readable_documents
+from preflight.model.files import Edit
 from preflight.model.findings import Finding, Severity
 from preflight.workflows.inventory import Inventory
 from preflight.workflows.shapes import keys_of, visit
@@ -41,5 +44,23 @@ def check(inventory: Inventory) -> Iterator[Finding]:
                     tool="The controller" if is_refused else "",
                     tool_error="cron workflow must have at least one schedule" if is_refused else None,
                     fix=fix,
+                    edits=_as_list(entry) if is_refused and not part.node.get("schedules") else (),
                     subject=f"{spec.title} {dotted((*part.path, key.name))}",
                 )
+
+
+def _as_list(entry: Entry) -> tuple[Edit, ...]:
+    """The edit of `schedule`, if the file then reads the same but for that."""
+    key, value = entry
+    file = key.file
+    if file.origin or value.file is not file or not isinstance(value, Scalar) or value.style in ("|", ">"):
+        return ()
+    typed = file.text[value.start : value.end] if value.style else json.dumps(value.text)
+    name = file.text[key.start : key.end].replace("schedule", "schedules")
+    edits = (Edit(file, key.start, key.end, name), Edit(file, value.start, value.end, f"[{typed}]"))
+    wanted = []
+    for document in readable_documents(file):
+        wanted.append(fields := document.plain())
+        if (own := document.key_at("spec", "schedule")) and own.start == key.start:
+            fields["spec"]["schedules"] = [fields["spec"].pop("schedule")]
+    return edits if wanted and [one.plain() for one in readable_documents(file.edited(edits))] == wanted else ()
