@@ -123,8 +123,8 @@ PROOFS = [
     ),
     Proof(
         "field-dropped",
-        deployed(deployment(container="«workDir→workingDir»: /a, ")),
-        then={f"{POD}.containers.0.workDir": GONE, f"{POD}.containers.0.workingDir": "/a"},
+        deployed(deployment(container="«workingDri→workingDir»: /a, ")),
+        then={f"{POD}.containers.0.workingDri": GONE, f"{POD}.containers.0.workingDir": "/a"},
     ),
     Proof(
         "field-immutable",

@@ -12,6 +12,8 @@ from tests.render.walking import walk
 
 pytestmark = pytest.mark.real
 CASES = [case for case in all_cases() if "argocd" in case.expected and (case.folder / "app.yaml").exists()]
+# For these the repo-server would ask a server that the test does not have.
+CASES = [case for case in CASES if "not_run" not in case.expected]
 
 
 @pytest.mark.parametrize("release", ["2.12.3", "3.4.3"])
