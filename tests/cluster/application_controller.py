@@ -164,7 +164,7 @@ class Cluster:
 
     def _settle(self, names):
         """The Applications by name, once each is refreshed and its operation has ended or waits in vain."""
-        started = time.monotonic()
+        started = reminded = time.monotonic()
         while True:
             self._assert_alive()
             self._run_pods()
@@ -175,6 +175,11 @@ class Cluster:
             only_waits = all(doing.startswith("waiting for") for doing in busy.values())
             if not busy or (only_waits and now - since > _STUCK_SECONDS):
                 return {name: found[name] for name in names}
+            if now - reminded > _STUCK_SECONDS:
+                # With no periodic resync, a request for a refresh that the controller has missed would wait for ever.
+                reminded, reminder = now, {"metadata": {"annotations": {"example.com/reminded": str(now)}}}
+                for name in (name for name, doing in busy.items() if doing == "refreshing"):
+                    self.api.patch(f"{ARGO}/applications/{name}", reminder)
             if now - max(since, started) > _SILENT_SECONDS:
                 raise TimeoutError(f"the application controller does not get on: {busy}")
             time.sleep(0.2 + 0.03 * len(found))
