@@ -173,3 +173,11 @@ def test_a_copied_application_that_keeps_its_name(repository, copy):
 def test_a_namesake_that_the_cluster_refuses_replaces_nothing(repository):
     repository.commit({"apps/cache.yaml": application("helm: {skipCrds: maybe}", name="cache", path="charts/web")})
     assert news(after(repository, {"apps/copy.yaml": application(name="cache", path="charts/web")})) == []
+
+
+def test_leaving_a_broken_file_to_its_other_reader_fixes_one_application(repository):
+    repository.commit({"envs/values.yaml": "a: [\n"})
+    reads_it = "helm: {valueFiles: [/envs/values.yaml]}"
+    repository.commit({f"apps/{name}.yaml": application(reads_it, name=name, path="charts/web") for name in "ab"})
+    result = after(repository, {"apps/a.yaml": application(name="a", path="charts/web")})
+    assert (failing(result.findings), set(failing(result.fixed))) == ([], {"a"})

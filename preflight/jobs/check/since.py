@@ -89,6 +89,9 @@ class ChangeCheck:
             before, after = values_files(sides.before), values_files(sides.after)
             differing = {path for path in before | after if _role(before.get(path)) != _role(after.get(path))}
             self._wanted |= differing
+            # A file that loses or gains its reader here may have others that were left out.
+            if self._trace(sides, differing):
+                continue
             # A directory source that was left out may reach such a file.
             folders = {
                 f for path in differing if not (after | before)[path].is_chart_default for f in folders_above(path)
