@@ -42,6 +42,8 @@ class Repositories:
         self.tree, self.identity, self.network = tree, identity, network
         self.working_copy = identity.working_copy
         self.notices: dict[str, None] = {}
+        self.likely_mirrors: dict[str, None] = {}
+        """URLs that end as this repository's does, and whose paths are here."""
         self._guessed: list[str] = []
         self._maybe_own: set[str] = set()
         self._is_own: dict[str, bool] = {}
@@ -73,6 +75,7 @@ class Repositories:
                 self.notices[f"took {urls.redact(url)} to mean this folder, which has no git remote"] = None
             elif fits and is_namesake:
                 plain = urls.redact(url).removesuffix(".git")
+                self.likely_mirrors[plain] = None
                 self.notices[f"if this checkout is a fork or mirror of {plain}, pass that with --repo-url"] = None
 
     @property

@@ -46,6 +46,10 @@ _NARROWER = {
     (GapReason.VALUES_NEEDED, "`root`"): Reason("a root needs values", "set  values  of its  root  in the config"),
     (GapReason.PROGRAM_MISSING, "[jsonnet]"): Reason("Jsonnet is missing", "install  gitops-preflight[jsonnet]"),
     (GapReason.PROGRAM_MISSING, "git is needed"): Reason("git is missing", "put git on PATH"),
+    **{
+        (gap, "--repo-url"): Reason("a URL may mean this repository", "if it does, set  repo-urls  in the config")
+        for gap in (GapReason.OFFLINE, GapReason.CREDENTIALS, GapReason.UNREACHABLE)
+    },
     (GapReason.LIMIT, "--timeout"): Reason("a program took too long", "raise  --timeout"),
 }
 _OF_FILES = Reason("a file cannot be read")

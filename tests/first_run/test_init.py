@@ -186,3 +186,11 @@ def test_an_environment_whose_clusters_are_not_known_is_told_the_key(repository)
     made = application_set("web", {"clusters": {"selector": {"matchLabels": {"a": "b"}}}}, "web", path="dev")
     repository.commit(chart(made, folder="apps", files={"values-dev.yaml": ""}) | FOLDERS)
     assert '\n# cluster-secrets = "dev-clusters.yaml"\n' in preflight("init", "--offline", "--print").out
+
+
+@pytest.mark.real
+def test_a_mirror_that_the_applications_name_means_this_repository(repository):
+    repository.commit({"a.yaml": application(path="dev", repoURL="https://mirror.example.com/a/deploy.git")} | FOLDERS)
+    assert [one["supply"] for one in report("--offline")["unchecked"]] == ["if it does, set repo-urls in the config"]
+    preflight("init", "--offline")
+    assert listed() == [("demo", None, "ok")]

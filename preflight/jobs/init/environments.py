@@ -12,7 +12,9 @@ from preflight.files.tree import Tree
 from preflight.jobs.init import toml
 from preflight.model.errors import GapReason
 from preflight.model.words import counted
+from preflight.snapshot.applications import RenderedApplication
 from preflight.snapshot.environment import Environment, Implied, RootChart
+from preflight.snapshot.expansions import Expansion
 from preflight.snapshot.snapshot import Snapshot
 
 _CLUSTERS = "Its ApplicationSets need the cluster Secrets. Names, labels and servers are enough: leave out `config`."
@@ -44,9 +46,11 @@ def tables(snapshot: Snapshot) -> list[Table]:
 
 def _without_blanks(snapshot: Snapshot, environment: Environment) -> Implied:
     """A file that the config names is taken as it is, placeholders and all."""
-    results = [*snapshot.applications.values(), *snapshot.sets.values()]
+    results: list[RenderedApplication | Expansion] = [*snapshot.applications.values(), *snapshot.sets.values()]
     blank = {
-        one.key.declared_in for one in results if not one.key.parent and one.gap and one.gap[0] is GapReason.PLACEHOLDER
+        one.key.declared_in
+        for one in results
+        if not one.key.parent and one.gap and one.gap.reason is GapReason.PLACEHOLDER
     }
     implied = environment.implied or Implied()
     return implied._replace(places=tuple(one for one in implied.places if snapshot.tree.shown(one) not in blank))

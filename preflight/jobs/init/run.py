@@ -27,6 +27,7 @@ from preflight.snapshot.snapshot import Snapshot
 WORKFLOW = ".github/workflows/preflight.yml"
 _HEAD = "Written by `preflight init` from what the repository shows. Read it, and change what is wrong."
 _SEARCHED = "With no environment, a check starts from the roots that it finds in the repository."
+_MIRRORS = "Applications name these, which seem to be this repository: the name is the same, and the paths are here."
 _WORKFLOW = """\
 name: Argo CD preflight
 on:
@@ -65,14 +66,17 @@ def draft_config(target: Target, options: Options) -> Draft:
     install = install_in(target.files, lambda path: False)
     keys = keys_of(install)
     # Which roots there are may depend on these, as where a plugin renders one.
-    known = _joined([*(key.lines(())[None] for key in keys), plugin_lines(install, ())])
-    snapshot = _roots(target, options, SourceFile(NAME, known.encode()))
+    known = [*(key.lines(())[None] for key in keys), list(plugin_lines(install, ()))]
+    snapshot, mirrors = _roots(target, options, known)
+    urls = [*toml.comment(_MIRRORS), *toml.setting("repo-urls", mirrors)] if mirrors else []
+    snapshot = _roots(target, options, [urls, *known])[0] if mirrors else snapshot
     found = tables(snapshot)
     names = [table.name for table in found if table.is_sure]
     placed = [key.lines(names) for key in keys]
     sources = (source for one in snapshot.declared.values() for source in one.application.sources)
     parts = [
         [*toml.comment(_HEAD), f"version = {FORMAT_VERSION}"],
+        urls,
         *(lines[None] for lines in placed),
         toml.comment("" if names else _SEARCHED),
         plugin_lines(install, {name for source in sources if (name := source.string_at("plugin", "name"))}),
@@ -104,10 +108,13 @@ def create(target: Target, path: str, text: str) -> None:
         raise
 
 
-def _roots(target: Target, options: Options, config: SourceFile) -> Snapshot:
-    """Only what may make Applications is rendered."""
+def _roots(target: Target, options: Options, parts: list[list[str]]) -> tuple[Snapshot, list[str]]:
+    """Only what may make Applications is rendered. The URLs that seem to mean this repository come second."""
+    config = SourceFile(NAME, _joined(parts).encode())
     settings = settings_for(target, options, ConfigFile(parse_config(config), config, target.files.root.joinpath))
-    return Rendering(target, settings).snapshot(Selection(Touched([], [])))
+    rendering = Rendering(target, settings)
+    snapshot = rendering.snapshot(Selection(Touched([], [])))
+    return snapshot, list(rendering.prober.planner.repositories.likely_mirrors)
 
 
 def _joined(parts: Iterable[Iterable[str]]) -> str:
