@@ -176,8 +176,8 @@ def test_a_namesake_that_the_cluster_refuses_replaces_nothing(repository):
 
 
 def test_leaving_a_broken_file_to_its_other_reader_fixes_one_application(repository):
-    repository.commit({"envs/values.yaml": "a: [\n"})
     reads_it = "helm: {valueFiles: [/envs/values.yaml]}"
-    repository.commit({f"apps/{name}.yaml": application(reads_it, name=name, path="charts/web") for name in "ab"})
+    readers = {f"apps/{name}.yaml": application(reads_it, name=name, path="charts/web") for name in "ab"}
+    repository.commit(readers | {"envs/values.yaml": "a: [\n"})
     result = after(repository, {"apps/a.yaml": application(name="a", path="charts/web")})
-    assert (failing(result.findings), set(failing(result.fixed))) == ([], {"a"})
+    assert [(one.rule, one.application) for one in news(result)] == [("helm-rejects-file", "a")]
