@@ -179,5 +179,5 @@ def test_leaving_a_broken_file_to_its_other_reader_fixes_one_application(reposit
     reads_it = "helm: {valueFiles: [/envs/values.yaml]}"
     readers = {f"apps/{name}.yaml": application(reads_it, name=name, path="charts/web") for name in "ab"}
     repository.commit(readers | {"envs/values.yaml": "a: [\n"})
-    result = after(repository, {"apps/a.yaml": application(name="a", path="charts/web")})
+    result = after(repository, {"apps/a.yaml": application(name="a", path="charts/web")}, stage="render")
     assert [(one.rule, one.application) for one in news(result)] == [("helm-rejects-file", "a")]

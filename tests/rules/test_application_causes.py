@@ -108,7 +108,8 @@ def test_overlays_of_one_application_are_alternatives(tmp_path):
         patch = f"{{target: {{kind: Application}}, patch: '- {{op: add, path: /spec/project, value: {name}}}'}}"
         files[f"{name}/kustomization.yaml"] = f"resources: [../base]\npatches: [{patch}]\n"
     write_marked(tmp_path, MANIFESTS | files)
-    assert [(one["rule"], one["severity"]) for one in run(tmp_path)["findings"]] == [("application-repeated", "note")]
+    report = run(tmp_path)
+    assert (report["findings"], [one["environment"] for one in report["applications"]]) == ([], ["east", "west"])
 
 
 @pytest.mark.parametrize(
