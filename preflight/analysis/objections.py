@@ -13,6 +13,7 @@ from preflight.kubernetes.questions import Cause
 from preflight.model import limits
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import shortened
+from preflight.sync.clusters import BUILT_IN_NAMESPACES
 from preflight.sync.verdicts import Doubt, Objection
 
 _OF_THE_KEY = (Cause.UNKNOWN_FIELD, Cause.DUPLICATE, Cause.DROPPED, Cause.FILLED_IN, Cause.REQUIRED, Cause.NOT_FOUND)
@@ -82,7 +83,8 @@ def _finding(subject: SyncSubject, objection: Objection, wording: Wording) -> Fi
         fix=wording.fix,
         about=f"{title(objection)} {_by_name(objection)}",
         error=shortened(fault.error, _LONGEST_ERROR) or None,
-        stops_sync=severity is Severity.ERROR,
+        stops_sync=severity is Severity.ERROR
+        or (severity is Severity.WARNING and _is_unlikely_patch(subject, objection)),
         related=tuple(written_at(subject.plan, target, path, "this too") for path in others),
     )
     finding = finding._replace(tool=server if finding.tool else "")
@@ -104,6 +106,13 @@ def _may_go_on_openshift(subject: SyncSubject, objection: Objection) -> bool:
     is_from_chart = subject.plan.rendered.sources[resource.source].helm or "helm.sh/chart" in resource.json
     is_told = _OPENSHIFT in subject.instance.environment.api_versions
     return bool(is_from_chart) and not is_told and subject.instance.shows_openshift
+
+
+def _is_unlikely_patch(subject: SyncSubject, objection: Objection) -> bool:
+    """In a namespace that the repository makes, there is seldom another's object to add to."""
+    target = objection.target
+    is_ours = target.key.namespace in subject.cluster.namespaces and target.key.namespace not in BUILT_IN_NAMESPACES
+    return objection.doubt is Doubt.PARTIAL and is_ours and not subject.plan.only_resizes(target)
 
 
 def _quotes_key(objection: Objection) -> bool:

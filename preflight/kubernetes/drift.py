@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Any
 
 from preflight.documents.nodes import KeyPath
@@ -25,18 +24,21 @@ _QUANTITY = re.compile(r"\s*[+-]?[0-9.]+[eEinumkKMGTP]*[-+]?[0-9]*\s*")
 _NOT_COMPARED = ("status", "metadata", "stringData")
 
 
-def as_compared(sender: Sender, body: Body, live: Body) -> Body:
-    """The manifest as the diff reads it."""
-
-    reply = cache(lambda: sender.update(body, live).reply)
+def as_compared(sender: Sender, before: Body, body: Body, live: Body) -> Body:
+    """The manifest as the diff reads it. `live` is what the server made of `before`."""
+    replacer = sender._replace(manifest=sender.manifest._replace(replace=True))
 
     def is_omitted(path: KeyPath) -> bool:
         """The server has the same Go types, so it too then takes the value for none."""
-        if get(live, *path) == get(body, *path):
+        zero = get(body, *path)
+        if get(live, *path) == zero or get(live, *path[:-1]) is ABSENT:
             return False
-        if reply().ok:
-            return bool(get(reply().body, *path) != get(body, *path))
-        return reply().message == sender.update(with_value(body, path, ABSENT), live).reply.message
+        if get(before, *path) == zero:
+            return True
+        reply = replacer.update(with_value(live, path, zero), live).reply
+        if reply.ok:
+            return bool(get(reply.body, *path) != zero)
+        return reply.message == replacer.update(with_value(live, path, ABSENT), live).reply.message
 
     return through_go_type(body, sender.schema(body), is_omitted) if sender.is_typed else body
 
@@ -128,11 +130,11 @@ def _null_is_compared(path: KeyPath, schema_at: SchemaAt) -> bool:
 
 
 def _is_respelt(wanted: Any, stored: Any, path: KeyPath) -> bool:
-    """Quantities, base64 and times come back in Go's spelling, and `serviceAccount` follows `serviceAccountName`."""
+    """Quantities, base64 and times come back in Go's spelling."""
     is_bytes = path[0] == "binaryData" or path[-1] in ("caBundle", "request")
     is_time = str(path[-1]).endswith(("Time", "Timestamp"))
     are_quantities = all(_QUANTITY.fullmatch(str(value)) for value in (wanted, stored))
-    return are_quantities or is_bytes or is_time or path[-1] == "serviceAccount"
+    return are_quantities or is_bytes or is_time
 
 
 def _claim_templates(body: Body) -> Iterator[Fault]:

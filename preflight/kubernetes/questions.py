@@ -97,3 +97,5 @@ class Answer(NamedTuple):
     """False if the server has no schema for the object, and cannot be expected to have one."""
     looks_synced: bool = False
     """Argo CD's diff sees no difference between the manifest and the live object."""
+    met_live: bool = False
+    """The earlier version was a whole object, which the server stored."""

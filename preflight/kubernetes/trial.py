@@ -36,7 +36,7 @@ class Trial:
     def __init__(self, client: Client, surroundings: Surroundings, question: Question, crd: Body) -> None:
         self.client, self.surroundings, self.question, self.crd = client, surroundings, question, crd
         self.addresses: dict[str, str] = {}
-        self.looks_synced = False
+        self.looks_synced = self.met_live = False
         self.body = self._prepared(question.manifest)
         self.api_version, self.kind = text(self.body, "apiVersion"), text(self.body, "kind")
         self.group = self.api_version.rpartition("/")[0]
@@ -55,7 +55,7 @@ class Trial:
         faults = self._faults(self._sender(endpoint, manifest, self.kind))
         if all(fault.effect is not Effect.REFUSED for fault in faults):
             faults += self._pod_faults()
-        return Answer(tuple(self._finished(fault) for fault in faults), looks_synced=self.looks_synced)
+        return Answer(tuple(map(self._finished, faults)), looks_synced=self.looks_synced, met_live=self.met_live)
 
     def _sender(self, endpoint: Endpoint, manifest: Manifest, kind: str) -> Sender:
         if kind == "Pod" and not self.crd and not self.question.policies:
@@ -95,7 +95,7 @@ class Trial:
         with sender._replace(manifest=earlier).stored(before) as live:
             if live is None:
                 return None
-            compared = as_compared(sender, after, live)
+            self.met_live, compared = True, as_compared(sender, before, after, live)
             if sender.manifest.server_side_diff and _is_valid(as_new.reply):
                 # The diff is itself a server-side apply, and stops the Application however the object would be sent.
                 reply = self._settled(lambda: sender.server_side.update(compared, live)).reply

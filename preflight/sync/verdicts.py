@@ -20,7 +20,8 @@ from preflight.sync.servers import Answers
 
 _LONG_REMOVED = 25
 """With no kube-version, a cluster is taken to be at least this recent."""
-_SETTLED_GROUPS = ("networking.k8s.io", "rbac.authorization.k8s.io")
+_RBAC = "rbac.authorization.k8s.io"
+_SETTLED_GROUPS = ("networking.k8s.io", _RBAC)
 _LATELY_STABLE = ("IPAddress", "ServiceCIDR")
 _BY_VERSION = (Cause.UNKNOWN_FIELD, Cause.DROPPED, Cause.NOT_SUPPORTED)
 
@@ -91,7 +92,7 @@ def _objections(plan: Plan, asked: Asked, answers: Answers) -> Iterator[Objectio
             if fault.cause is Cause.UNKNOWN_FIELD:
                 yield Objection(target, fault, question, stops_comparison=True)
     required = [fault for fault in faults if fault.cause is Cause.REQUIRED]
-    if required and _may_be_partial(plan, asked, len(required)):
+    if required and not answers.to[question].met_live and _may_be_partial(plan, asked, len(required)):
         yield Objection(target, required[0], question, Doubt.PARTIAL)
         return
     for fault in faults:
@@ -112,9 +113,11 @@ def _may_be_filled_in(plan: Plan, target: Target, fault: Fault) -> bool:
 def _may_be_partial(plan: Plan, asked: Asked, required: int) -> bool:
     """Argo CD's manual shows server-side apply with Validate=false as the way to patch an object of another's."""
     method = plan.policy.method(asked.target.annotations)
-    if method.replace or asked.target.is_hook:
+    # An RBAC object is first reconciled, as a whole.
+    if method.replace or asked.target.is_hook or asked.target.key.group == _RBAC:
         return False
-    is_shell = required > 1 and (method.server_side or asked.target.key.namespace == "kube-system")
+    is_bare = asked.target.resource.body.keys() <= {"apiVersion", "kind", "metadata"}
+    is_shell = (required > 1 or is_bare) and (method.server_side or asked.target.key.namespace == "kube-system")
     return is_shell or plan.only_resizes(asked.target) or (method.server_side and not method.validate)
 
 

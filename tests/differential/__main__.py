@@ -46,7 +46,7 @@ def main() -> int:
         "--charts", nargs="*", type=Path, metavar="FOLDER", help="for syncs: mutate these charts' objects"
     )
     parser.add_argument(
-        "--store", type=Path, metavar="FOLDER", help="for syncs: keep and reuse the real verdicts there"
+        "--store", type=Path, metavar="FOLDER", help="for syncs: keep and reuse the charts and the real verdicts"
     )
     options = parser.parse_args()
     options.count = options.count or _COUNTS[options.kind]
@@ -65,12 +65,13 @@ def main() -> int:
 
 
 def _syncs_fail(options: argparse.Namespace, scratch: Path) -> bool:
-    maker = Pairs(charts_under(Helm(), options.charts) if options.charts else charts_at_hand(Helm(), scratch))
+    store = options.store or scratch / "store"
+    maker = Pairs(charts_under(Helm(), options.charts, store) if options.charts else charts_at_hand(Helm(), scratch))
     pairs = [maker.generate(options.seed, number) for number in range(options.first, options.first + options.count)]
     failed = False
     for version in (_build("argocd", wanted) for wanted in options.argocd):
         release = _nearest_known(version)
-        controller = Controller(version, _helm_for(version, release), options.store or scratch / "store")
+        controller = Controller(version, _helm_for(version, release), store)
         tally = compare_syncs(pairs, controller, Preflight(release))
         print(tally, *tally.varying, *tally.wrong, sep="\n", flush=True)
         for found in tally.wrong if options.keep else ():

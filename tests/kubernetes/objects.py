@@ -28,8 +28,19 @@ def deployment(container="", pod="", spec="", kind="Deployment", **metadata):
     return thing("apps/v1", kind, **metadata) | {"spec": given}
 
 
-def job(container="", **metadata):
-    return thing("batch/v1", "Job", **metadata) | {"spec": {"template": template(container, "restartPolicy: Never")}}
+def job(container="", spec="", **metadata):
+    given = {"template": template(container, "restartPolicy: Never")} | flow(spec)
+    return thing("batch/v1", "Job", **metadata) | {"spec": given}
+
+
+def claim(size):
+    spec = f"spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: {size}}}}}}}"
+    return thing("v1", "PersistentVolumeClaim", spec)
+
+
+def binding(role):
+    text = f"roleRef: {{apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {role}}}"
+    return thing("rbac.authorization.k8s.io/v1", "RoleBinding", text)
 
 
 def definition(spec, *, versions=("v1",), extra=""):

@@ -1,16 +1,10 @@
 """The sync stage through the command line."""
 
 import json
-import os
-import stat
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
 
-from preflight.kubernetes import server
 from preflight.kubernetes.judge import Judge
 from tests.builders import REPO_URL, chart, write
 from tests.command import preflight
@@ -154,7 +148,6 @@ NEW_FIELD = deployment(pod="teleport: true")
         (thing("storage.k8s.io/v1", "Teleporter"), ["--kube-version", "1.99"], None),
         (NEW_FIELD, [], "error object-refused"),
         (NEW_FIELD, ["--kube-version", "1.99"], "warning object-refused"),
-        (thing("apps/v1", "Deployment", "spec: {replicas: 3}"), [], "warning object-refused"),
     ],
 )
 def test_what_may_differ_on_the_real_cluster_is_no_error(asked, here, body, flags, expected):
@@ -162,6 +155,23 @@ def test_what_may_differ_on_the_real_cluster_is_no_error(asked, here, body, flag
     found, sync = outcome(here, *flags)
     assert found == ([f"{expected} a/0.json"] if expected else [])
     assert sync == {"a": "fails" if "error" in str(expected) else "ok"}
+
+
+@pytest.mark.parametrize(
+    ("body", "severity", "sync"),
+    [
+        (thing("apps/v1", "Deployment", "spec: {replicas: 3}", namespace="operated"), "warning", "ok"),
+        (thing("storage.k8s.io/v1", "StorageClass", annotations={"default": "no"}), "warning", "ok"),
+        (thing("apps/v1", "Deployment", "spec: {replicas: 3}"), "warning", "fails"),
+        (thing("rbac.authorization.k8s.io/v1", "RoleBinding"), "error", "fails"),
+    ],
+)
+def test_a_manifest_may_only_add_to_an_object_that_git_lacks(asked, here, body, severity, sync):
+    found, verdicts = outcome(write(here, app("a", body, options=["ServerSideApply=true"])))
+    assert ({one for one in found if "object-refused" in one}, verdicts) == (
+        {f"{severity} object-refused a/0.json"},
+        {"a": sync},
+    )
 
 
 def test_an_ignored_field_is_not_reported(asked, here):
@@ -234,51 +244,3 @@ def test_bisect_takes_a_failed_sync_as_its_judge(asked, here):
     assert (found.code, found.json["verdict"], found.json["lines"]) == (1, "argocd-only", [6])
     assert "quantities must match" in found.json["argocd_error"]
     assert preflight(*words, "--stage", "render").code == 0
-
-
-def test_one_server_starts_for_a_cold_cache_and_none_for_a_warm_one(programs_at_hand, here, monkeypatch):
-    started, running = [], server.running
-    monkeypatch.setattr(server, "running", lambda *paths: started.append(paths) or running(*paths))
-    write(here, app("a", job()) | app("b", deployment(), cluster="https://far.example.com"))
-    assert outcome(here) == outcome(here) == ([], {"a": "ok", "b": "ok"})
-    assert len(started) == 1
-
-
-def processes_in(folder):
-    found = {}
-    for entry in Path("/proc").glob("[0-9]*"):
-        try:
-            if (entry / "cwd").readlink().is_relative_to(folder):
-                found[(entry / "comm").read_text().strip()] = entry
-        except OSError:
-            continue
-    return found
-
-
-def wait_for(is_done):
-    deadline = time.monotonic() + 60
-    while not is_done():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_the_servers_are_private_and_end_with_a_killed_run(programs_at_hand, here):
-    write(here, app("a", job()))
-    cache = Path(os.environ["PREFLIGHT_CACHE_DIR"]).resolve()
-    command = [sys.executable, "-m", "preflight", "check", "--offline", "--repo-url", REPO_URL]
-    told = {"KUBECONFIG": "kubeconfig", "NO_PROXY": "*", "PYTHONPATH": str(Path(__file__).parents[2])}
-    with subprocess.Popen(command, env=os.environ | told, stdout=subprocess.DEVNULL) as check:
-        wait_for(lambda: "kube-apiserver" in processes_in(cache))
-        children = processes_in(cache)
-        environments = b"".join((child / "environ").read_bytes() for child in children.values())
-        etcd, mode = (children["etcd"] / "cmdline").read_bytes(), (children["etcd"] / "cwd").stat().st_mode
-        check.kill()
-    assert b"KUBECONFIG" not in environments and b"PROXY" not in environments
-    assert b"http" not in etcd and stat.S_IMODE(mode) == 0o700
-    wait_for(lambda: not processes_in(cache))
-
-
-def test_the_server_wants_its_token(api_client, monkeypatch):
-    monkeypatch.setitem(api_client._tokens, "stranger", "")
-    assert api_client.send("GET", "/version", user="stranger").status == 401

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from preflight.kubernetes.questions import Cause, Effect
-from tests.kubernetes.objects import CONTAINER, definition, deployment, job, pool, question, thing
+from tests.kubernetes.objects import CONTAINER, binding, claim, definition, deployment, job, pool, question, thing
 
 pytestmark = pytest.mark.real
 
@@ -13,16 +13,6 @@ pytestmark = pytest.mark.real
 def stateful_set(size, replicas=1):
     claims = json.dumps([claim(size)])
     return deployment(kind="StatefulSet", spec=f"replicas: {replicas}, volumeClaimTemplates: {claims}")
-
-
-def claim(size):
-    spec = f"spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: {size}}}}}}}"
-    return thing("v1", "PersistentVolumeClaim", spec)
-
-
-def binding(role):
-    text = f"roleRef: {{apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {role}}}"
-    return thing("rbac.authorization.k8s.io/v1", "RoleBinding", text)
 
 
 def service(address):

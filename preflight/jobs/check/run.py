@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -99,8 +100,8 @@ def _check_target(target: Target, options: Options, on_sides: _OnSides) -> Check
         from preflight.jobs.change.base_revision import BaseRevision
         from preflight.jobs.check.since import ChangeCheck
 
-        with BaseRevision.of(target, options.since) as revision:
-            change = ChangeCheck(target, settings, options, revision)
+        with BaseRevision.of(target, options.since) as revision, ExitStack() as servers:
+            change = ChangeCheck(target, settings, options, revision, servers)
             if on_sides and change.sides:
                 on_sides(change.sides)
             return change.result()

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Collection, Iterable
+from contextlib import ExitStack
 
 from preflight.analysis.values_file import Use
 from preflight.argocd.repo_server.source_types import joined
@@ -29,18 +30,21 @@ from preflight.rules.registry import all_rules, run_rules
 from preflight.settings.options import Options
 from preflight.settings.resolved import Settings
 from preflight.settings.target import Target
-from preflight.snapshot.applications import Request
+from preflight.snapshot.applications import RenderedApplication, Request
+from preflight.snapshot.snapshot import Prober
 from preflight.triage.steps import settle, sift
 
 
 class ChangeCheck:
     """`sides` is None where only named files are checked."""
 
-    def __init__(self, target: Target, settings: Settings, options: Options, revision: BaseRevision) -> None:
+    def __init__(
+        self, target: Target, settings: Settings, options: Options, revision: BaseRevision, servers: ExitStack
+    ) -> None:
         self._target, self._revision = target, revision
         self._base, self._head, self._notices = settings_of_both(revision, settings, options)
-        self._judge = Judge(settings.off)
-        self.sides = Sides(revision, target, self._base, self._head, self._judge) if target.tree else None
+        self._judge, self._stage = Judge(settings.off), servers.enter_context(SyncStage(self._head))
+        self.sides = Sides(revision, target, self._base, self._head, self._on_rendered) if target.tree else None
         self._wanted: set[str] = set()
         """Untouched values files to check all the same."""
         self._traced: set[str] = set()
@@ -49,12 +53,11 @@ class ChangeCheck:
 
     def result(self) -> CheckResult:
         with_workflows = self._prepare(self.sides) if self.sides else True
-        with SyncStage(self._head) as stage:
-            while True:
-                before, after = self._inspect(with_workflows, stage)
-                comparison, ignored = self._compare(before, after)
-                if not self.sides or not self._look_further(self.sides, [*comparison.new, *comparison.fixed]):
-                    break
+        while True:
+            before, after = self._inspect(with_workflows)
+            comparison, ignored = self._compare(before, after)
+            if not self.sides or not self._look_further(self.sides, [*comparison.new, *comparison.fixed]):
+                break
         still_there = compare_findings(comparison.fixed, ignored, self._revision.new_names)
         fixed = list(filter(Mended(before, after, self._revision, self.sides, self._head), still_there.fixed))
         new = [self._with_its_change(uncovered(one, fixed, self._revision.is_added)) for one in comparison.new]
@@ -75,6 +78,10 @@ class ChangeCheck:
             fixed=tuple(settle([one._replace(edits=()) for one in fixed], before.namesakes, None)[0]),
             suppressed=len(comparison.old) + len(ignored) + accepted,
         )
+
+    def _on_rendered(self, rendered: RenderedApplication, prober: Prober) -> None:
+        self._stage.expect_if_changed(rendered)
+        self._judge(rendered, prober)
 
     def _prepare(self, sides: Sides) -> bool:
         """Renders what rules need beside the affected Applications. Says whether Workflows are concerned."""
@@ -110,7 +117,7 @@ class ChangeCheck:
         files = (path for chart in charts for path in search.paths_below(tree, chart) if _is_manifest(path))
         return any(tree.glance(path, workflow_signs.is_relevant) for path in files)
 
-    def _inspect(self, with_workflows: bool, stage: SyncStage) -> tuple[Inspection, Inspection]:
+    def _inspect(self, with_workflows: bool) -> tuple[Inspection, Inspection]:
         sides = self.sides
         if sides is None:
             return inspect(self._revision.target, self._base, None), inspect(self._target, self._head, None)
@@ -119,7 +126,7 @@ class ChangeCheck:
         def is_wanted(path: str) -> bool:
             return takes_all or path in self._wanted or sides.touched.covers(path)
 
-        then, now = stage.of_change(sides)
+        then, now = self._stage.of_change(sides)
         self._asked = set(now.verdicts) if now else set()
         base = Rendered(sides.before, sides.base, self._judge, then)
         head = Rendered(sides.after, sides.head, self._judge, now)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from preflight.jobs.change.sides import Sides
     from preflight.jobs.rendering import Rendering
     from preflight.jobs.sync.revision import Synced
+    from preflight.model.keys import AppKey
     from preflight.snapshot.applications import RenderedApplication
     from preflight.snapshot.snapshot import Snapshot
     from preflight.sync.servers import Servers
@@ -24,6 +25,7 @@ class SyncStage(contextlib.ExitStack):
         super().__init__()
         self._settings, self._lock = settings, threading.Lock()
         self._servers: Servers | None = None
+        self._first_outputs: dict[AppKey, int] = {}
 
     @property
     def servers(self) -> Servers:
@@ -39,6 +41,12 @@ class SyncStage(contextlib.ExitStack):
         """Call it as each Application is rendered, so that the server can start meanwhile."""
         if self._settings.syncs:
             self.servers.expect(rendered)
+
+    def expect_if_changed(self, rendered: RenderedApplication) -> None:
+        """Likewise for the two sides of a change. Nothing is asked about objects that are the same on both."""
+        output = hash(tuple(resource.json for resource in rendered.resources))
+        if self._first_outputs.setdefault(rendered.key, output) != output:
+            self.expect(rendered)
 
     def of_whole(self, snapshot: Snapshot, rendering: Rendering) -> Synced | None:
         """Every object is taken to be new."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -33,10 +34,18 @@ def charts_at_hand(helm: Helm, scratch: Path) -> list[list[Object]]:
     return _usable([_render(helm, scratch / "web", everything), _render(helm, _OWN_CHART, [])])
 
 
-def charts_under(helm: Helm, folders: Sequence[Path]) -> list[list[Object]]:
-    """Each chart that renders as it stands: with its own values, and with each file in its ci/ folder."""
-    charts = [file.parent for folder in folders for file in sorted(folder.resolve().rglob("Chart.yaml"))]
-    return _usable([_render(helm, chart, options) for chart in charts for options in _ways_to_render(chart)])
+def charts_under(helm: Helm, folders: Sequence[Path], store: Path) -> list[list[Object]]:
+    """Each chart that renders as it stands: with its own values, and with each file in its ci/ folder.
+
+    Some print random values, so only what is kept in `store` makes the same pairs again.
+    """
+    kept = store / f"charts-{'+'.join(folder.resolve().name for folder in folders)}.json"
+    if not kept.exists():
+        charts = [file.parent for folder in folders for file in sorted(folder.resolve().rglob("Chart.yaml"))]
+        usable = _usable([_render(helm, chart, options) for chart in charts for options in _ways_to_render(chart)])
+        store.mkdir(parents=True, exist_ok=True)
+        kept.write_text(json.dumps(usable), encoding="utf-8")
+    return json.loads(kept.read_bytes())
 
 
 def defines(definition: Object, item: Object) -> bool:

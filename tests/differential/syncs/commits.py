@@ -35,14 +35,19 @@ class Way(NamedTuple):
     compare_options: str | None = None
 
 
+CLIENT_SIDE = Way("client-side")
+SERVER_SIDE = Way("server-side", ("ServerSideApply=true",))
+WITH_ITS_DIFF = SERVER_SIDE._replace(name="server-side with its diff", compare_options="ServerSideDiff=true")
+REPLACE = Way("replace", ("Replace=true",))
+RECREATE = Way("force and replace", of_objects="Force=true,Replace=true")
 _WAYS = {
-    Way("client-side"): 42,
-    Way("server-side", ("ServerSideApply=true",)): 20,
+    CLIENT_SIDE: 42,
+    SERVER_SIDE: 20,
     Way("server-side by annotation", of_objects="ServerSideApply=true"): 5,
-    Way("server-side with its diff", ("ServerSideApply=true",), compare_options="ServerSideDiff=true"): 5,
-    Way("replace", ("Replace=true",)): 9,
+    WITH_ITS_DIFF: 5,
+    REPLACE: 9,
     Way("replace by annotation", of_objects="Replace=true"): 4,
-    Way("force and replace", of_objects="Force=true,Replace=true"): 10,
+    RECREATE: 10,
     Way("force", of_objects="Force=true"): 5,
 }
 
@@ -109,18 +114,18 @@ class Pairs:
         story = f"{edit.change.__name__} on {before[0]['kind']}, {way.name}"
         match chance.choices(("made", "undone", "new", "switched"), (70, 10, 12, 8))[0]:
             case "undone":
-                return Pair(name, f"undoing {story}", _commit(name, after, way), _commit(name, before, way))
+                return Pair(name, f"undoing {story}", commit_of(name, after, way), commit_of(name, before, way))
             case "new":
-                return Pair(name, f"{story}, in a new Application", None, _commit(name, after, way))
+                return Pair(name, f"{story}, in a new Application", None, commit_of(name, after, way))
             case "switched":
                 return Pair(
-                    name, f"{story} after {old_way.name}", _commit(name, before, old_way), _commit(name, after, way)
+                    name, f"{story} after {old_way.name}", commit_of(name, before, old_way), commit_of(name, after, way)
                 )
-        return Pair(name, story, _commit(name, before, way), _commit(name, after, way))
+        return Pair(name, story, commit_of(name, before, way), commit_of(name, after, way))
 
     def _edited(self, chance: Chance, edit: Edit, name: str) -> tuple[list[Object], list[Object]]:
         for _ in range(1000):
-            before = _owned(self._objects(chance, edit.kinds), name)
+            before = owned(self._objects(chance, edit.kinds), name)
             after = deepcopy(before)
             with suppress(DoesNotFit):
                 edit.change(chance, after)
@@ -149,7 +154,7 @@ def _definition(item: Object, chart: list[Object]) -> Object | None:
     return next((other for other in chart if other["kind"] == CRD and defines(other, item)), None)
 
 
-def _owned(objects: list[Object], owner: str) -> list[Object]:
+def owned(objects: list[Object], owner: str) -> list[Object]:
     """Copies that share no name or API group with those of another pair."""
     copies = deepcopy(objects)
     for item, copy in zip(objects, copies, strict=True):
@@ -166,7 +171,7 @@ def _owned(objects: list[Object], owner: str) -> list[Object]:
     return copies
 
 
-def _commit(name: str, objects: list[Object], way: Way) -> Commit:
+def commit_of(name: str, objects: list[Object], way: Way) -> Commit:
     metadata: Object = {"name": name, "namespace": "argocd"}
     if way.compare_options:
         metadata["annotations"] = {"argocd.argoproj.io/compare-options": way.compare_options}

@@ -23,6 +23,9 @@ Verdicts = dict[str, Verdict]
 _SIDES = ("before", "after")
 _AT_ONCE = 100
 _TRIES = 3
+_NO_REPORT = {"findings": [], "applications": []}
+# These rules speak of what Argo Workflows or a finished Job does later. Neither runs on the cluster.
+_OF_WHAT_RUNS = ("workflow-", "object-expires")
 
 
 class Preflight:
@@ -32,17 +35,8 @@ class Preflight:
         self._release = release
 
     def verdicts(self, pairs: Sequence[Pair], kube_version: str) -> list[Verdicts]:
-        flags = [
-            "--stage",
-            "sync",
-            "--offline",
-            "--repo-url",
-            REPO_URL,
-            "--argocd",
-            self._release,
-            "--kube-version",
-            kube_version,
-        ]
+        flags = ["--stage", "sync", "--offline", "--repo-url", REPO_URL]
+        flags += ["--argocd", self._release, "--kube-version", kube_version]
         flags += ["--kube-apiserver", program("kube-apiserver"), "--etcd", program("etcd")]
         batches = (pairs[start : start + _AT_ONCE] for start in range(0, len(pairs), _AT_ONCE))
         return [verdicts for batch in batches for verdicts in _check(batch, flags)]
@@ -53,12 +47,15 @@ def _check(pairs: Sequence[Pair], flags: list[Any]) -> list[Verdicts]:
         write_commits(pairs, Path(scratch))
         repository = Path(scratch, "deploy")
         base = commit(Path(scratch, "before"), repository)
-        before = report(repository, *flags) if any(pair.before for pair in pairs) else {"findings": []}
+        before = report(repository, *flags) if any(pair.before for pair in pairs) else _NO_REPORT
         commit(Path(scratch, "after"), repository)
         after = report(repository, "--since", base, *flags)
     # A pull request's report leaves out the findings that it neither brings nor removes.
     fixed = {finding["fingerprint"] for finding in after["fixed"]}
     after["findings"] += [finding for finding in before["findings"] if finding["fingerprint"] not in fixed]
+    # Nor does it judge the sync of an Application whose objects stay the same.
+    judged = {entry["name"]: entry for entry in after["applications"] if entry["sync"]}
+    after["applications"] = list(({entry["name"]: entry for entry in before["applications"]} | judged).values())
     reports = {"before": before, "after": after}
     return [{side: _verdict(pair.name, reports[side]) for side in _SIDES if getattr(pair, side)} for pair in pairs]
 
@@ -66,8 +63,7 @@ def _check(pairs: Sequence[Pair], flags: list[Any]) -> list[Verdicts]:
 def _verdict(name: str, checked: dict[str, Any]) -> Verdict:
     (application,) = (entry for entry in checked["applications"] if entry["name"] == name)
     findings = [f for f in checked["findings"] if re.match(rf"{name}\b", f["path"]) and f["severity"] != "note"]
-    # These speak of what Argo Workflows does with an object once it is synced.
-    findings = [finding for finding in findings if not finding["rule"].startswith("workflow-")]
+    findings = [finding for finding in findings if not finding["rule"].startswith(_OF_WHAT_RUNS)]
     said = " | ".join(f"{f['severity']} {f['rule']}: {f['message']} {f['tool_error'] or ''}" for f in findings)
     if FAILS in (application["status"], application["sync"]):
         return Verdict(FAILS if findings else None, said or "it fails, but no finding says why")
@@ -98,6 +94,11 @@ class SyncTally:
     wrong: list[Disagreement] = field(default_factory=list)
 
     @property
+    def unchecked(self) -> int:
+        """They are among the wrong ones."""
+        return sum(any(verdict.result is None for verdict in found.ours.values()) for found in self.wrong)
+
+    @property
     def is_balanced(self) -> bool:
         return 4 * min(self.results[SYNCED], self.results[FAILS] + self.results[OUT_OF_SYNC]) >= self.results.total()
 
@@ -105,7 +106,8 @@ class SyncTally:
         results = self.results
         return (
             f"Argo CD {self.version}: {results.total()} pairs, {results[SYNCED]} Synced, {results[FAILS]} failed, "
-            f"{results[OUT_OF_SYNC]} OutOfSync; {len(self.varying)} exempt, {len(self.wrong)} wrong"
+            f"{results[OUT_OF_SYNC]} OutOfSync; {len(self.varying)} exempt, {len(self.wrong)} wrong, "
+            f"{self.unchecked} of them unchecked"
         )
 
 
