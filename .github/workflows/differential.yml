@@ -24,7 +24,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        kind: [files, applications, globs]
+        kind: [files, applications, globs, syncs]
         tools: [verified, newest]
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -39,6 +39,11 @@ jobs:
       - name: Allow the user namespace in which the application controller runs
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/install dev
+      - if: matrix.kind == 'syncs'
+        name: Fetch the charts whose objects are mutated
+        run: |
+          git clone --depth 1 https://github.com/argoproj/argo-helm.git "$RUNNER_TEMP/charts/argo"
+          git clone --depth 1 https://github.com/prometheus-community/helm-charts.git "$RUNNER_TEMP/charts/prometheus"
       - name: Compare preflight with the real tools
         env:
           KIND: ${{ matrix.kind }}
@@ -48,6 +53,7 @@ jobs:
           options=(--keep disagreements)
           if [[ -n $SEED ]]; then options+=("--seed=$SEED"); fi
           if [[ $TOOLS == newest ]]; then options+=(--argocd newest --helm newest); fi
+          if [[ $KIND == syncs ]]; then options+=(--charts "$RUNNER_TEMP/charts"); fi
           .venv/bin/python -m tests.differential "$KIND" "${options[@]}"
       - if: failure()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

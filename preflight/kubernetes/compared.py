@@ -51,8 +51,9 @@ def _decoded(value: Any, schema: Schema, path: KeyPath, is_omitted: Callable[[Ke
     if not isinstance(value, dict):
         return value
     if not schema.fields:
+        zero = {"string": "", None: "0"}.get(schema.at("").node.get("type"))  # a quantity has no one type
         is_of_values = "additionalProperties" in schema.node
-        return {key: "" if item is None and is_of_values else item for key, item in value.items()}
+        return {key: zero if item is None and is_of_values else item for key, item in value.items()}
     names, decoded = {name.lower(): name for name in schema.fields}, {}
     for key, item in value.items():
         if (name := names.get(key.lower())) is None:

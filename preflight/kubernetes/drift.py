@@ -64,6 +64,8 @@ def drift(sender: Sender, body: Body, sent: Sent) -> Iterator[Fault]:
     wanted = {key: value for key, value in body.items() if key not in _NOT_COMPARED}
     if body["kind"] == "Secret" and sender.is_typed:
         wanted.pop("data", None)  # Argo CD merges stringData into it, as the server does
+        nulls = ((part, key) for part in ("data", "stringData") for key, one in children(body.get(part)) if one is None)
+        yield from (_dropped(path) for path in nulls if get(stored, "data", path[1]) is ABSENT)
     lost = _lost(wanted, stored, (), sender.is_typed, lambda path: sender.schema(body).at(*path))
     faults = [fault for fault in lost if not any(_overlap(fault.paths[0], other) for other in dropped)]
     yield from faults

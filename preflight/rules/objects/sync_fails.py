@@ -10,7 +10,10 @@ from preflight.analysis.metadata_values import cause_in_values, rejected_metadat
 from preflight.analysis.subject import Subject
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.controller import hooks
+from preflight.argocd.controller.bodies import annotations_of
+from preflight.argocd.controller.policy import sync_policy
 from preflight.argocd.releases import Tracking
+from preflight.argocd.repo_server.tracking import group_version_kind
 from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar, dotted, is_null
 from preflight.model.findings import Finding, Severity
 from preflight.snapshot.applications import RenderedSource, SourceType
@@ -45,8 +48,20 @@ def _in_source(rendered: Subject, source: RenderedSource, helm: HelmSource | Non
         if id(item.get("metadata")) not in rejected:
             yield from _incomplete(source, item)
     for item, path, value in faults:
-        if (path[-1], repr(value.plain())) not in explained:
+        is_harmless = is_null(value) and not _null_is_compared(rendered, item)
+        if not is_harmless and (path[-1], repr(value.plain())) not in explained:
             yield _not_a_string(helm, item, path, value)
+
+
+def _null_is_compared(rendered: Subject, item: Mapping) -> bool:
+    """Only client-side apply drops it, where others store "". The diff reads it as "" only in a built-in kind."""
+    from preflight.sync.plans import BUILT_IN_GROUPS
+
+    policy = sync_policy(rendered.application.node, rendered.environment.release)
+    method = policy.method(annotations_of({"metadata": (item.get("metadata") or item).plain()}))
+    if group_version_kind(item)[0] in BUILT_IN_GROUPS:
+        return not (method.server_side or method.replace)
+    return method.server_side
 
 
 def _incomplete(source: RenderedSource, item: Mapping) -> Iterator[Finding]:

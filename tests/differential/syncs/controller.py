@@ -13,7 +13,7 @@ from tests.cluster.sync_cases import summary
 from tests.differential.syncs.commits import Pair, write_commits
 
 FAILS, SYNCED, OUT_OF_SYNC = "fails", "Synced", "OutOfSync"
-_AT_ONCE = 50
+_AT_ONCE = 60
 
 
 class Verdict(NamedTuple):

@@ -24,8 +24,8 @@ _SIDES = ("before", "after")
 _AT_ONCE = 100
 _TRIES = 3
 _NO_REPORT = {"findings": [], "applications": []}
-# These rules speak of what Argo Workflows or a finished Job does later. Neither runs on the cluster.
-_OF_WHAT_RUNS = ("workflow-", "object-expires")
+# These rules speak of what Argo Workflows, a finished Job or an autoscaler does later. None runs on the cluster.
+_OF_WHAT_RUNS = ("workflow-", "object-expires", "replicas-autoscaled")
 
 
 class Preflight:

@@ -14,6 +14,9 @@ from tests.differential.syncs.controller import FAILS, OUT_OF_SYNC, SYNCED
 from tests.kubernetes.objects import binding, claim, definition, deployment, job, pool, thing
 
 _SECRET = thing("v1", "Secret", "data: {user: c2hvcA==}")
+_RBAC = "rbac.authorization.k8s.io/v1"
+_NULL_LIMIT = "resources: {limits: {cpu: null}}"
+_REPEATED = "env: [{name: A, value: a}, {name: B}, {name: A, value: b}]"
 _PART = "{type: object, required: [name], properties: {name: {type: string}, size: {type: integer}}}"
 _POOLS = definition(f"properties: {{size: {{type: integer}}, parts: {{type: array, items: {_PART}}}}}")
 _DIFFED_ON_SERVER = RECREATE._replace(compare_options=WITH_ITS_DIFF.compare_options)
@@ -50,7 +53,7 @@ _KNOWN = {
     "that under a server-side diff": (binding("view"), binding("edit"), WITH_ITS_DIFF, FAILS),
     "a role that the reconciler owns": (
         binding("view"),
-        binding("view") | {"roleRef": None},
+        thing(_RBAC, "RoleBinding"),
         SERVER_SIDE,
         SYNCED,
     ),
@@ -62,12 +65,12 @@ _KNOWN = {
     "that, applied on the server": (None, _with_null_label(_SECRET), SERVER_SIDE, SYNCED),
     "that, replaced": (_SECRET, _with_null_label(_SECRET), REPLACE, SYNCED),
     "that on a custom resource": (None, _with_null_label(pool("")), CLIENT_SIDE, SYNCED),
-    "that on a custom resource, on the server": (None, _with_null_label(pool("")), SERVER_SIDE, SYNCED),
-    "a null in a custom resource": (None, pool("size: null"), SERVER_SIDE, OUT_OF_SYNC),
-    "a null in a list of a custom resource": (None, pool("parts: [{name: a, size: null}]"), CLIENT_SIDE, OUT_OF_SYNC),
+    "that on a custom resource, on the server": (None, _with_null_label(pool("")), SERVER_SIDE, OUT_OF_SYNC),
+    "a null in a custom resource": (None, pool("size: null"), SERVER_SIDE, FAILS),
+    "a null in a list of a custom resource": (None, pool("parts: [{name: a, size: null}]"), CLIENT_SIDE, SYNCED),
     "a key gone from such a list": (pool("parts: [{name: a, size: 1}]"), pool("parts: [{size: 1}]"), REPLACE, SYNCED),
     "a null in a list": (None, deployment("args: [a, null]"), CLIENT_SIDE, SYNCED),
-    "a null limit on the server": (None, deployment("resources: {limits: {cpu: null}}"), SERVER_SIDE, SYNCED),
+    "a null limit on the server": (None, deployment(_NULL_LIMIT), SERVER_SIDE, SYNCED),
     "a null in a Secret": (None, thing("v1", "Secret", "data: {a: null}"), CLIENT_SIDE, OUT_OF_SYNC),
     "a Secret with both": (None, _SECRET | {"stringData": {"user": "b"}}, SERVER_SIDE, SYNCED),
     "a null list on the server": (deployment("args: [a]"), deployment("args: null, env: null"), SERVER_SIDE, SYNCED),
@@ -75,6 +78,11 @@ _KNOWN = {
     "an unknown key in metadata": (None, thing("v1", "ConfigMap", extra=None), CLIENT_SIDE, SYNCED),
     "an unknown null, replaced": (None, deployment("extra: null, stdin: false"), REPLACE, OUT_OF_SYNC),
     "an unknown null, on the server": (None, deployment("extra: null"), SERVER_SIDE, FAILS),
+    "a null in its stringData": (_SECRET, _SECRET | {"stringData": {"a": None}}, CLIENT_SIDE, OUT_OF_SYNC),
+    "a null limit in a server-side diff": (deployment(), deployment(_NULL_LIMIT), WITH_ITS_DIFF, SYNCED),
+    "a repeated entry in a new object": (None, deployment(_REPEATED), CLIENT_SIDE, SYNCED),
+    "that, replaced by one": (deployment(_REPEATED), deployment("env: [{name: A, value: a}]"), REPLACE, SYNCED),
+    "that, created by a replace": (deployment("env: [{name: A, value: a}]"), deployment(_REPEATED), REPLACE, SYNCED),
 }
 
 
