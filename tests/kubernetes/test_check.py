@@ -160,7 +160,7 @@ def test_what_may_differ_on_the_real_cluster_is_no_error(asked, here, body, flag
 @pytest.mark.parametrize(
     ("body", "severity", "sync"),
     [
-        (thing("apps/v1", "Deployment", "spec: {replicas: 3}", namespace="operated"), "warning", "ok"),
+        (thing("apps/v1", "Deployment", "spec: {replicas: 3}", namespace="kube-system"), "warning", "ok"),
         (thing("storage.k8s.io/v1", "StorageClass", annotations={"default": "no"}), "warning", "ok"),
         (thing("apps/v1", "Deployment", "spec: {replicas: 3}"), "warning", "fails"),
         (thing("rbac.authorization.k8s.io/v1", "RoleBinding"), "error", "fails"),
