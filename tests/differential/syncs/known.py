@@ -17,6 +17,7 @@ _SECRET = thing("v1", "Secret", "data: {user: c2hvcA==}")
 _RBAC = "rbac.authorization.k8s.io/v1"
 _NULL_LIMIT = "resources: {limits: {cpu: null}}"
 _REPEATED = "env: [{name: A, value: a}, {name: B}, {name: A, value: b}]"
+_FIRST_ALONE, _LAST_ALONE = "env: [{name: A, value: a}, {name: B}]", "env: [{name: B}, {name: A, value: b}]"
 _PART = "{type: object, required: [name], properties: {name: {type: string}, size: {type: integer}}}"
 _POOLS = definition(f"properties: {{size: {{type: integer}}, parts: {{type: array, items: {_PART}}}}}")
 _DIFFED_ON_SERVER = RECREATE._replace(compare_options=WITH_ITS_DIFF.compare_options)
@@ -81,8 +82,10 @@ _KNOWN = {
     "a null in its stringData": (_SECRET, _SECRET | {"stringData": {"a": None}}, CLIENT_SIDE, OUT_OF_SYNC),
     "a null limit in a server-side diff": (deployment(), deployment(_NULL_LIMIT), WITH_ITS_DIFF, SYNCED),
     "a repeated entry in a new object": (None, deployment(_REPEATED), CLIENT_SIDE, SYNCED),
-    "that, replaced by one": (deployment(_REPEATED), deployment("env: [{name: A, value: a}]"), REPLACE, SYNCED),
-    "that, created by a replace": (deployment("env: [{name: A, value: a}]"), deployment(_REPEATED), REPLACE, SYNCED),
+    "that, replaced by one": (deployment(_REPEATED), deployment(_FIRST_ALONE), REPLACE, SYNCED),
+    "the first of two gone": (deployment(_REPEATED), deployment(_LAST_ALONE), CLIENT_SIDE, OUT_OF_SYNC),
+    "the last of two gone": (deployment(_REPEATED), deployment(_FIRST_ALONE), CLIENT_SIDE, SYNCED),
+    "a repeated entry, replaced": (deployment(_FIRST_ALONE), deployment(_REPEATED), REPLACE, SYNCED),
 }
 
 
