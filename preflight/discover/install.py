@@ -22,13 +22,17 @@ from preflight.model.files import Location, SourceFile
 
 _YAML = (".yaml", ".yml")
 _INSTALLERS = (*_YAML, ".sh", ".tf", ".env", "/envs", "Makefile", "Dockerfile", "justfile")
-_WORDS = re.compile(rb"argo-?cd|[rR]esourceTrackingMethod|[bB]uildOptions|ConfigManagementPlugin", re.IGNORECASE)
+_WORDS = re.compile(
+    rb"argo-?cd|resourceTrackingMethod|instanceLabelKey|buildOptions|ConfigManagementPlugin", re.IGNORECASE
+)
 _VERSION = r"v?(\d+\.\d+\.\d+)"
 _IMAGE = re.compile(rf"\bargoproj/argocd:{_VERSION}")
 _MANIFESTS = re.compile(rf"\bargoproj/argo-cd(?:/(?:refs/tags/)?{_VERSION}/manifests|\S{{0,80}}[?&]ref={_VERSION})")
 _TERRAFORM = re.compile(r'resource\s+"helm_release"[^{]*\{([^{]*)')
 _GIVEN = r"""\\?["']?\s*[:=]\s*(?:[|>]-?\s+)?\\?["']?"""
 _TRACKING = re.compile(rf"[rR]esourceTrackingMethod{_GIVEN}([a-z+]+)")
+_LABEL_KEY = re.compile(rf"[iI]nstanceLabelKey{_GIVEN}([\w./-]+)")
+_LABEL_KEY_OF_CHART = "argocd.argoproj.io/instance"
 _OPTIONS = re.compile(rf"kustomize(?:\.b|B)uildOptions{_GIVEN}(--[-\w=./ ]+)")
 _RELEASE_OF_CHART = {
     (0, 0, 0): "2.7",
@@ -65,6 +69,7 @@ class Shown(NamedTuple):
 class Install(NamedTuple):
     releases: list[Shown]
     tracking: list[Shown]
+    label_keys: list[Shown]
     kustomize_options: list[Shown]
     plugins: dict[str, Shown]
     """By name, what each renders as. That is empty if its command does more than one of the known tools does."""
@@ -75,14 +80,17 @@ def install_in(tree: Tree, excluded: Excluded) -> Install:
     paths = (path for path in paths if not excluded(path) and tree.glance(path, _concerns_argocd))
     files = list(filter(None, map(tree.read_if_possible, paths)))
     maps = [node for file in files if file.path.endswith(_YAML) for node in _maps_in(file)]
+    charts = [*(shown for node in maps for shown in _chart(tree, node)), *_terraform(files)]
+    by_default = [Shown(_LABEL_KEY_OF_CHART, one.at, "since that is the default of this chart") for one in charts]
     # An image that is named wins over the one that the manifests or the chart come with.
     releases = (
         [*_matches(_IMAGE, files), *(shown for node in maps for shown in _image_tag(node))]
         or _matches(_MANIFESTS, files)
-        or [*(shown for node in maps for shown in _chart(tree, node)), *_terraform(files)]
+        or charts
     )
     tracking = [shown for shown in _matches(_TRACKING, files) if shown.value in list(Tracking)]
-    return Install(releases, tracking, _matches(_OPTIONS, files), dict(filter(None, map(_plugin, maps))))
+    plugins = dict(filter(None, map(_plugin, maps)))
+    return Install(releases, tracking, _matches(_LABEL_KEY, files) or by_default, _matches(_OPTIONS, files), plugins)
 
 
 def _concerns_argocd(data: bytes) -> bool:

@@ -91,6 +91,7 @@ class Roots:
         unused = list(dict.fromkeys(tree.shown(one.path) for one in whole if self._is_unused_patch(one)))
         self._notices = [f"took {some_paths(unused)} for Kustomize patches that nothing uses"] * bool(unused)
         self._all = {candidate.path for candidate in self.waiting}
+        self._read = {folder for folder in _folders_read(self.waiting) if not self._is_built(folder)}
         self._unlisted: dict[str, None] = {}
 
     @property
@@ -113,7 +114,10 @@ class Roots:
         if candidate.problem or candidate.path in self._graph.users or all(node.get("spec", *path) for path in needed):
             return False
         folders = list(folders_above(candidate.path))[:2]
-        return any(self.tree.is_file(joined(folder, name)) for folder in folders for name in KUSTOMIZATION_NAMES)
+        return any(map(self._is_built, folders))
+
+    def _is_built(self, folder: str) -> bool:
+        return any(self.tree.is_file(joined(folder, name)) for name in KUSTOMIZATION_NAMES)
 
     def _is_switched_off(self, candidate: Candidate) -> bool:
         """The kustomization that lists its neighbours does not list it, and it is no root that is applied by hand."""
@@ -129,9 +133,11 @@ class Roots:
             name = re.escape(posixpath.relpath(candidate.path, folder or "."))
             if re.search(rf"(?m)^[ \t]*#[# \t]*- *(?:\./)?{name}\s*(?:#|$)", file.text):
                 return True
-        if posixpath.dirname(candidate.path) not in dict(lists) or is_application_set(candidate.node):
+        home = posixpath.dirname(candidate.path)
+        is_apart = home not in dict(lists) and (self._is_built(home) or self.lies_in(candidate.path, self._read))
+        if not lists or is_apart or is_application_set(candidate.node):
             return False
-        read = {joined("", path) for one in Application(candidate.node).sources if (path := one.string_at("path"))}
+        read = _folders_read([candidate])
         leads_on = read & set(application_charts(self.tree)) or any(self.lies_in(path, read) for path in self._all)
         return not leads_on
 
@@ -201,6 +207,11 @@ class Roots:
     def _drop(self, paths: set[str]) -> None:
         self.waiting = [candidate for candidate in self.waiting if candidate.path not in paths]
         self._held = [candidate for candidate in self._held if candidate.path not in paths]
+
+
+def _folders_read(candidates: Iterable[Candidate]) -> set[str]:
+    sources = (source for candidate in candidates for source in Application(candidate.node).sources)
+    return {joined("", path) for source in sources if (path := source.string_at("path"))}
 
 
 def values_of(result: RenderedApplication) -> set[str]:

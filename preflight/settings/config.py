@@ -59,6 +59,7 @@ class Config(NamedTuple):
     argocd: str | None = None
     argocd_namespace: str | None = None
     tracking: str | None = None
+    instance_label_key: str | None = None
     kube_version: str | None = None
     api_versions: tuple[str, ...] = ()
     kustomize_options: tuple[str, ...] = ()
@@ -222,6 +223,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "argocd": lambda value: str(find_release(_string(value))),
     "argocd-namespace": _string,
     "tracking": lambda value: _require_known(value, list(Tracking), "tracking method"),
+    "instance-label-key": _string,
     "kube-version": valid_kube_version,
     "api-versions": _strings,
     "kustomize-options": lambda value: tuple(" ".join(_strings(value)).split()),

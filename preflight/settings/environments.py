@@ -85,6 +85,7 @@ class _Resolver(NamedTuple):
             new_git_file_globbing=config.new_git_file_globbing,
             argo_workflows=workflows,
             argocd_namespace=config.argocd_namespace,
+            instance_label_key=config.instance_label_key,
         )
         version = valid_kube_version(options.kube_version) if options.kube_version else config.kube_version
         return environment._replace(kube_version=version, is_kube_version_stated=True) if version else environment

@@ -58,6 +58,8 @@ class Environment(NamedTuple):
     """A folder of the tree with CRDs that the cluster has from elsewhere."""
     plugins: Mapping[str, RendersAs] = MappingProxyType({})
     """By the name of a config management plugin."""
+    instance_label_key: str | None = None
+    """The label with which Argo CD tracks objects, if the config says."""
     implied: Implied | None = None
 
     @property

@@ -156,4 +156,5 @@ def _tracked(plan: Plan, target: Target) -> str:
     body = target.resource.body
     if plan.rendered.environment.tracking is Tracking.ANNOTATION or isinstance(get(body, "metadata", "labels"), list):
         return target.resource.json
-    return json.dumps(with_value(body, ("metadata", "labels", INSTANCE_LABEL), plan.key.name[:63].rstrip("-.")))
+    label = plan.rendered.environment.instance_label_key or INSTANCE_LABEL
+    return json.dumps(with_value(body, ("metadata", "labels", label), plan.key.name[:63].rstrip("-.")))

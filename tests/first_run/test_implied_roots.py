@@ -227,7 +227,7 @@ def test_a_change_to_one_environments_values_shows_there_only(repository):
 
 
 def test_an_application_that_the_kustomization_beside_it_leaves_out_is_no_root(repository):
-    files = {f"apps/{name}.yaml": application(name=name, path="none") for name in ("off", "more/off", "forgotten")}
+    files = {f"apps/{name}.yaml": application(name=name, path="none") for name in ("off", "more/off", "a", "more/b")}
     files |= {
         "apps/web.yaml": application(name="web", path="dev"),
         "apps/top.yaml": application(name="top", path="apps"),
@@ -235,7 +235,10 @@ def test_an_application_that_the_kustomization_beside_it_leaves_out_is_no_root(r
     files["apps/kustomization.yaml"] = "resources:\n  - web.yaml\n  # - off.yaml\n  # - more/off.yaml\n"
     repository.commit(files | FOLDERS)
     assert listed() == [("top", None, "ok"), ("web", None, "ok")]
-    assert any("did not start from apps/more/off.yaml, " in notice for notice in report("--offline")["notices"])
+    assert any(
+        "did not start from apps/more/b.yaml and apps/more/off.yaml, " in notice
+        for notice in report("--offline")["notices"]
+    )
     repository.commit({"apps/top.yaml": None})
     assert listed() == [("web", None, "ok")]
 
@@ -264,3 +267,8 @@ def test_a_baseline_from_before_a_root_was_implied_still_accepts_a_broken_file(r
     repository.commit({path: text for path, text in ROOT_CHART.items() if path.startswith("apps/")})
     assert found("--offline") == ["error helm-rejects-file web/values-prod.yaml:1"]
     assert found("--offline", "--baseline", "known.json") == []
+
+
+def test_a_template_among_tests_is_not_called_unchecked(repository):
+    repository.commit({f"{folder}/a.yaml": application(name=folder, path="${path}") for folder in ("tests", "live")})
+    assert listed() == [("live", None, "unchecked")]

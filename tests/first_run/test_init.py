@@ -194,3 +194,18 @@ def test_a_mirror_that_the_applications_name_means_this_repository(repository):
     assert [one["supply"] for one in report("--offline")["unchecked"]] == ["if it does, set repo-urls in the config"]
     preflight("init", "--offline")
     assert listed() == [("demo", None, "ok")]
+
+
+@pytest.mark.parametrize(
+    ("more", "rules"),
+    [
+        ("", ["instance-label-overwritten"]),
+        ("applicationInstanceLabelKey: example.com/app\n", []),
+        (dependency("9.0.0"), []),
+    ],
+)
+def test_tracking_by_a_label_of_its_own_overwrites_no_other(tmp_path, more, rules):
+    labelled = config_map(metadata="labels: {app.kubernetes.io/instance: other}")
+    files = {"a.yaml": application(path="d"), "d/a.yaml": labelled, "b.yaml": f"resourceTrackingMethod: label\n{more}"}
+    preflight("init", "--offline", write(tmp_path, files))
+    assert [finding["rule"] for finding in report("--offline", tmp_path)["findings"]] == rules

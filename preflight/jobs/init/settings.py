@@ -54,6 +54,8 @@ def keys_of(install: Install) -> list[Key]:
     return [
         Key("argocd", "The Argo CD release", DEFAULT, install.releases),
         Key("tracking", "How Argo CD marks its objects", "annotation", install.tracking),
+        *[Key("instance-label-key", "The label that it marks them with", "", install.label_keys)]
+        * bool(install.label_keys),
         Key("kustomize-options", "Argo CD's options for Kustomize", "--enable-helm", install.kustomize_options),
         Key("kube-version", "The cluster's Kubernetes version", "1.33", []),
     ]

@@ -13,6 +13,7 @@ from preflight.discover.in_values import candidates_in_values, values_roots
 from preflight.discover.kustomize_graph import KustomizeGraph
 from preflight.discover.placeholders import as_application, is_template_text, placeholder_in
 from preflight.discover.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set
+from preflight.discover.variants import is_sample
 from preflight.documents.nodes import Mapping, Node
 from preflight.files.tree import Tree
 from preflight.model.errors import Gap, GapReason, PreflightError, Unread
@@ -121,7 +122,7 @@ class Starts:
         deployed = self._deployed(built)
         for candidates, folder in taken:
             for candidate in candidates if folder is None else ():
-                if environment := self._environment_at(candidate.path):
+                if not self._is_a_fixture(candidate) and (environment := self._environment_at(candidate.path)):
                     yield from _as_written([candidate], Origin(environment))
             if folder in built and folder not in deployed and self._environment_at(folder):
                 yield from self._started(built[folder])
@@ -155,6 +156,10 @@ class Starts:
     def is_sound(self, environment: Environment, chart: RootChart) -> bool:
         same = (one for one in self._trials if (one.environment.name, one.chart.name) == (environment.name, chart.name))
         return any(trial.is_sound for trial in same)
+
+    def _is_a_fixture(self, candidate: Candidate) -> bool:
+        """A template among tests or examples is not worth being called unchecked."""
+        return is_sample(self._planner.repositories.tree, candidate.path) and _blank_in(candidate) is not None
 
     def _environment_at(self, place: str) -> Environment | None:
         return self._used.setdefault(place, self._places.get(place, self._default))
@@ -248,9 +253,14 @@ def _try_all(trials: Sequence[RootTrial]) -> None:
             list(pool.map(RootTrial.render, trials))
 
 
+def _blank_in(candidate: Candidate) -> Node | None:
+    node, problem = candidate.node, candidate.problem
+    return node if problem and is_template_text(node, problem.location) else placeholder_in(node)
+
+
 def _as_written(candidates: Iterable[Candidate], origin: Origin, *, is_named: bool = False) -> Iterator[Start]:
-    for _, node, problem, action in candidates:
-        blank = node if problem and is_template_text(node, problem.location) else placeholder_in(node)
+    for candidate in candidates:
+        (_, node, problem, action), blank = candidate, _blank_in(candidate)
         if action:
             message = f"{action.location().path}:{action.location().line} is a template that its chart fills in"
             yield Start(node, origin, Gap(GapReason.PLACEHOLDER, f"{message}; describe that chart as a `root`"))

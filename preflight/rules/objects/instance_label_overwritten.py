@@ -25,6 +25,8 @@ def check(rendered: Subject) -> Iterator[Finding]:
     name = rendered.application.name
     if rendered.environment.tracking is Tracking.ANNOTATION or UNKNOWN in name:
         return
+    if rendered.environment.instance_label_key not in (None, INSTANCE_LABEL):
+        return
     for source in rendered.sources:
         changed = [item for item in source.objects if item.string_at(*_PATH) not in ("", name)]
         if not changed:
