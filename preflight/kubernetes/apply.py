@@ -27,7 +27,6 @@ LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 CLAIM_TEMPLATES = ("spec", "volumeClaimTemplates")
 RBAC = "rbac.authorization.k8s.io"
 _MANAGER = "fieldManager=argocd-controller"
-_MANAGED = ("metadata", "managedFields")
 _STRICT = "strict decoding error: "
 _ESCAPED_BY_GO = "<>&\u2028\u2029"
 
@@ -69,16 +68,14 @@ class Sender(NamedTuple):
     def patch(self, body: Body, live: Body) -> Body:
         return three_way(_last_applied(live), _annotated(body), live, self.schema(body))
 
-    def would_change(self, body: Body, live: Body) -> bool:
-        """Argo CD's diff. What was replaced has no last-applied copy, so a removed field is no change."""
+    def predicted(self, body: Body, live: Body) -> Reply:
+        """What Argo CD's diff expects of a sync. What was replaced has no last-applied copy, so it loses no field."""
         if self.manifest.server_side or self.manifest.server_side_diff:
-            reply = self.server_side.update(body, live).reply
-        elif patch := self._patch_of_diff(self._placed(body), live):
-            path = f"{self._path(body)}?dryRun=All&fieldValidation=Strict"
-            reply = self.client.send("PATCH", path, patch, self._patch_type, ARGO_CD_USER)
-        else:
-            return False
-        return not reply.ok or with_value(reply.body, _MANAGED, ABSENT) != with_value(live, _MANAGED, ABSENT)
+            return self.server_side.update(body, live).reply
+        if not (patch := self._patch_of_diff(self._placed(body), live)):
+            return Reply(200, live)
+        path = f"{self._path(body)}?dryRun=All&fieldValidation=Strict"
+        return self.client.send("PATCH", path, patch, self._patch_type, ARGO_CD_USER)
 
     def _patch_of_diff(self, body: Body, live: Body) -> Body:
         last = _last_applied(live) or body

@@ -21,6 +21,7 @@ SchemaAt = Callable[[KeyPath], Schema]
 
 _UNKNOWN = re.compile(r'unknown field "((?:[^"\\]|\\.)*)"')
 _QUANTITY = re.compile(r"\s*[+-]?[0-9.]+[eEinumkKMGTP]*[-+]?[0-9]*\s*")
+_MANAGED = ("metadata", "managedFields")
 _NOT_COMPARED = ("status", "metadata", "stringData")
 
 
@@ -43,9 +44,9 @@ def as_compared(sender: Sender, before: Body, body: Body, live: Body) -> Body:
     return through_go_type(body, sender.schema(body), is_omitted) if sender.is_typed else body
 
 
-def looks_synced(sender: Sender, body: Body, live: Body) -> bool:
+def looks_synced(sender: Sender, body: Body, live: Body, predicted: Reply) -> bool:
     """Whether the diff sees nothing to sync. `body` is as it is compared."""
-    if sender.would_change(body, live):
+    if not predicted.ok or with_value(predicted.body, _MANAGED, ABSENT) != with_value(live, _MANAGED, ABSENT):
         return False
     return all(fault.effect is Effect.LOST for fault in drift(sender, body, Sent(Reply(200, live))))
 

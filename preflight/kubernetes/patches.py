@@ -45,7 +45,10 @@ def _of_list(name: str, last: list[Any], new: list[Any], live: list[Any], schema
         return patch | ({f"$setElementOrder/{name}": new} if new and (patch or new != live) else {})
     if any(get(item, key) is ABSENT for item in (*last, *new, *live)):
         return {name: new} if new != live else {}  # the server then names the item that lacks its key
-    items = _changed_items(last, new, live, schema) + _removed_items(last, new, key)
+    removed = _removed_items(last, new, key)
+    # kubectl merges the changes into the deletions, so a deletion swallows the change to a namesake.
+    gone = {repr(item[key]) for item in removed}
+    items = [item for item in _changed_items(last, new, live, schema) if repr(item[key]) not in gone] + removed
     order = [{key: item[key]} for item in new]
     is_reordered = order != [{key: item[key]} for item in live]
     patch = {name: items} if items else {}

@@ -23,12 +23,14 @@ from preflight.kubernetes.bodies import (
 )
 from preflight.kubernetes.client import Body, Reply
 from preflight.kubernetes.questions import Cause, Effect, Fault
+from preflight.kubernetes.schemas import Schema
 from preflight.model import limits
 from preflight.model.words import shortened
 
 Ask = Callable[[Body], Reply]
 
 SYNC_OPTIONS = ("metadata", "annotations", "argocd.argoproj.io/sync-options")
+_MISORDERED = "doesn't match $setElementOrder list"
 _MOST_TRIALS = 24
 _MOST_UNDECODABLE = 5
 _UNDECODABLE = re.compile(r"cannot be handled as a \w+: |failed to convert new object .*?: |error decoding ")
@@ -94,6 +96,18 @@ def faults_of_update(before: Body, after: Body, reply: Reply, ask: Ask) -> Itera
         kind = Cause.IMMUTABLE if scope == named or _IMMUTABLE.search(detail) else Cause.LEFT_OVER
         error = _one_cause(reply, field, detail) if cause else detail
         yield Fault(Effect.REFUSED, kind, paths, f"{field}: {detail}" if field else detail, error, hint)
+
+
+def unpatchable(body: Body, reply: Reply, schema: Schema) -> Fault | None:
+    """No patch can be ordered where an entry that changes stands between two with the same key."""
+    for path, value in walk(body) if _MISORDERED in reply.message else ():
+        if isinstance(index := path[-1], int) and (key := schema.at(*path[:-1]).merge_key):
+            earlier = [get(item, key) for item in get(body, *path[:-1])[:index]]
+            if get(value, key) in earlier and f"map[{key}:{get(value, key)}]" in reply.message:
+                # The server's words hold the entries whole, and so the values of variables.
+                error = f"The order in patch list {_MISORDERED}"
+                return Fault(Effect.REFUSED, Cause.DUPLICATE, (path,), error, error)
+    return None
 
 
 def not_replaceable(body: Body, reply: Reply) -> Fault:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from preflight.kubernetes.bodies import text
+from preflight.kubernetes.bodies import load, text
 from preflight.kubernetes.client import Body, Client
-from preflight.kubernetes.questions import Answer, Cause, Effect, Fault
+from preflight.kubernetes.questions import Answer, Cause, Effect, Fault, Question
 from preflight.kubernetes.surroundings import served_versions
 from preflight.model.words import closest
 
@@ -25,10 +25,26 @@ _REMOVED = {
     32: "flowcontrol.apiserver.k8s.io/v1beta3",
 }
 _REMOVED_IN = {name: minor for minor, names in _REMOVED.items() for name in names.split()}
+# Old versions whose Go types Argo CD still has, with today's fields. Its health checks refuse those of apps.
+_ALIKE = {
+    "batch/v1beta1": "CronJob",
+    "policy/v1beta1": "PodDisruptionBudget",
+    "rbac.authorization.k8s.io/v1alpha1": "ClusterRole ClusterRoleBinding Role RoleBinding",
+    "rbac.authorization.k8s.io/v1beta1": "ClusterRole ClusterRoleBinding Role RoleBinding",
+}
 
 
 def removed_in(api_version: str, kind: str) -> int | None:
     return _REMOVED_IN.get(f"{api_version}/{kind}") or _REMOVED_IN.get(api_version)
+
+
+def is_only_converted(question: Question) -> bool:
+    """Whether the diff sees no change, since only the version changes, to an old one that Argo CD can convert to."""
+    manifest, body = question.manifest, load(question.manifest.json)
+    if not question.live or manifest.server_side or manifest.server_side_diff:
+        return False
+    is_known = text(body, "kind") in _ALIKE.get(text(body, "apiVersion"), "").split()
+    return is_known and load(question.live.json) | {"apiVersion": body["apiVersion"]} == body
 
 
 def not_served(client: Client, body: Body, namespace: str, crd: Body) -> Answer:

@@ -17,7 +17,7 @@ from preflight.kubernetes.drift import as_compared, drift, looks_synced
 from preflight.kubernetes.pods import TEMPLATES, pod_of
 from preflight.kubernetes.questions import Answer, Cause, Effect, Fault, Manifest, Question
 from preflight.kubernetes.schemas import Schema, built_in_schema, custom_schema
-from preflight.kubernetes.served import not_served
+from preflight.kubernetes.served import is_only_converted, not_served
 from preflight.kubernetes.server import SERVICE_RANGES
 from preflight.kubernetes.surroundings import Surroundings, without_conversion
 
@@ -44,7 +44,8 @@ class Trial:
     def answer(self, custom: Endpoint | None) -> Answer:
         endpoint = custom if self.crd else self.client.endpoints(self.api_version).get(self.kind)
         if endpoint is None:
-            return not_served(self.client, self.body, self.question.manifest.namespace, self.crd)
+            answer = not_served(self.client, self.body, self.question.manifest.namespace, self.crd)
+            return answer._replace(looks_synced=is_only_converted(self.question))
         manifest = self.question.manifest
         if manifest.server_side and manifest.force and not manifest.replace:
             error = "error validating options: --force cannot be used with --server-side"
@@ -96,12 +97,14 @@ class Trial:
             if live is None:
                 return None
             self.met_live, compared = True, as_compared(sender, before, after, live)
-            if sender.manifest.server_side_diff and _is_valid(as_new.reply):
-                # The diff is itself a server-side apply, and stops the Application however the object would be sent.
-                reply = self._settled(lambda: sender.server_side.update(compared, live)).reply
-                if not reply.ok:
-                    return self._refusal_of_update(sender.server_side, before, compared, live, reply)
-            self.looks_synced = looks_synced(sender, compared, live)
+            predicted = self._settled(lambda: Sent(sender.predicted(compared, live))).reply
+            # A diff that fails stops the Application, however the object would be sent.
+            if not predicted.ok and _is_valid(as_new.reply):
+                if sender.manifest.server_side_diff:
+                    return self._refusal_of_update(sender.server_side, before, compared, live, predicted)
+                if repeated := refusals.unpatchable(after, predicted, sender.schema(after)):
+                    return [repeated]
+            self.looks_synced = looks_synced(sender, compared, live, predicted)
             if self._is_made_anew(before):
                 return None
             sent = self._settled(lambda: sender.update(after, live))

@@ -66,11 +66,11 @@ def test_a_default_that_stays_behind_under_server_side_apply(ask):
     assert (fault.cause, fault.paths) == (Cause.LEFT_OVER, (("spec", "strategy", "type"),))
 
 
-def test_removing_one_of_two_namesakes_removes_both_unless_the_patch_brings_one_back(ask):
+@pytest.mark.parametrize("kept", ["a", "c"])
+def test_removing_one_of_two_namesakes_removes_both(ask, kept):
     before = deployment("env: [{name: A, value: a}, {name: B, value: b}, {name: A, value: c}]")
-    (fault,) = ask(question(deployment("env: [{name: B, value: b}, {name: A, value: c}]"), before))
-    assert (fault.effect, fault.paths) == (Effect.OUT_OF_SYNC, ((*CONTAINER, "env", 1),))
-    assert ask(question(deployment("env: [{name: A, value: a}, {name: B, value: b}]"), before)) == ()
+    (fault,) = ask(question(deployment(f"env: [{{name: A, value: {kept}}}, {{name: B, value: b}}]"), before))
+    assert (fault.effect, fault.paths) == (Effect.OUT_OF_SYNC, ((*CONTAINER, "env", 0),))
 
 
 def test_a_rule_on_the_old_value_of_a_custom_resource(ask):

@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import json
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from preflight.kubernetes.surroundings import DEFINITIONS
+from tests.builders import write
 from tests.cluster.application_controller import Cluster, on_cluster
 from tests.cluster.sync_cases import summary
-from tests.differential.syncs.commits import Pair, write_commits
+from tests.differential.syncs.charts import CRD, Object
+from tests.differential.syncs.commits import CLIENT_SIDE, Pair, commit_of, write_commits
+from tests.kubernetes.objects import definition
 
 FAILS, SYNCED, OUT_OF_SYNC = "fails", "Synced", "OutOfSync"
-_AT_ONCE = 60
+_AT_ONCE = 64
+_MARKER = "marker"
+_MOST_LOOKS = 300
 
 
 class Verdict(NamedTuple):
@@ -61,16 +68,42 @@ def _sync_both(cluster: Cluster, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
         write_commits(pairs, Path(folder))
         for side in ("before", "after"):
+            write(Path(folder, side), {f"{_MARKER}/crd.json": json.dumps(_marker(side))})
             cluster.push(Path(folder, side))
             commits = {pair.name: commit for pair in pairs if (commit := getattr(pair, side))}
             for commit in commits.values():
                 refusal = cluster.declare(commit.application)
                 assert not refusal, refusal
             applications = cluster.sync(list(commits))
+            if any(item.get("kind") == CRD for commit in commits.values() for item in commit.objects):
+                _wait_for_definitions(cluster, side)
             doubtful = [name for name, found in applications.items() if _is_doubtful(summary(found, cluster.revision))]
             for name, application in (applications | cluster.look(doubtful)).items():
                 answers[name][side] = summary(application, cluster.revision)
     return list(answers.values())
+
+
+def _marker(side: str) -> Object:
+    marker = definition("")
+    return marker | {"metadata": marker["metadata"] | {"labels": {"side": side}}}
+
+
+def _wait_for_definitions(cluster: Cluster, side: str) -> None:
+    """The controller reads all schemas again for each change to a CRD, and so sees the later ones late.
+
+    It takes them in order. Once an Application that is never synced matches a last CRD, it has seen them all.
+    """
+    marker, application = _marker(side), commit_of(_MARKER, [], CLIENT_SIDE).application
+    del application["spec"]["syncPolicy"]
+    response = cluster.api.apply(f"{DEFINITIONS.path()}/{marker['metadata']['name']}", marker)
+    assert response.ok, response.text
+    cluster.declare(application)
+    for _ in range(_MOST_LOOKS):
+        status = cluster.refresh([_MARKER], "hard")[_MARKER]["status"]
+        if status["sync"]["status"] == SYNCED:
+            return
+        time.sleep(1)
+    raise TimeoutError(f"the controller does not see the last CRD: {status}")
 
 
 def _is_doubtful(report: dict[str, Any]) -> bool:

@@ -15,6 +15,7 @@ from tests.kubernetes.objects import binding, claim, definition, deployment, job
 
 _SECRET = thing("v1", "Secret", "data: {user: c2hvcA==}")
 _RBAC = "rbac.authorization.k8s.io/v1"
+_BOUND = binding("view") | {"subjects": [{"kind": "ServiceAccount", "name": "web", "namespace": "shop"}]}
 _NULL_LIMIT = "resources: {limits: {cpu: null}}"
 _REPEATED = "env: [{name: A, value: a}, {name: B}, {name: A, value: b}]"
 _FIRST_ALONE, _LAST_ALONE = "env: [{name: A, value: a}, {name: B}]", "env: [{name: B}, {name: A, value: b}]"
@@ -83,8 +84,12 @@ _KNOWN = {
     "a null limit in a server-side diff": (deployment(), deployment(_NULL_LIMIT), WITH_ITS_DIFF, SYNCED),
     "a repeated entry in a new object": (None, deployment(_REPEATED), CLIENT_SIDE, SYNCED),
     "that, replaced by one": (deployment(_REPEATED), deployment(_FIRST_ALONE), REPLACE, SYNCED),
+    "an old version": (deployment(), deployment() | {"apiVersion": "apps/v1beta1"}, CLIENT_SIDE, FAILS),
+    "that on the server": (deployment(), deployment() | {"apiVersion": "apps/v1beta2"}, SERVER_SIDE, FAILS),
+    "that of a binding": (_BOUND, _BOUND | {"apiVersion": f"{_RBAC}alpha1"}, REPLACE, SYNCED),
+    "two with a new entry between": (deployment("env: [{name: A, value: a}]"), deployment(_REPEATED), REPLACE, FAILS),
     "the first of two gone": (deployment(_REPEATED), deployment(_LAST_ALONE), CLIENT_SIDE, OUT_OF_SYNC),
-    "the last of two gone": (deployment(_REPEATED), deployment(_FIRST_ALONE), CLIENT_SIDE, SYNCED),
+    "the last of two gone": (deployment(_REPEATED), deployment(_FIRST_ALONE), CLIENT_SIDE, OUT_OF_SYNC),
     "a repeated entry, replaced": (deployment(_FIRST_ALONE), deployment(_REPEATED), REPLACE, SYNCED),
 }
 
