@@ -118,7 +118,7 @@ class ClusterState:
                 labels |= mapping(managed.plain() if managed else None)
             for plan in self._cluster.owners.get(key, ()):
                 labels |= mapping(plan.targets[key].resource.body, "metadata", "labels")
-            self._labels[namespace] = tuple(sorted(item for item in labels.items() if isinstance(item[1], str)))
+            self._labels[namespace] = tuple(sorted((k, v) for k, v in labels.items() if isinstance(v, str)))
         return self._labels[namespace]
 
     @cached_property

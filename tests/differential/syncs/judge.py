@@ -24,8 +24,8 @@ _SIDES = ("before", "after")
 _AT_ONCE = 100
 _TRIES = 3
 _NO_REPORT = {"findings": [], "applications": []}
-# These rules speak of what Argo Workflows, a finished Job or an autoscaler does later. None runs on the cluster.
-_OF_WHAT_RUNS = ("workflow-", "object-expires", "replicas-autoscaled")
+# These rules speak of what other controllers do after the sync. None of those runs on the cluster.
+_OF_WHAT_RUNS = ("workflow-", "object-expires", "replicas-autoscaled", "field-taken-over")
 
 
 class Preflight:
