@@ -9,16 +9,18 @@ from typing import NamedTuple, cast
 
 from preflight.argocd.repo_server.source_types import joined
 from preflight.discover import search
-from preflight.discover.roots import Candidate, argocd_objects, candidates_in
-from preflight.discover.values_files import is_meant_as_manifest
+from preflight.discover.roots import Candidate, argocd_objects, candidates_in, stand_in
+from preflight.discover.values_files import has_values_name, is_meant_as_manifest
 from preflight.discover.variants import environment_of, is_sample, overrides_defaults, values_in
 from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, is_null, node_from
 from preflight.files.paths import folders_above
 from preflight.files.tree import Tree
-from preflight.helm.values import merge_maps
+from preflight.helm.values import merge_maps, read_values
+from preflight.model.errors import PreflightError
 
 _WHOLE_OBJECTS = re.compile(r"(?:extra|additional)(?:Objects|Deploy|Manifests|Resources|Templates)")
+_TEMPLATE = re.compile(r"\{[{%]|[$%]\{|<%")
 _DEEPEST = 2
 _SOURCES = ("source", "sources")
 _SHARED_SPEC = ("project", *_SOURCES, "destination", "syncPolicy", "ignoreDifferences", "info", "sourceHydrator")
@@ -54,10 +56,26 @@ def values_roots(tree: Tree, excluded: search.Excluded) -> list[ValuesRoot]:
 def candidates_in_values(tree: Tree, path: str) -> list[Candidate]:
     """A file such as values-prod.yaml is laid over the values.yaml beside it."""
     values = values_in(tree, path)
-    if values is None or is_meant_as_manifest(values.file):
+    if values is None:
+        return _unreadable(tree, path)
+    if is_meant_as_manifest(values.file):
         return []
     below = _defaults_under(tree, path, values)
     return list(_candidates(path, merge_maps(below, values) if below else values, 0))
+
+
+def _unreadable(tree: Tree, path: str) -> list[Candidate]:
+    """One stands for all that the file holds, so that they do not vanish in silence."""
+    file = tree.read_if_possible(path)
+    if not file or is_meant_as_manifest(file) or _TEMPLATE.search(file.text):
+        return []
+    if has_values_name(path) and tree.is_file(joined(posixpath.dirname(path), "Chart.yaml")):
+        return []  # The rules on values files report it.
+    try:
+        error = read_values(file, 3).error
+    except PreflightError:
+        return []
+    return [Candidate(path, stand_in("Application", "unnamed", Scalar(file, 0, 0, None, "")), error)] if error else []
 
 
 def _environment(path: str, files: dict[str, set[str]]) -> str | None:

@@ -53,10 +53,10 @@ def _unreadable(path: str, file: SourceFile) -> Iterator[Candidate]:
             except DecodeError as error:
                 at = Scalar(file, start + kind.start(), start + kind.end(), None, "")
                 name = _NAME.search(text)
-                yield Candidate(path, _stand_in(kind[1], name[1] if name else "unnamed", at), error)
+                yield Candidate(path, stand_in(kind[1], name[1] if name else "unnamed", at), error)
 
 
-def _stand_in(kind: str, name: str, at: Node) -> Mapping:
+def stand_in(kind: str, name: str, at: Node) -> Mapping:
     """The least that the API server takes, so that no rule finds a second fault in it."""
     spec: dict[str, object] = {"project": "default", "destination": {}}
     if kind == "ApplicationSet":

@@ -272,3 +272,10 @@ def test_a_baseline_from_before_a_root_was_implied_still_accepts_a_broken_file(r
 def test_a_template_among_tests_is_not_called_unchecked(repository):
     repository.commit({f"{folder}/a.yaml": application(name=folder, path="${path}") for folder in ("tests", "live")})
     assert listed() == [("live", None, "unchecked")]
+
+
+@pytest.mark.parametrize(("line", "code"), [("\tbroken: 1", 1), ("%{ endif }", 0)])
+def test_values_that_are_not_yaml_fail_unless_they_are_a_template(repository, line, code):
+    repository.commit({"argocd.yaml": f"{for_argocd_apps('web', 'dev')}{line}\n", "values.yaml": "a: 1\n"} | FOLDERS)
+    outcome = preflight("check", "--offline")
+    assert (outcome.code, "argocd.yaml:11" in outcome.out) == (code, bool(code)), outcome.out
