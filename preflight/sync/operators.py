@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 
 from preflight.argocd.controller.bodies import list_at, text_at, texts_at, value_at
-from preflight.sync.setup import PARAMETERS, SETTINGS, Piece, as_config_map
+from preflight.sync.setup import LABEL_KEY, PARAMETERS, SETTINGS, Piece, as_config_map
 
 _SERVER_SIDE_DIFF = "ARGOCD_APPLICATION_CONTROLLER_SERVER_SIDE_DIFF"
 
@@ -21,6 +21,7 @@ def config_maps_of(resource: Piece) -> list[Piece]:
 
 
 def _settings(spec: object) -> Iterator[tuple[str, str]]:
+    yield LABEL_KEY, text_at(spec, "applicationInstanceLabelKey")
     yield "resource.exclusions", text_at(spec, "resourceExclusions")
     yield "resource.inclusions", text_at(spec, "resourceInclusions")
     if for_all := _map_at(spec, "resourceIgnoreDifferences", "all"):

@@ -11,10 +11,11 @@ from preflight.argocd.controller.differences import IgnoreRule, ignore_rule
 from preflight.argocd.controller.exclusions import Exclusions, kind_filters, stock_exclusions
 from preflight.argocd.controller.tasks import CRD
 from preflight.argocd.releases import Feature, Release
+from preflight.argocd.repo_server.tracking import INSTANCE_LABEL
 from preflight.documents.nodes import Node
 from preflight.documents.stream import readable_documents
 from preflight.model.files import SourceFile
-from preflight.sync.setup import PARAMETERS, SETTINGS, Piece, setting
+from preflight.sync.setup import LABEL_KEY, PARAMETERS, SETTINGS, Piece, setting
 
 _CUSTOMIZATIONS = "resource.customizations"
 _PRESERVE_UNKNOWN_FIELDS = IgnoreRule(*CRD, "", "", ("/spec/preserveUnknownFields",), (), ())
@@ -43,6 +44,10 @@ class ArgoSettings:
         return self.release.has(Feature.SERVER_SIDE_DIFF) and "true" in self._texts(
             PARAMETERS, "controller.diff.server.side"
         )
+
+    @cached_property
+    def tracks_by_another_label(self) -> bool:
+        return any(key != INSTANCE_LABEL for key in self._texts(SETTINGS, LABEL_KEY))
 
     @cached_property
     def applicationset_policy(self) -> tuple[str, bool]:

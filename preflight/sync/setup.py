@@ -26,6 +26,8 @@ from preflight.snapshot.resources import Resource
 
 SETTINGS, PARAMETERS = "argocd-cm", "argocd-cmd-params-cm"
 _IN_CHART = {"cm": SETTINGS, "params": PARAMETERS}
+LABEL_KEY = "application.instanceLabelKey"
+_CHART_DEFAULTS = {SETTINGS: {LABEL_KEY: "argocd.argoproj.io/instance"}}
 _WORDS = (b"AppProject", b"argocd-cm", CLUSTER_SECRET_LABEL.encode(), b"\0")  # UTF-16 has zero bytes.
 _KIND = re.compile(rb"""kind["']?: *["']?(?:Namespace|ArgoCD)\b""")
 _CHART_VALUES = re.compile(rb"""\n +["']?(?:cm|params)["']?:""")
@@ -141,7 +143,7 @@ def _in_values(values: Node) -> Iterator[Piece]:
     for top in (values, *(child for _, child in values.children())):
         for key, name in _IN_CHART.items():
             if isinstance(data := top.get("configs", key), Mapping):
-                yield as_config_map(name, data.plain(), partial(_same, data))
+                yield as_config_map(name, _CHART_DEFAULTS.get(name, {}) | data.plain(), partial(_same, data))
 
 
 def _generated(tree: Tree, folder: str, kustomization: Node) -> Iterator[Piece]:

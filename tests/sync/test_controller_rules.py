@@ -262,6 +262,14 @@ case("for the operator", rule, None, app("shop", RESPECTS), shared, web=scaled)
 case("pinned", rule, None, app(), web=scaled.replace("maxReplicas: 5", "maxReplicas: 2"))
 case("left out", rule, None, app(), web=workload() + SCALER)
 
+rule = "instance-label-overwritten"
+labelled = manifest("ConfigMap", "more", metadata=["labels: {app.kubernetes.io/instance: store}"])
+own_key = "application.instanceLabelKey: app.kubernetes.io/instance"
+case("the usual label", rule, "warning", app(), settings(own_key), web=labelled[:-1] + " #<\n", release="2.14")
+case("another label", rule, None, app(), settings("application.instanceLabelKey: a/b"), web=labelled, release="2.14")
+case("the operator's", rule, None, app(), operated("applicationInstanceLabelKey: a/b"), web=labelled, release="2.14")
+case("the chart's", rule, None, app(), argocd="configs:\n  cm: {url: x}\n", web=labelled, release="2.14")
+
 rule = "child-rewritten"
 root = app("root", path="apps")
 case("an empty policy", rule, "warning", root, apps=app("shop", "syncPolicy: {} #<"), stops=False)

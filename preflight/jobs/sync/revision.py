@@ -35,11 +35,13 @@ class Synced(NamedTuple):
     verdicts: Mapping[AppKey, Verdict | Gap]
     """Of the Applications that the server was to be asked about."""
     notices: Sequence[str] = ()
+    with_another_label: Collection[str | None] = ()
+    """The Argo CDs that track by a label of their own choice, which no rule on one Application can know."""
 
     def joined(self, earlier: list[Finding]) -> list[Finding]:
         """A fault that an earlier rule has found stays that rule's, and gains the server's words."""
-        findings = list(earlier)
-        known = [index for index, finding in enumerate(earlier) if finding.rule in _EARLIER_RULES]
+        findings = [one for one in earlier if not self._is_about_another_label(one)]
+        known = [index for index, finding in enumerate(findings) if finding.rule in _EARLIER_RULES]
         for new in self.findings:
             same = [index for index in known if new.rule in _SERVER_RULES and _is_same_fault(findings[index], new)]
             for index in same:
@@ -47,6 +49,10 @@ class Synced(NamedTuple):
                     findings[index] = findings[index]._replace(tool_error=new.tool_error, tool=new.tool)
             findings += [] if same else [new]
         return findings
+
+    def _is_about_another_label(self, finding: Finding) -> bool:
+        key = finding.app if finding.rule == "instance-label-overwritten" else None
+        return key is not None and key.instance in self.with_another_label
 
     def results(
         self, applications: Iterable[ApplicationResult], findings: Iterable[Finding]
@@ -106,7 +112,8 @@ class Revision:
                 except Unchecked as reason:
                     # As for a project's glob that passes the limit.
                     outcomes[key] = reason.gap
-        return Synced(findings, outcomes)
+        others = {name for name, instance in self.instances.items() if instance.settings.tracks_by_another_label}
+        return Synced(findings, outcomes, with_another_label=others)
 
     def _findings(self, instance: Instance, key: AppKey, outcome: Verdict | Gap | None) -> Iterator[Finding]:
         plan, known = instance.plans[key], outcome if isinstance(outcome, Verdict) else NO_VERDICT
