@@ -22,10 +22,7 @@ class History(NamedTuple):
         return f"https://github.com/{self.name}", f"git@github.com/{self.name}"
 
     def clone(self, folder):
-        mirrors = os.environ.get("PREFLIGHT_BENCH_REPOS")
-        origin = f"{mirrors}/{self.name.replace('/', '+')}/repo" if mirrors else self.urls[0]
-        git(folder.parent, "clone", "--quiet", "--shared", "--no-checkout", origin, folder)
-        git(folder, "remote", "set-url", "origin", self.urls[0])
+        clone(self.name, folder)
         root = folder.with_name("root.yaml")
         root.write_text(application(name="root", repoURL=self.urls[0], **self.source))
         return root
@@ -53,6 +50,14 @@ EXAMPLES = History(
 
 def git(folder, *words):
     return subprocess.run(["git", *map(str, words)], cwd=folder, capture_output=True, text=True).stdout.strip()
+
+
+def clone(name, folder):
+    """With its whole history, and no files checked out."""
+    mirrors, url = os.environ.get("PREFLIGHT_BENCH_REPOS"), f"https://github.com/{name}"
+    origin = f"{mirrors}/{name.replace('/', '+')}/repo" if mirrors else url
+    git(folder.parent, "clone", "--quiet", "--shared", "--no-checkout", origin, folder)
+    git(folder, "remote", "set-url", "origin", url)
 
 
 class RealEstate:
