@@ -70,6 +70,12 @@ def test_a_deleted_file(change, before, expected):
     assert brief(change(ROOT | before, {"apps/shop.yaml": None})) == expected
 
 
+def test_a_root_from_the_config_may_prune_at_once(change):
+    before = children("shop", "store") | {".preflight.toml": 'root = { path = "apps" }\n'}
+    [finding] = change(before, {"apps/shop.yaml": None})
+    assert "at once if root prunes automatically" in finding["message"]
+
+
 def test_a_rename(change):
     renamed = children("shop")["apps/shop.yaml"].replace("name: shop", "name: store")
     [finding] = change(ROOT | children("shop"), {"apps/shop.yaml": renamed})

@@ -71,6 +71,8 @@ def _finding(change: Change, at: Location, losses: list[_Loss]) -> Finding:
     it = "the old one" if heir else "it" if len(losses) == 1 else "them"
     if first.outcome.fate is Fate.DELETED:
         message += f". Argo CD deletes {it} once this is merged, since {first.outcome.reason}"
+    elif (maker := _maker(change, first.plan.key)) and _is_out_of_sight(change, first):
+        message += f". Argo CD deletes {it} at once if {maker.name} prunes automatically, which git does not show"
     else:
         message += f". Argo CD deletes {it} only when somebody asks for that, since {first.outcome.reason}"
     keep = "remove the finalizer in an earlier change" if heir else "undo the change"
