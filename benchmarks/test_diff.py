@@ -23,7 +23,7 @@ pytestmark = [pytest.mark.real, pytest.mark.usefixtures("helm_on_path")]
 PROMETHEUS = "prometheus-community/helm-charts"
 CHARTS_AT = "cf408a290aec489277a94450bb3511432477a53a"
 CHARTS = """alertmanager kube-state-metrics prom-label-proxy prometheus-adapter prometheus-blackbox-exporter
-    prometheus-elasticsearch-exporter prometheus-node-exporter prometheus-postgres-exporter prometheus-pushgateway
+    prometheus-elasticsearch-exporter prometheus-node-exporter prometheus-snmp-exporter prometheus-pushgateway
     prometheus-statsd-exporter"""
 NODE_EXPORTER = {
     "3.3.1": "dad1b54be2ba302267bfc8e4460da54d2e3e62a9",
