@@ -106,6 +106,10 @@ def without_passwords(text: str) -> str:
     return re.sub(_PASSWORD, hide, text)
 
 
+def is_password_key(key: str) -> bool:
+    return bool(re.search(rf"(?i){_PASSWORD_KEY}$", key))
+
+
 def _spellings(value: str) -> Iterator[str]:
     forms = [value, base64.b64encode(value.encode(errors="replace")).decode()] if len(value) >= _SHORTEST else []
     with contextlib.suppress(ValueError):

@@ -63,6 +63,13 @@ def test_nor_is_the_line_shown_from_which_a_template_gets_it(value, check, tmp_p
     assert "hunter2" not in report + check("--format", "markdown").out + check("--diff", "--notes").out
 
 
+@pytest.mark.parametrize("line", ["password: 1.987650", "apiKey: 1.987650", "botToken: 19876543210987654321098"])
+def test_nor_a_password_as_helm_would_print_it(line, tmp_path):
+    file = write(tmp_path, {"values.yaml": f"{line} # for the database\n"}) / "values.yaml"
+    reports = "".join(preflight("check", file, "--notes", "--format", name).out for name in FORMATS)
+    assert "number-changes" in reports and "98765" not in reports
+
+
 def test_nor_does_the_history_of_a_file(tmp_path):
     repository = GitRepository(tmp_path)
     repository.commit({"s.yaml": HEAD})

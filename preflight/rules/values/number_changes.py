@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from preflight.analysis.values_file import ValuesFile, named
 from preflight.documents.nodes import KeyPath, Scalar
 from preflight.documents.scalars import go_number
-from preflight.documents.secrets import values_in_objects
+from preflight.documents.secrets import is_password_key, values_in_objects
 from preflight.model.findings import Finding, Severity
 from preflight.model.results import Status
 
@@ -62,7 +62,7 @@ def is_meant_as_text(path: KeyPath, number: float, text: str) -> bool:
 
 
 def is_password(path: KeyPath) -> bool:
-    return "password" in _words(path)
+    return "password" in _words(path) or any(is_password_key(str(key)) for key in path[-1:])
 
 
 def _is_printed_as_typed(values: ValuesFile, text: str, printed: str) -> bool:
