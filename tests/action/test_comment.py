@@ -47,8 +47,13 @@ def test_a_persons_copy_of_the_comment_is_left_alone(github, publish):
     assert ["1 error" in comment["body"] for comment in github.comments] == [True, False]
 
 
+def of_many_rules(count):
+    """The findings of one rule would be summed up, and so make no long report."""
+    return result(*(one._replace(rule=f"rule-{one.line // 3}") for one in many(error=count).findings))
+
+
 def test_a_long_report_fits(github, publish):
-    assert publish(many(error=2000)) is None
+    assert publish(of_many_rules(2000)) is None
     assert "did not fit" in github.comments[0]["body"]
 
 
@@ -78,7 +83,7 @@ def changes(count):
     ("findings", "changed", "least", "most"), [(900, 900, 15, 24), (1, 900, 55, 65), (900, 1, 0, 1)]
 )
 def test_findings_and_diff_share_the_limit(findings, changed, least, most):
-    text = Review(many(error=findings), changes(changed)).markdown(65_000)
+    text = Review(of_many_rules(findings), changes(changed)).markdown(65_000)
     assert 55_000 < len(text.encode()) <= 65_000
     diff = text.partition("\n## ")[2]
     assert "key-0" in diff
