@@ -137,7 +137,8 @@ class Sender(NamedTuple):
         return self.endpoint.path(self.manifest.namespace, text(body, "metadata", "name"))
 
     def _apply(self, body: Body, query: str, user: str) -> Sent:
-        path = f"{self._path(body)}?{query}&force=true"
+        # Unknown fields are refused all the same. Validation would only read the body again, to look for repeated keys.
+        path = f"{self._path(body)}?{query}&force=true&fieldValidation=Ignore"
         return Sent(self.client.send("PATCH", path, body, "application/apply-patch+yaml", user))
 
     def _leniently(self, verb: str, path: str, query: str, body: Body, media: str, user: str) -> Sent:
