@@ -19,7 +19,7 @@ class _UnknownField(Exception):
 def through_go_type(body: Body, schema: Schema, is_omitted: Callable[[KeyPath], bool]) -> Body:
     """The manifest of a built-in kind, less empty values and less the keys that are right but for their case.
 
-    `is_omitted` says whether Go leaves out an optional 0, false or "", which the schema does not tell.
+    `is_omitted` says whether Go leaves out an optional field that is empty, which the schema does not tell.
     """
     try:
         return dict(_decoded(body, schema, (), is_omitted))
@@ -70,7 +70,7 @@ def _empty(value: Any, holder: Schema, path: KeyPath, is_omitted: Callable[[KeyP
         return _zero(field) if value is None else value
     if value == {} and field.fields:
         return value
-    return ABSENT if value in (None, [], {}) or is_omitted(path) else value
+    return ABSENT if is_omitted(path) else value
 
 
 def _is_always_printed(holder: Schema, name: str) -> bool:

@@ -31,14 +31,16 @@ def as_compared(sender: Sender, before: Body, body: Body, live: Body) -> Body:
 
     def is_omitted(path: KeyPath) -> bool:
         """The server has the same Go types, so it too then takes the value for none."""
-        zero = get(body, *path)
-        if get(live, *path) == zero or get(live, *path[:-1]) is ABSENT:
+        zero, present = get(body, *path), get(live, *path)
+        is_scalar = zero not in (None, [], {})
+        if present == zero or get(live, *path[:-1]) is ABSENT:
             return False
-        if get(before, *path) == zero:
+        if get(before, *path) == zero or (present is ABSENT and not is_scalar):
             return True
         reply = replacer.update(with_value(live, path, zero), live).reply
         if reply.ok:
-            return bool(get(reply.body, *path) != zero)
+            # Go prints a few lists even if they are empty, such as the rules of a Role.
+            return get(reply.body, *path) not in ((zero,) if is_scalar else (None, []))
         return reply.message == replacer.update(with_value(live, path, ABSENT), live).reply.message
 
     return through_go_type(body, sender.schema(body), is_omitted) if sender.is_typed else body

@@ -80,7 +80,18 @@ def _sync_both(cluster: Cluster, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
             doubtful = [name for name, found in applications.items() if _is_doubtful(summary(found, cluster.revision))]
             for name, application in (applications | cluster.look(doubtful)).items():
                 answers[name][side] = summary(application, cluster.revision)
+            _bind_claims(cluster)
     return list(answers.values())
+
+
+def _bind_claims(cluster: Cluster) -> None:
+    """As a provisioner would, before the next commit comes."""
+    for claim in cluster.api.items("/api/v1/persistentvolumeclaims"):
+        path = "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}".format(**claim["metadata"])
+        if not claim["spec"].get("volumeName") and "deletionTimestamp" not in claim["metadata"]:
+            cluster.api.patch(path, {"spec": {"volumeName": claim["metadata"]["uid"]}})
+            status = {"phase": "Bound", "capacity": claim["spec"]["resources"]["requests"]}
+            cluster.api.patch(f"{path}/status", {"status": status})
 
 
 def _marker(side: str) -> Object:

@@ -16,6 +16,7 @@ from tests.kubernetes.objects import binding, claim, definition, deployment, job
 _SECRET = thing("v1", "Secret", "data: {user: c2hvcA==}")
 _RBAC = "rbac.authorization.k8s.io/v1"
 _BOUND = binding("view") | {"subjects": [{"kind": "ServiceAccount", "name": "web", "namespace": "shop"}]}
+_ROLE = thing(_RBAC, "Role", "rules: [{apiGroups: [''], resources: [pods], verbs: [get]}]")
 _NULL_LIMIT = "resources: {limits: {cpu: null}}"
 _REPEATED = "env: [{name: A, value: a}, {name: B}, {name: A, value: b}]"
 _FIRST_ALONE, _LAST_ALONE = "env: [{name: A, value: a}, {name: B}]", "env: [{name: B}, {name: A, value: b}]"
@@ -33,7 +34,7 @@ def _with_null_label(body):
     return body | {"metadata": body["metadata"] | {"labels": {"tier": None}}}
 
 
-# The live object, the new one, the way in which both are sent, and how the controller ends.
+# What is live and what is new, each an object or a list. Then the way in which they are sent, and how the sync ends.
 _KNOWN = {
     "a key in the wrong case": (deployment(), deployment("imagepullpolicy: Always"), CLIENT_SIDE, SYNCED),
     "that beside an unknown key": (deployment(), deployment("Args: [a], extra: 1"), CLIENT_SIDE, OUT_OF_SYNC),
@@ -88,6 +89,10 @@ _KNOWN = {
     "that on the server": (deployment(), deployment() | {"apiVersion": "apps/v1beta2"}, SERVER_SIDE, FAILS),
     "that of a binding": (_BOUND, _BOUND | {"apiVersion": f"{_RBAC}alpha1"}, REPLACE, SYNCED),
     "two with a new entry between": (deployment("env: [{name: A, value: a}]"), deployment(_REPEATED), REPLACE, FAILS),
+    "an emptied list that Go prints": ([_ROLE, job()], [_ROLE | {"rules": []}, job()], REPLACE, FAILS),
+    "an emptied list that Go omits": ([_BOUND, job()], [_BOUND | {"subjects": []}, job()], REPLACE, SYNCED),
+    "a claim that is bound": ([claim("1Gi")], [claim("1Gi"), _SECRET], REPLACE, FAILS),
+    "that, made smaller": (claim("2Gi"), claim("1Gi"), CLIENT_SIDE, FAILS),
     "the first of two gone": (deployment(_REPEATED), deployment(_LAST_ALONE), CLIENT_SIDE, OUT_OF_SYNC),
     "the last of two gone": (deployment(_REPEATED), deployment(_FIRST_ALONE), CLIENT_SIDE, OUT_OF_SYNC),
     "a repeated entry, replaced": (deployment(_FIRST_ALONE), deployment(_REPEATED), REPLACE, SYNCED),
@@ -95,8 +100,9 @@ _KNOWN = {
 
 
 def _pair(name, story, live, new, way):
-    def commit(body):
-        return commit_of(name, owned([body, _POOLS] if body["kind"] == "Pool" else [body], name), way)
+    def commit(objects):
+        objects = objects if isinstance(objects, list) else [objects]
+        return commit_of(name, owned([*objects, _POOLS] if objects[0]["kind"] == "Pool" else objects, name), way)
 
     return Pair(name, story, live and commit(live), commit(new))
 
