@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from preflight.argocd.repo_server.kustomize_references import Role, references, text_of
+from preflight.argocd.repo_server.kustomize_references import Role, is_remote, references, text_of
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
 from preflight.documents.stream import readable_documents
 from preflight.files.tree import Tree
@@ -26,6 +26,8 @@ class KustomizeGraph:
         """The kustomizations that may change an Application."""
         self.renaming: set[str] = set()
         """Those that may change its name."""
+        self.doubtful: set[str] = set()
+        """Those that list what the tree lacks."""
         for path in tree.files:
             if posixpath.basename(path) in KUSTOMIZATION_NAMES:
                 try:
@@ -65,6 +67,8 @@ class KustomizeGraph:
                 self.users.setdefault(named, set()).add(folder)
                 if role is Role.BASE:
                     self.resources.add(named)
+                    if not (is_remote(target) or tree.is_file(named) or tree.is_folder(named)):
+                        self.doubtful.add(folder)
                 elif tree.is_file(named):
                     texts.append(tree.read(named).text)
             if changes or any("Application" in text or "argoproj.io" in text for text in texts):

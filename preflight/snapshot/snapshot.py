@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from preflight.argocd.application import Application
+from preflight.argocd.failures import Failure
 from preflight.files.tree import Tree
 from preflight.model.errors import Unread
 from preflight.model.keys import AppKey
@@ -33,6 +34,8 @@ class Snapshot:
     errors: tuple[Unread, ...] = ()
     no_roots: Mapping[str, str] = field(default_factory=dict)
     """The charts that looked like roots and are none, each with why. That is empty if it makes no Application."""
+    unbuilt: Mapping[str, Failure] = field(default_factory=dict)
+    """The kustomizations of root Applications that Kustomize cannot build, by their folders."""
 
     @cached_property
     def left_out(self) -> Mapping[AppKey, Request]:

@@ -241,6 +241,16 @@ PROOFS = [
         {"ConfigMap/b": ADDED},
     ),
     Proof(
+        "overlay-fails",
+        {
+            "m/probe.yaml": config_map(),
+            "apps/app.yaml": application("path: m", to="default"),
+            "apps/kustomization.yaml": "namespace: argocd\nresources:\n- app.yaml\n- «projcet→project».yaml\n",
+            "apps/project.yaml": config_map("project"),
+        },
+        "correct the path",
+    ),
+    Proof(
         "application-repeated",
         source(
             "path: m", {"other/b.yaml": config_map("b"), "cache.yaml": application("path: other", name="«demo→cache»")}

@@ -181,3 +181,19 @@ def test_leaving_a_broken_file_to_its_other_reader_fixes_one_application(reposit
     repository.commit(readers | {"envs/values.yaml": "a: [\n"})
     result = after(repository, {"apps/a.yaml": application(name="a", path="charts/web")}, stage="render")
     assert [(one.rule, one.application) for one in news(result)] == [("helm-rejects-file", "a")]
+
+
+def test_an_overlay_of_applications_that_stops_building_stops_the_change(repository):
+    kustomization = "namespace: argocd\nresources:\n- shop.yaml\n- billing.yaml\n"
+    files = {f"top/{name}.yaml": application(name=name, path="charts/web") for name in ("shop", "billing")}
+    repository.commit(files | {"top/kustomization.yaml": kustomization})
+    [broken] = news(after(repository, {"top/billing.yaml": None}, stage="render"))
+    assert (broken.severity, broken.rule, broken.path, broken.line) == (
+        "error",
+        "overlay-fails",
+        "top/kustomization.yaml",
+        4,
+    )
+    whole = api.check(offline=True, stage="render").findings
+    assert [one.severity for one in whole if one.rule == "overlay-fails"] == ["warning"]
+    assert news(after(repository, {"envs/production.yaml": "replicas: 4\n"}, stage="render")) == []

@@ -102,7 +102,7 @@ def test_a_submodule_that_is_not_checked_out(tmp_path):
 
 def test_plugins_are_unchecked(tmp_path):
     result = rendered(tmp_path, LEAF | {"a.yaml": application(name="a", path="leaf", plugin={"name": "x"})})["a"]
-    assert "plugins are never run" in result.gap.message
+    assert "run it with --plugin" in result.gap.message
 
 
 def test_too_many_applications(tmp_path, monkeypatch):

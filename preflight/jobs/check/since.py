@@ -23,7 +23,7 @@ from preflight.jobs.check.mended import Mended
 from preflight.jobs.check.values import values_files
 from preflight.jobs.sync.stage import SyncStage
 from preflight.model.errors import Unreadable
-from preflight.model.findings import Finding, owner
+from preflight.model.findings import Finding, Severity, owner
 from preflight.model.keys import AppKey
 from preflight.model.results import ApplicationResult, CheckResult, Status
 from preflight.rules.registry import all_rules, run_rules
@@ -61,7 +61,7 @@ class ChangeCheck:
         still_there = compare_findings(comparison.fixed, ignored, self._revision.new_names)
         fixed = list(filter(Mended(before, after, self._revision, self.sides, self._head), still_there.fixed))
         new = [self._with_its_change(uncovered(one, fixed, self._revision.is_added)) for one in comparison.new]
-        new += self._on_the_change(after)
+        new = [*map(self._worse_if_it_built, new), *self._on_the_change(after)]
         stopped = {one.app for one in new if one.stops_sync}
         listed = [one for one in after.applications if one.key in stopped or self._is_listed(one)]
         findings, accepted = settle(new, after.namesakes, self._head.baseline, comparison.old)
@@ -196,6 +196,14 @@ class ChangeCheck:
             head.is_excluded,
         )
         return sift(run_rules("change", change, head.off), (), head.levels, report_unused=False).kept
+
+    def _worse_if_it_built(self, finding: Finding) -> Finding:
+        """An overlay that the base builds needs no file that git ignores."""
+        if not self.sides or finding.rule != "overlay-fails" or finding.rule in self._head.levels:
+            return finding
+        folder = finding.subject
+        did_build = folder not in self.sides.before.unbuilt and self._revision.then.is_folder(folder)
+        return finding._replace(severity=Severity.ERROR) if did_build else finding
 
     def _with_its_change(self, finding: Finding) -> Finding:
         """A template can fail on a line that is as it was. A pull request shows only lines of its diff."""

@@ -47,6 +47,7 @@ class _Built(NamedTuple):
     paths: Collection[str]
     starts: list[Start]
     gap: Gap | None
+    failure: Failure | None
 
 
 class OtherSide(NamedTuple):
@@ -68,10 +69,12 @@ class Starts:
         self._default = None if first.implied and first.name else first
         self.errors: list[Unread] = []
         self.no_roots: dict[str, str] = {}
+        self.unbuilt: dict[str, Failure] = {}
         implied = [(one, one.implied) for one in environments if one.implied]
         self._places = {place: one for one, its in implied for place in its.places}
         self._trials = [RootTrial(chart, one, renderer) for one, its in implied for chart in its.charts]
         self._untried = list(self._trials)
+        self._renderer, self._tried = renderer, set[str]()
         self._taken: list[RootTrial] = []
         self._doubted: dict[Node, RootTrial] = {}
         self._used: dict[str, Environment | None] = {}
@@ -124,6 +127,7 @@ class Starts:
             for candidate in candidates if folder is None else ():
                 if not self._is_a_fixture(candidate) and (environment := self._environment_at(candidate.path)):
                     yield from _as_written([candidate], Origin(environment))
+                    self._try_lists_of(candidate, environment)
             if folder in built and folder not in deployed and self._environment_at(folder):
                 yield from self._started(built[folder])
 
@@ -203,6 +207,15 @@ class Starts:
             self.errors.append(Unread("", PreflightError(message)))
         return self._started(built)
 
+    def _try_lists_of(self, candidate: Candidate, environment: Environment) -> None:
+        """A kustomization that only lists Applications is not built, unless it lists a file that is not there."""
+        graph = KustomizeGraph.of(self._planner.repositories.tree)
+        for top in graph.tops(candidate.path) if graph.doubtful & graph.above(candidate.path) else ():
+            if top not in self._tried:
+                self._tried.add(top)
+                failure = self._built(environment, top, [candidate.node], candidate.node.file).failure
+                self.unbuilt |= {top: failure} if failure else {}
+
     def _deployed(self, built: dict[str, _Built]) -> set[str]:
         """The overlays that another overlay's Application reads. Only a build shows that, if a patch sets its path."""
         is_local, read = self._planner.repositories.is_local, dict[str, set[str]]()
@@ -215,6 +228,7 @@ class Starts:
 
     def _started(self, built: _Built) -> list[Start]:
         self.secrets(built.environment).add(built.family, built.objects, built.paths)
+        self.unbuilt |= {built.family.path: built.failure} if built.failure else {}
         return built.starts
 
     def _in_file(self, path: str) -> list[Candidate]:
@@ -239,7 +253,8 @@ class Starts:
             shown = self._planner.repositories.tree.shown(folder)
             gap = gap._replace(message=f"the kustomization in {shown} cannot be built: {gap.message}")
             starts += [Start(node, origin, gap) for node in nodes]
-        return _Built(environment, family, objects, inputs.paths, starts, gap)
+        failure = source.failure if source.failure and not self._renderer.absent.gap(inputs.paths) else None
+        return _Built(environment, family, objects, inputs.paths, starts, gap, failure)
 
 
 def _overlay_of(tree: Tree, file: SourceFile) -> str | None:

@@ -122,7 +122,11 @@ class Walk:
             tuple(notices if not self._scope or rendered or self._sets else ()),
             (*(error for starts in self.starts for error in starts.errors), *self._pending.errors.values()),
             {folder: why for starts in self.starts for folder, why in starts.no_roots.items()},
+            {folder: why for starts in self.starts for folder, why in starts.unbuilt.items() if self._is_near(folder)},
         )
+
+    def _is_near(self, folder: str) -> bool:
+        return not self._scope or self._scope.is_read_by([folder])
 
     def _reached(self, charts: Collection[RootChart]) -> set[str]:
         """The charts that an Application names, or may. One that is still to be filled in does not count."""
