@@ -51,7 +51,7 @@ def test_rendering_takes_no_longer_than_ct_lint(race, public_repo, monkeypatch):
 def test_the_sync_adds_no_more_than_in_a_gitops_repository(race, public_repo):
     chart, gitops = (pull_request(NODE_EXPORTER.fetch(public_repo), is_deployed=it) for it in (False, True))
     render = ("--stage", "render")
-    costs = race(2, chart=chart, chart_render=[*chart, *render], gitops=gitops, gitops_render=[*gitops, *render])
+    costs = race(4, chart=chart, chart_render=[*chart, *render], gitops=gitops, gitops_render=[*gitops, *render])
     added = {name: costs[name].seconds - costs[f"{name}_render"].seconds for name in ("chart", "gitops")}
     # Both are mostly the start of an API server, which varies by about a tenth.
     assert added["chart"] <= 1.1 * added["gitops"]

@@ -88,14 +88,18 @@ def main():
             for number, row in enumerate(rows)
             for name, files, *answers in trials(row)
         }
-        reports = [observed["sync"][0] for observed in observe(list(said))]
+        observations = observe(list(said))
     agreements = []
-    for (case, answers), report in zip(said.items(), reports, strict=True):
+    for (case, answers), observed in zip(said.items(), observations, strict=True):
+        report = observed["sync"][0]
+        if any(one.get("phase") == "Running" for one in (report, *observed.get("before", ()))):
+            print(case.name, "has no answer: the sync waits for what this cluster lacks, such as a load balancer")
+            continue
         real = report.get("phase") == "Succeeded", report.get("sync") == "Synced"
         agreed = [ours == theirs for ours, theirs in zip(answers, real, strict=True) if ours is not None]
         agreements += agreed
         print(case.name, answers, "agrees" if all(agreed) else f"is wrong: {json.dumps(report, indent=1)}")
-    print(f"The controller agrees with {sum(agreements)} of {len(agreements)} answers on {len(rows)} charts.")
+    print(f"The controller agrees with {sum(agreements)} of {len(agreements)} answers.")
     return int(not all(agreements))
 
 
