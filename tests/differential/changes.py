@@ -84,7 +84,8 @@ def _occurrences(findings):
         for one in finding.members if owner(finding) else [finding]:
             key = owner(one)
             # The generator's namesakes are the two in clusters/.
-            yield one, key and (key.environment, key.name, key.declared_in if key.name == "twin" else None)
+            place = key and (key.namespace or "argocd", key.declared_in if key.name == "twin" else None)
+            yield one, key and (key.environment, key.name, place)
 
 
 def _faults(findings):

@@ -6,7 +6,7 @@ from preflight import api
 from preflight.model.errors import PreflightError
 from preflight.report import review
 from tests.action.samples import BROKEN, TEMPLATE, THIRD_MARKER, TWO_MARKERS
-from tests.builders import chart
+from tests.builders import application, chart
 from tests.servers.content import GitRepository
 
 RULE = "values-read-as-manifest"
@@ -116,6 +116,15 @@ def test_removing_an_ignore_comment_makes_the_finding_new(repository):
 def test_an_unused_ignore_is_reported_by_the_change_that_adds_it(repository):
     assert [found.rule for found in after(repository, {NEW: IGNORE + TWO_MARKERS}).findings] == ["unused-ignore"]
     assert after(repository, {NEW: f"{IGNORE}{TWO_MARKERS}port: 80\n"}).findings == ()
+
+
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
+def test_an_unused_ignore_is_not_fixed_by_leaving_something_unchecked(repository):
+    repository.commit({NEW: IGNORE + TWO_MARKERS})
+    files = {NEW: f"{IGNORE}{TWO_MARKERS}port: 80\n", "app.yaml": application(path="charts", plugin={"name": "own"})}
+    result = after(repository, files)
+    assert (result.unchecked, result.fixed) == (1, ())
 
 
 def test_a_change_to_the_config_checks_everything(repository):

@@ -138,11 +138,11 @@ class ChangeCheck:
 
     def _compare(self, before: Inspection, after: Inspection) -> tuple[Comparison, list[Finding]]:
         head, revision = self._head, self._revision
-        is_whole = not (self._target.named or head.is_partial)
-        earlier, later = (
-            sift(one.findings, one.examined, head.levels, report_unused=is_whole and not one.result(head).unchecked)
-            for one in (before, after)
-        )
+        is_whole = not (self._target.named or head.is_partial or after.result(head).unchecked)
+        later = sift(after.findings, after.examined, head.levels, report_unused=is_whole)
+        # An unused comment is not fixed by a change after which nobody can tell.
+        was_whole = is_whole and not before.result(head).unchecked
+        earlier = sift(before.findings, before.examined, head.levels, report_unused=was_whole)
         keys = self.sides.later_keys if self.sides else {}
         return compare_findings(earlier.kept, later.kept, revision.new_names, keys, revision.is_added), later.ignored
 
