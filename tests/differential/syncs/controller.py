@@ -18,7 +18,7 @@ from tests.differential.syncs.commits import CLIENT_SIDE, Pair, commit_of, write
 from tests.kubernetes.objects import definition
 
 FAILS, SYNCED, OUT_OF_SYNC = "fails", "Synced", "OutOfSync"
-_AT_ONCE = 64
+_AT_ONCE = 70
 _MARKER = "marker"
 _MOST_LOOKS = 300
 
