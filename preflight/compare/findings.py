@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
@@ -75,11 +76,22 @@ def _compare_alike(
         if candidates and candidates[-1].severity.rank <= finding.severity.rank:
             candidates.pop()
             old.append(finding)
+        elif _was_in_the_defaults(finding, before, later_keys):
+            old.append(finding)
         else:
             new.append(finding)
     # One that got worse, or moved to another Application, has not been fixed.
     gone = [finding for findings in waiting.values() for finding in findings]
     return Comparison(new, old, gone[len(new) :])
+
+
+def _was_in_the_defaults(finding: Finding, before: list[Finding], later_keys: Mapping[AppKey, AppKey]) -> bool:
+    """Nobody deploys a new file in a chart's ci/, so an error that the chart had without it reaches nobody new."""
+    key = owner(finding)
+    if not key or not key.is_chart or key in later_keys.values():
+        return False
+    defaults = posixpath.join(posixpath.dirname(posixpath.dirname(key.declared_in)), "Chart.yaml")
+    return any(had and had.is_chart and had.declared_in == defaults for had in map(owner, before))
 
 
 def _added(finding: Finding, is_added: IsAdded) -> Location | None:

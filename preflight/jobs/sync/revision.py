@@ -164,6 +164,9 @@ def sync_change(
         for old, inquiry in before.inquiries.items()
         if (new := after.inquiries.get(later_keys.get(old, old))) and old in later_keys and _asks_the_same(inquiry, new)
     }
+    if any(key.is_chart for key in after.inquiries.keys() - later_keys.values()):
+        # What is wrong with a new set of values may have been wrong with its chart before.
+        same = {old: new for old, new in same.items() if not new.is_chart}
     staying = set(same.values())
     then, now = ask(
         servers,
