@@ -145,7 +145,8 @@ def sync_summary(result: CheckResult) -> str:
     if not judged:
         return ""
     counts = Counter(one.sync for one in judged)
-    parts = [f"{counts[Status.OK]} of {counted(len(judged), 'rendered Application')} will sync"]
+    what = "chart install" if all(one.kind == CHART for one in judged) else "rendered Application"
+    parts = [f"{counts[Status.OK]} of {counted(len(judged), what)} will sync"]
     parts += [f"{counts[Status.FAILS]} will not"] * bool(counts[Status.FAILS])
     parts += [f"{counts[Status.UNCHECKED]} unchecked"] * bool(counts[Status.UNCHECKED])
     servers = sorted({one.kubernetes for one in judged if one.kubernetes})

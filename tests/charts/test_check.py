@@ -160,3 +160,4 @@ def test_each_chart_syncs_in_a_cluster_of_its_own(repository, one_api_server):
         "error object-refused charts/web/ci/big-values.yaml:1",
     ]
     assert [one["sync"] for one in report()["applications"]] == ["fails", "ok", "fails", "ok"]
+    assert "2 of 4 chart installs will sync, 2 will not" in preflight("check").out
