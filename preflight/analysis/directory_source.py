@@ -11,9 +11,9 @@ from itertools import islice
 from preflight.analysis.helm_source import moved_to_source
 from preflight.analysis.subject import Subject
 from preflight.argocd.repo_server.directory import is_selected
-from preflight.argocd.repo_server.source_types import joined
 from preflight.discover.values_files import is_meant_as_manifest
 from preflight.documents.nodes import Node
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.errors import PreflightError
 from preflight.model.files import SourceFile

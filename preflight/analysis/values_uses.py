@@ -10,10 +10,10 @@ from fnmatch import fnmatchcase
 from preflight.analysis.values_file import Reach, Use
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.repo_server.manifests import decode_file
-from preflight.argocd.repo_server.source_types import SourceType, joined
+from preflight.argocd.repo_server.source_types import SourceType
 from preflight.discover.values_files import fails_as_values_do
 from preflight.documents.nodes import Node
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.model.errors import PreflightError
 from preflight.snapshot.applications import RenderedApplication, RenderedSource
 from preflight.snapshot.snapshot import Snapshot

@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if argv is None:
         # Parsing makes many nodes and no cycles, so frequent collections would only cost time.
-        gc.set_threshold(200_000)
+        gc.set_threshold(500_000)
         replace_closed_streams()
         signal.signal(signal.SIGINT, _interrupt)
         signal.signal(signal.SIGTERM, _interrupt)

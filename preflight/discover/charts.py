@@ -6,10 +6,10 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES
 from preflight.discover.values_files import has_values_name, is_meant_as_manifest
 from preflight.documents.stream import readable_documents
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.files.tree import Tree
 from preflight.model.files import SourceFile
 

@@ -7,14 +7,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from preflight.argocd.repo_server.source_types import joined
 from preflight.discover import search
 from preflight.discover.roots import Candidate, argocd_objects, candidates_in, stand_in
 from preflight.discover.values_files import has_values_name, is_meant_as_manifest
 from preflight.discover.variants import environment_of, is_sample, overrides_defaults, values_in
 from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Entry, Mapping, Node, Scalar, is_null, node_from
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.files.tree import Tree
 from preflight.helm.values import merge_maps, read_values
 from preflight.model.errors import PreflightError

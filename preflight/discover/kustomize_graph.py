@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from preflight.argocd.repo_server.kustomize_references import Role, is_remote, references, text_of
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES
 from preflight.documents.stream import readable_documents
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.errors import PreflightError
 

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 
 from preflight.argocd.application import UNKNOWN, Application
-from preflight.argocd.repo_server.source_types import joined
 from preflight.discover.roots import is_application_set
 from preflight.documents.nodes import Mapping, Node
+from preflight.files.paths import joined
 from preflight.model.files import Location
 
 _OF_OTHER_TOOLS = r"\$\{(?!ARGOCD_)|\$\(?(?!ARGOCD_)[A-Z][A-Z_]{2}|\{%|<%"

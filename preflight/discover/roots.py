@@ -10,14 +10,14 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from preflight.argocd.application import Application, is_argocd_kind
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, SourceType, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, SourceType
 from preflight.discover.kustomize_graph import KustomizeGraph
 from preflight.discover.search import application_charts
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, Scalar, node_from
 from preflight.documents.parse import parse_text
 from preflight.documents.stream import objects_in, split_documents
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.files.tree import Tree
 from preflight.model.files import SourceFile
 from preflight.model.words import some_paths

@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from preflight.argocd.repo_server.source_types import joined
 from preflight.documents.nodes import Mapping
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.helm.values import read_values
 from preflight.model.errors import PreflightError

@@ -30,10 +30,10 @@ _TELLS_NOTHING = ("true", "false", "null", "none")
 _CREDENTIAL = r"""(?i)(?:(?:pass|secret|token|key|url)\w{0,20}["']?[ \t]*[:=][ \t]*["']?|://\w+:)([^\s"',@]+)"""
 _LONG_WORD = r"(?m)^[ \t]*([\w+/=]{16,})$"
 
-_PASSWORD_KEY = r"(?:pass(?:word|wd|phrase)|token|(?:api|secret|private)[-_]?key|client[-_]?secret)"
+_PASSWORD_KEY = r"(?:pass(?:word|wd|phrase)|token|api[-_]?key|secret[-_]?key|private[-_]?key|client[-_]?secret)"
 # The key is that of a map, or the name of a parameter or variable whose value follows.
 _PASSWORD = (
-    rf"""(?i)({_PASSWORD_KEY}["']?(?::|(?:,|\r?\n)[ \t]*value:)[ \t]+)"""
+    rf"""({_PASSWORD_KEY}["']?(?::|(?:,|\r?\n)[ \t]*value:)[ \t]+)"""
     r"""("(?:\\.|[^"\\\r\n])*"|'(?:''|[^'\r\n])*'|[^\r\n]+)"""
 )
 _SAYS_NOTHING = r"""["']?(?i:true|false|null|~|[|>][-+0-9]*|\{\}|\[\]|\*\*\*|)["']?(?:\s+#.*|\s*[,}](?:\s.*)?)?"""
@@ -43,7 +43,8 @@ _QUOTE = r"""\\?["']?"""
 _IS_SECRET = (
     rf"kind{_QUOTE}[ \t]*:[ \t]*{_QUOTE}(Secret\b|\{{\{{.{{0,200}}Secret)|type: *{_QUOTE}(Opaque|kubernetes\.io/)"
 )
-_SIGNS = rf"{_IS_SECRET}|(?i:string_?data)|[sS]ecretGenerator"
+# Each branch starts with a plain letter, which lets the search skip most of a file.
+_SIGNS = rf"{_IS_SECRET}|s(?i:tring_?data)|S(?i:tring_?data)|secretGenerator|SecretGenerator"
 _HOLDER = rf"(?:(?<![\w./-])|(?<=\\n))((?i:(?:string_?)?data)|literals|value){_QUOTE}[ \t]*:"
 _SEPARATOR = r"(?m)^---(?=\s|$)"
 _LINE = r"(?m)^([ \t]*)((?:-[ \t]+)*)(.*)"
@@ -99,11 +100,13 @@ def masked(text: str, values: Collection[str] = ()) -> str:
 
 def without_passwords(text: str) -> str:
     """A file without what stands under keys such as `password`, which a template may encode, or fail on."""
-
-    def hide(match: re.Match[str]) -> str:
-        return match[0] if re.fullmatch(_NO_PASSWORD, match[2].strip()) else match[1] + MASK
-
-    return re.sub(_PASSWORD, hide, text)
+    pieces, position = [], 0
+    # A search that ignores case is five times as slow. Only ASCII is lowered, so that the offsets stay.
+    for match in re.finditer(_PASSWORD, text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")):
+        if not re.fullmatch(_NO_PASSWORD, match[2].strip()):
+            pieces += [text[position : match.start(2)], MASK]
+            position = match.end()
+    return "".join(pieces) + text[position:]
 
 
 def is_password_key(key: str) -> bool:

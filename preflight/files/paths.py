@@ -11,3 +11,9 @@ def folders_above(path: str) -> Iterator[str]:
     while path.strip("/"):
         path = posixpath.dirname(path)
         yield path
+
+
+def joined(folder: str, path: str) -> str:
+    """Go's `filepath.Join` below a tree's root, which is "". A result outside the tree starts with `..`."""
+    result = posixpath.normpath(f"./{folder}/{path}")
+    return "" if result == "." else result

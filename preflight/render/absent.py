@@ -6,9 +6,8 @@ import posixpath
 import re
 from collections.abc import Collection
 
-from preflight.argocd.repo_server.source_types import joined
 from preflight.fetch.git.working_copy import WorkingCopy
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.files.tree import Tree
 from preflight.model.errors import Gap, GapReason
 

@@ -13,11 +13,12 @@ from preflight.argocd.controller.spec import field, normalized, refusal_of
 from preflight.argocd.failures import Cause, Failed, Failure
 from preflight.argocd.plugins import ANY_PLUGIN
 from preflight.argocd.repo_server.overrides import overridden, override_names
-from preflight.argocd.repo_server.source_types import SourceType, joined, names_no_tool, source_folder, source_type
+from preflight.argocd.repo_server.source_types import SourceType, names_no_tool, source_folder, source_type
 from preflight.argocd.repo_server.variables import build_variables
 from preflight.documents import nodes
 from preflight.documents.errors import DecodeError
 from preflight.documents.parse import parse_yaml
+from preflight.files.paths import joined
 from preflight.model.errors import Gap, GapReason, PreflightError
 from preflight.render.directory.source import plan_directory
 from preflight.render.helm.source import plan_helm

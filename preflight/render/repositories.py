@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.argocd.application import UNKNOWN, Application
 from preflight.argocd.releases import Release
-from preflight.argocd.repo_server.source_types import joined, out_of_bounds_link
+from preflight.argocd.repo_server.source_types import out_of_bounds_link
 from preflight.argocd.repo_server.value_files import glob_folder
 from preflight.documents.nodes import Node
 from preflight.fetch import urls
 from preflight.fetch.charts.askers import Asker
 from preflight.fetch.network import Network
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.errors import Unchecked
 from preflight.model.files import SourceFile

@@ -10,12 +10,12 @@ from preflight.argocd.application import UNKNOWN, Application
 from preflight.argocd.controller.spec import field, ref_sources
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.releases import Feature, Release
-from preflight.argocd.repo_server.source_types import joined
 from preflight.argocd.repo_server.value_files import glob_folder, ref_name
 from preflight.documents.nodes import Node
 from preflight.documents.scalars import go_quoted
 from preflight.fetch import urls
 from preflight.fetch.charts.askers import Asker
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.errors import Refused, Unchecked
 from preflight.render.helm.chart_files import link_file

@@ -7,8 +7,9 @@ import os
 import posixpath
 from collections.abc import Iterator
 
-from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.argocd.repo_server.source_types import is_outside
 from preflight.fetch.git.store import LINK_MODE, GitFailed, Store, TreeEntry
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.errors import GapReason, Unchecked
 from preflight.render.helm.dependencies import repositories_in

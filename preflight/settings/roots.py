@@ -7,8 +7,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from preflight.argocd.repo_server.source_types import joined
 from preflight.discover import search
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.files import Location, SourceFile
 from preflight.render.runtime import Identity

@@ -13,12 +13,13 @@ from typing import NamedTuple
 from preflight.argocd.controller.bodies import Body, text_at, value_at
 from preflight.argocd.controller.cluster_secrets import CLUSTER_SECRET_LABEL
 from preflight.argocd.plugins import PLACEHOLDER
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside
 from preflight.discover import search
 from preflight.documents.embedded import embedded_file
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import KeyPath, Mapping, Node, Scalar
 from preflight.documents.stream import objects_in, parse_piece, readable_documents, split_documents, unwrapped
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.files import Location, SourceFile
 from preflight.snapshot.applications import RenderedApplication

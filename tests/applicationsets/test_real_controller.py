@@ -113,7 +113,7 @@ def test_what_makes_the_controller_panic_is_an_error(repo_server):
         for application_set in PANICS:
             api.create(f"{ARGO}/applicationsets", application_set)
             log, name = api.scratch / "argocd.log", application_set["metadata"]["name"]
-            ours = expanded(application_set, cluster_secrets=SECRETS).error.error.removeprefix("panic: ")
+            ours = expanded(application_set, cluster_secrets=SECRETS).failure.error.removeprefix("panic: ")
             wait_for(lambda: ours in log.read_text(), f"the panic of {name}")  # noqa: B023
         assert api.request("GET", f"{ARGO}/applications").json()["items"] == []
 

@@ -136,13 +136,12 @@ def test_changed_values_of_a_chart_that_cannot_be_fetched_are_unchecked(reposito
 
 @pytest.mark.parametrize("flags", [(), ("--since", "HEAD")])
 def test_strict_fails_if_applications_are_made_and_none_is_checked(repository, flags):
-    commit(
-        repository,
-        chart(folder="root") | {"root/templates/app.yaml": application(name="a", path="x"), "values.yaml": GOOD},
-    )
+    needs_a_value = application(name='{{ required "set it" .Values.name }}', path="x")
+    commit(repository, chart(folder="root") | {"root/templates/app.yaml": needs_a_value, "values.yaml": GOOD})
     write(repository.path, {"values.yaml": BAD})
     outcome = preflight("check", "--offline", "--strict", *flags)
-    assert (outcome.code, "whose templates make Applications" in outcome.out) == (1, True)
+    assert (outcome.code, "root was not taken for a root" in outcome.out) == (1, True)
+    assert preflight("check", "--offline", *flags).code == 0
 
 
 def test_a_sparse_checkout_is_unchecked_and_not_failing(repository):

@@ -5,7 +5,7 @@ import pytest
 from preflight.model.errors import GapReason
 from tests.builders import REPO_URL
 from tests.harness.cases import all_cases
-from tests.harness.repo_server import HELM_FOR
+from tests.harness.repo_server import HELM_FOR, Cluster
 from tests.harness.tools import program
 from tests.render.parity import assert_same
 from tests.render.walking import walk
@@ -20,7 +20,8 @@ CASES = [case for case in CASES if "not_run" not in case.expected]
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_same_manifests(case, release, tmp_path, repo_server, helm_on_path):
     folder = case.copy_to(tmp_path / "repository")
-    walker = walk(folder, release, helm_binaries=(str(program("helm", HELM_FOR[release])),))
+    helm, options = str(program("helm", HELM_FOR[release])), case.expected.get("kustomize_options", "")
+    walker = walk(folder, release, helm_binaries=(helm,), **{"kustomize_options": (options,)} if options else {})
     estate = walker.run([walker.tree.read("app.yaml")])
     assert estate.applications or estate.sets
     urls = {REPO_URL: repo_server(release).commit(folder)}
@@ -36,4 +37,5 @@ def test_same_manifests(case, release, tmp_path, repo_server, helm_on_path):
             fields = result.application.node.plain()
             if fields["spec"].get("source", {}).get("kustomize") == {}:
                 del fields["spec"]["source"]["kustomize"]  # as the controller does
-            assert_same(result, repo_server(release).render(fields, urls), varies=case.expected.get("varies"))
+            real = repo_server(release).render(fields, urls, Cluster(kustomize_options=options))
+            assert_same(result, real, varies=case.expected.get("varies"))

@@ -39,6 +39,7 @@ def test_the_reproducer_fails_and_the_fixed_file_passes(shared, repo_server, tmp
     assert bisection["fix_lines"] == [number for number, (old, new) in enumerate(pairs, 1) if old != new]
 
 
-def test_sound_charts_get_no_other_warning(shared):
-    loud = {finding["rule"] for finding in report(shared / "real")["findings"] if finding["severity"] != "note"}
-    assert loud == {"values-read-as-manifest", "values-become-object"}
+def test_sound_charts_get_no_warning_for_values_that_nothing_reads(shared):
+    findings = report(shared / "real")["findings"]
+    assert {finding["severity"] for finding in findings} == {"note"}
+    assert {finding["rule"] for finding in findings} >= {"values-read-as-manifest", "values-become-object"}

@@ -18,10 +18,11 @@ from preflight.analysis.repeated_keys import repeated_keys
 from preflight.analysis.trials import proved
 from preflight.argocd.failures import Cause, Failure
 from preflight.argocd.repo_server.kustomize_references import text_of, values_of
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import KeyPath, Mapping, Node, Sequence
 from preflight.documents.stream import parse_piece, split_documents, unwrapped
+from preflight.files.paths import joined
 from preflight.model.words import closest
 
 _OPTION_FIXES = {

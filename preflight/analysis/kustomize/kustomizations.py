@@ -8,9 +8,10 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from preflight.argocd.repo_server.kustomize_references import Reference, Role, is_remote, references, text_of, values_of
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside
 from preflight.documents.nodes import Mapping, Node
 from preflight.documents.stream import readable_documents, unwrapped
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.files import SourceFile
 

@@ -10,8 +10,8 @@ from preflight.analysis.kustomize.kustomizations import Kustomization
 from preflight.analysis.kustomize.source import KustomizeSource
 from preflight.analysis.kustomize.wording import replaced
 from preflight.argocd.failures import Cause, Failure
-from preflight.argocd.repo_server.source_types import joined
 from preflight.documents.nodes import KeyPath, Node, Scalar, Sequence
+from preflight.files.paths import joined
 from preflight.model.words import closest
 
 _GENERATOR = "name namespace behavior files literals envs env options type"

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from preflight.argocd.globs.dialects import gobwas_match
 from preflight.argocd.repo_server.manifests import is_manifest_name
-from preflight.argocd.repo_server.source_types import file_names, joined
+from preflight.argocd.repo_server.source_types import file_names
 from preflight.documents.nodes import Node
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 
 

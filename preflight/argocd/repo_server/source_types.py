@@ -8,6 +8,7 @@ from enum import StrEnum
 from preflight.argocd.controller.spec import field
 from preflight.argocd.failures import Cause, Failed
 from preflight.documents.nodes import Mapping, Node
+from preflight.files.paths import joined
 from preflight.files.tree import Kind, Tree
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
@@ -22,12 +23,6 @@ class SourceType(StrEnum):
 
 
 _BLOCKS = (SourceType.KUSTOMIZE, SourceType.HELM, SourceType.DIRECTORY, SourceType.PLUGIN)
-
-
-def joined(folder: str, path: str) -> str:
-    """Go's `filepath.Join` below a tree's root, which is "". A result outside the tree starts with `..`."""
-    result = posixpath.normpath(f"./{folder}/{path}")
-    return "" if result == "." else result
 
 
 def is_outside(path: str) -> bool:

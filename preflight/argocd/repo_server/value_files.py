@@ -12,10 +12,11 @@ from typing import NamedTuple
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.globs.dialects import doublestar_match, is_valid_doublestar
 from preflight.argocd.releases import Feature, Release
-from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.argocd.repo_server.source_types import is_outside
 from preflight.argocd.repo_server.variables import Variables, substitute
 from preflight.documents.nodes import Node
 from preflight.documents.scalars import go_quoted
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.errors import Unchecked
 

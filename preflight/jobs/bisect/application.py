@@ -6,12 +6,11 @@ import dataclasses
 from collections.abc import Mapping
 
 from preflight.analysis.subject import Subject
-from preflight.argocd.repo_server.source_types import joined
 from preflight.bisect.oracle import Oracle
 from preflight.bisect.render import file_judge
 from preflight.bisect.search import bisect
 from preflight.discover.roots import values_of
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.files.touched import Touched
 from preflight.jobs.bisect.results import BisectResult, Failing, NoLineAtFault, described, result_of, verdict_of
 from preflight.jobs.bisect.sync import SyncTrials

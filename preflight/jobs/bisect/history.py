@@ -10,13 +10,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.argocd.repo_server.source_types import is_outside
 from preflight.bisect.history.origin import Answer, Judges, Origin
 from preflight.bisect.history.shortcut import surely_fails
 from preflight.bisect.oracle import Outcome
 from preflight.bisect.predicates import command_judge, model_judge
 from preflight.fetch import urls
 from preflight.fetch.targets import ChartReference, chart_reference, is_remote, split_ref
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.jobs.bisect.file import bisect_file, bisect_in, repository_around
 from preflight.jobs.bisect.results import BisectResult

@@ -5,9 +5,8 @@ from __future__ import annotations
 import posixpath
 from typing import NamedTuple
 
-from preflight.argocd.repo_server.source_types import joined
 from preflight.discover import search
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.model.errors import Unread
 from preflight.model.words import counted, listed, some_paths
 from preflight.settings.resolved import Settings

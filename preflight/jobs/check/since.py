@@ -10,10 +10,9 @@ from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 
 from preflight.analysis.values_file import Use
-from preflight.argocd.repo_server.source_types import joined
 from preflight.compare.findings import Comparison, compare_findings, uncovered
 from preflight.discover import search, workflow_signs
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.files.touched import Touched
 from preflight.jobs.change.base_revision import BaseRevision
 from preflight.jobs.change.sides import Sides, settings_of_both

@@ -6,8 +6,9 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES
 from preflight.discover import search
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.jobs.init import toml
 from preflight.model.errors import GapReason

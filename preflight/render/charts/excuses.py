@@ -6,8 +6,9 @@ import dataclasses
 import re
 
 from preflight.argocd.failures import Cause, Failure
-from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.argocd.repo_server.source_types import is_outside
 from preflight.documents.nodes import KeyPath
+from preflight.files.paths import joined
 from preflight.helm.chart import load_chart
 from preflight.model.errors import Gap, GapReason
 from preflight.render.helm.dependencies import dependency_folders

@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import Any
 
 from preflight.argocd.application import Application
-from preflight.argocd.repo_server.source_types import joined
 from preflight.discover.roots import candidates_in
 from preflight.documents.nodes import Node
 from preflight.fetch.versions import matching
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.helm.chart import Chart
 from preflight.model.files import Location, SourceFile

@@ -11,12 +11,13 @@ from typing import Any
 
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.manifests import as_object
-from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.argocd.repo_server.source_types import is_outside
 from preflight.argocd.repo_server.variables import substitute
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Scalar, is_null, node_from
 from preflight.documents.scalars import go_quoted
 from preflight.files.overlay import Overlay
+from preflight.files.paths import joined
 from preflight.model.errors import GapReason, Unchecked
 from preflight.model.files import Location, SourceFile
 from preflight.render.directory import jsonnet_worker

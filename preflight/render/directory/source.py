@@ -10,9 +10,9 @@ from preflight.argocd.globs.gobwas.matchers import GlobCrash
 from preflight.argocd.releases import Feature
 from preflight.argocd.repo_server.directory import manifest_paths
 from preflight.argocd.repo_server.manifests import SKIP_MARKER, decode_file, is_manifest_name
-from preflight.argocd.repo_server.source_types import joined
 from preflight.argocd.repo_server.verdicts import COMBINED_BYTES, TOO_LARGE
 from preflight.documents.nodes import Mapping
+from preflight.files.paths import joined
 from preflight.model.files import SourceFile
 from preflight.render.directory.jsonnet import evaluate_file
 from preflight.render.job import Job, Plan

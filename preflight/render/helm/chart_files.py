@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from preflight.argocd.failures import Cause, Failed
-from preflight.argocd.repo_server.source_types import joined
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.files.tree import Tree
 from preflight.model import limits
 from preflight.model.errors import GapReason, PreflightError, Unchecked

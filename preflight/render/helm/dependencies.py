@@ -6,12 +6,13 @@ import contextlib
 from functools import partial
 
 from preflight.argocd.failures import Cause, Failed
-from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.argocd.repo_server.source_types import is_outside
 from preflight.documents.nodes import Node
 from preflight.documents.scalars import go_quoted
 from preflight.documents.stream import readable_documents
 from preflight.fetch import urls
 from preflight.fetch.charts.askers import Asker
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.helm.chart import Chart, load_chart
 from preflight.helm.locks import is_in_sync, text_at

@@ -13,9 +13,9 @@ from preflight.argocd.controller.spec import field
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server import helm_command
 from preflight.argocd.repo_server.helm_command import Capabilities, Parameter
-from preflight.argocd.repo_server.source_types import joined
 from preflight.documents.embedded import embedded_file
 from preflight.documents.nodes import Mapping, Node, Scalar, is_null
+from preflight.files.paths import joined
 from preflight.helm.chart import load_chart
 from preflight.helm.values import read_values
 from preflight.model.errors import GapReason, Unchecked

@@ -14,13 +14,13 @@ from preflight.argocd.repo_server import kustomize_references as kustomize
 from preflight.argocd.repo_server.helm_command import as_yaml
 from preflight.argocd.repo_server.kustomize_plugins import external_plugins, plugin_settings
 from preflight.argocd.repo_server.kustomize_references import Reference, Role
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside
 from preflight.documents.embedded import embedded_file
 from preflight.documents.errors import DecodeError
 from preflight.documents.nodes import Mapping, Node, Scalar, Sequence
 from preflight.documents.parse import parse_yaml
 from preflight.fetch import urls
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.files.tree import Tree
 from preflight.model import limits
 from preflight.model.errors import GapReason, Refused, Unchecked

@@ -6,9 +6,9 @@ import re
 
 from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.repo_server.kustomize_references import is_remote, text_of, values_of
-from preflight.argocd.repo_server.source_types import joined
 from preflight.documents.nodes import Mapping, Node, is_null
 from preflight.fetch.charts.askers import Asker
+from preflight.files.paths import joined
 from preflight.model.errors import Refused, Unchecked
 from preflight.render.helm.chart_files import read_chart
 from preflight.render.helm.schemas import Schemas

@@ -13,9 +13,10 @@ from preflight.argocd.globs.dialects import path_match
 from preflight.argocd.releases import Feature
 from preflight.argocd.repo_server import kustomize_command
 from preflight.argocd.repo_server.helm_command import Capabilities, capabilities
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES
 from preflight.discover.roots import argocd_objects
 from preflight.documents.nodes import Entry, Mapping, Node, Sequence, node_from
+from preflight.files.paths import joined
 from preflight.model.errors import GapReason, Unchecked
 from preflight.render.helm.schemas import Schemas
 from preflight.render.job import Job, Plan

@@ -10,8 +10,9 @@ from preflight.argocd.failures import Cause, Failed
 from preflight.argocd.plugins import ANY_PLUGIN, RendersAs
 from preflight.argocd.repo_server.helm_command import Capabilities, capabilities
 from preflight.argocd.repo_server.plugin_variables import plugin_variables
-from preflight.argocd.repo_server.source_types import SourceType, discovered_type, joined
+from preflight.argocd.repo_server.source_types import SourceType, discovered_type
 from preflight.documents import nodes
+from preflight.files.paths import joined
 from preflight.model.errors import GapReason, Unchecked
 from preflight.model.files import SourceFile
 from preflight.render.helm.source import plan_helm

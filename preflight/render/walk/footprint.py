@@ -10,10 +10,11 @@ import re
 from collections.abc import Collection
 
 from preflight.argocd.application import Application
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, is_outside
 from preflight.discover.search import Sign, leads_on, signs
 from preflight.documents.nodes import Node
 from preflight.fetch import urls
+from preflight.files.paths import joined
 from preflight.files.tree import Kind
 from preflight.model.errors import PreflightError
 from preflight.render.helm.dependencies import dependency_folders, fetches_dependencies

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from preflight.argocd.application import Application
 from preflight.argocd.failures import Cause, Failure
-from preflight.argocd.repo_server.source_types import joined
 from preflight.discover.placeholders import as_application
 from preflight.discover.roots import argocd_objects, candidates_in, is_application_set
 from preflight.discover.variants import values_in
 from preflight.documents.nodes import Mapping, is_null
+from preflight.files.paths import joined
 from preflight.helm.templates import Action, actions
 from preflight.model.errors import Gap, GapReason
 from preflight.model.files import Location

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from preflight.argocd.failures import Cause, Failure
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES
 from preflight.discover import search
 from preflight.discover.in_values import candidates_in_values, values_roots
 from preflight.discover.kustomize_graph import KustomizeGraph
@@ -15,6 +15,7 @@ from preflight.discover.placeholders import as_application, is_template_text, pl
 from preflight.discover.roots import Candidate, Roots, argocd_objects, candidates_in, is_application_set
 from preflight.discover.variants import is_sample
 from preflight.documents.nodes import Mapping, Node
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.errors import Gap, GapReason, PreflightError, Unread
 from preflight.model.files import SourceFile

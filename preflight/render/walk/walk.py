@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from preflight.argocd.application import Application
 from preflight.argocd.controller.cluster_secrets import CLUSTER_SECRET_LABEL
-from preflight.argocd.repo_server.source_types import joined
 from preflight.discover import search
 from preflight.discover.placeholders import as_application, named_folders
 from preflight.discover.roots import argocd_objects, is_application_set
 from preflight.documents.nodes import Mapping
+from preflight.files.paths import joined
 from preflight.model.errors import GapReason
 from preflight.model.keys import AppKey
 from preflight.render.charts.unreached import hides_applications

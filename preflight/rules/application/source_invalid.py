@@ -15,9 +15,9 @@ from preflight.analysis.subject import Subject
 from preflight.analysis.trials import proved
 from preflight.argocd.controller.spec import field
 from preflight.argocd.failures import Cause, Failure, Stage
-from preflight.argocd.repo_server.source_types import is_outside, joined
+from preflight.argocd.repo_server.source_types import is_outside
 from preflight.fetch.versions import parse_version
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.files.tree import Tree
 from preflight.model.files import Edit
 from preflight.model.findings import Finding

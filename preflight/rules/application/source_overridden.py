@@ -8,8 +8,9 @@ from preflight.analysis.diagnosis import some_of
 from preflight.analysis.helm_source import key_location, leaves
 from preflight.analysis.subject import Subject
 from preflight.argocd.repo_server.overrides import FIXED_FIELDS, override_names
-from preflight.argocd.repo_server.source_types import file_names, joined
+from preflight.argocd.repo_server.source_types import file_names
 from preflight.documents.nodes import KeyPath, Mapping, Node, dotted
+from preflight.files.paths import joined
 from preflight.model.findings import Finding, Severity
 from preflight.snapshot.applications import RenderedSource
 

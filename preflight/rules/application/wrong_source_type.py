@@ -10,7 +10,8 @@ from preflight.analysis.directory_source import DirectorySource, chart_under_blo
 from preflight.analysis.helm_source import key_location, source_location
 from preflight.analysis.resemblance import is_helm_template
 from preflight.analysis.subject import Subject
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, file_names, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, file_names
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.findings import Finding, Severity
 from preflight.snapshot.applications import RenderedSource, SourceType

@@ -13,9 +13,8 @@ from preflight.analysis.subject import Subject
 from preflight.analysis.trials import proved
 from preflight.argocd.controller.spec import field
 from preflight.argocd.failures import Cause, Failure
-from preflight.argocd.repo_server.source_types import joined
 from preflight.documents.nodes import Node
-from preflight.files.paths import folders_above
+from preflight.files.paths import folders_above, joined
 from preflight.fix.exclude import exclude_edits, extended_pattern, literal
 from preflight.model.findings import Finding
 from preflight.snapshot.applications import RenderedSource

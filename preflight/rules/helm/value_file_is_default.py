@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from preflight.analysis.diagnosis import some_of
 from preflight.analysis.helm_source import HelmSource, leaves
 from preflight.analysis.subject import Subject
-from preflight.argocd.repo_server.source_types import joined
 from preflight.documents.nodes import dotted
+from preflight.files.paths import joined
 from preflight.helm.merge import user_values
 from preflight.model.findings import Finding, Severity
 from preflight.snapshot.applications import ValueFile

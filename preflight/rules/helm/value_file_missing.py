@@ -14,10 +14,10 @@ from preflight.analysis.helm_source import is_written_once, key_location
 from preflight.analysis.subject import Subject
 from preflight.argocd.failures import Cause, Failure, Stage
 from preflight.argocd.releases import Feature
-from preflight.argocd.repo_server.source_types import joined
 from preflight.argocd.repo_server.value_files import ref_name
 from preflight.argocd.repo_server.variables import REFERENCE
 from preflight.documents.nodes import Node
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.helm.spelling import is_slip
 from preflight.model.findings import Finding, Severity

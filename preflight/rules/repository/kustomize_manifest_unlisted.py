@@ -10,9 +10,10 @@ from functools import lru_cache
 from preflight.analysis.diagnosis import object_name
 from preflight.analysis.kustomize.kustomizations import Kustomization, documents_of, kustomization_in
 from preflight.argocd.repo_server.kustomize_references import Role
-from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES, joined
+from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES
 from preflight.discover.kustomize_graph import KustomizeGraph
 from preflight.documents.nodes import Node
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.files import SourceFile
 from preflight.model.findings import Finding, Severity

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from preflight.analysis.diagnosis import diagnose
-from preflight.argocd.repo_server.source_types import joined
+from preflight.files.paths import joined
 from preflight.model.findings import Finding, Severity
 from preflight.snapshot.snapshot import Snapshot
 
