@@ -20,6 +20,8 @@ from tests.action.samples import BROKEN, TEMPLATE, THIRD_MARKER, TWO_MARKERS
 from tests.builders import application, chart
 from tests.servers.content import GitRepository
 
+pytestmark = pytest.mark.slow
+
 NEW, OLD = "charts/new/values.yaml", "charts/old/values.yaml"
 COUNTS = ("errors", "warnings", "notes", "fixed", "unchecked")
 

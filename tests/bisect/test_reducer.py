@@ -12,6 +12,8 @@ from preflight.bisect.search import bisect
 from preflight.model.files import SourceFile
 from tests.values_strategies import values_files
 
+pytestmark = pytest.mark.slow
+
 judge = model_judge(find_release("2.12.3"))
 
 

@@ -13,6 +13,8 @@ import pytest
 from preflight.model import limits
 from tests.builders import CONFIG_MAP, REPO_URL, application, chart, write
 
+pytestmark = pytest.mark.slow
+
 MEGABYTE = 1_000_000
 
 

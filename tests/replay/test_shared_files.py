@@ -11,7 +11,7 @@ from preflight.argocd.repo_server.verdicts import argocd_verdict
 from preflight.helm.values import read_values
 from preflight.model.files import SourceFile
 
-pytestmark = pytest.mark.shared
+pytestmark = [pytest.mark.shared, pytest.mark.slow]
 
 
 def records(shared, name):

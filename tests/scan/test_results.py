@@ -208,6 +208,7 @@ def test_the_bundled_corpus():
 
 
 @pytest.mark.shared
+@pytest.mark.slow
 def test_public_charts_get_the_verdicts_of_the_real_programs(scanner, repository, shared):
     recorded = [json.loads(line) for line in (shared / "verdicts/real-values.jsonl").read_text().splitlines()]
     repository.commit({row["file"]: (shared / row["file"]).read_bytes().decode() for row in recorded})

@@ -14,6 +14,8 @@ from tests.servers.content import FAILING_VALUES as BAD
 from tests.servers.content import PASSING_VALUES as GOOD
 from tests.servers.content import GitRepository, chart_files, index, package
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def examined(monkeypatch):

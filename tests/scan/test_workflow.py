@@ -14,6 +14,8 @@ from tests.servers.content import FAILING_VALUES as BAD
 from tests.servers.content import PASSING_VALUES as GOOD
 from tests.servers.content import GitRepository, chart_files
 
+pytestmark = pytest.mark.slow
+
 GITHUB = Path(__file__).parents[2] / ".github"
 WORKFLOW = GITHUB / "workflows/scan.yml"
 SCRIPTS = Path(sys.executable).parent

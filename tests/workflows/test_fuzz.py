@@ -14,6 +14,8 @@ from preflight.workflows.durations import Grammar, nanoseconds, respelled
 from preflight.workflows.expressions import tokenise
 from tests.workflows.cases import CASES, check_text, fixed_files, workflow
 
+pytestmark = pytest.mark.slow
+
 PIECES = [
     *("steps.loop.outputs.result", "steps.a-b.outputs.result", "inputs.parameters", "item", "sprig.last(", "len("),
     *("{{=", "{{", "}}", "let ", " in ", " == ", "not-ready", "?.", "/*", "//", "\u00e9", "\ue000"),
