@@ -70,7 +70,9 @@ def test_a_thousand_generated_applications(race, tmp_path, kind):
         if kind == "chart":
             source = {"path": "chart", "helm": {"valueFiles": ["../teams/{{name}}/values.yaml"]}}
         generator = {"list": {"elements": [{"name": f"team-{n}"} for n in range(count)]}}
-        files = chart() | {"teams.yaml": application_set("teams", generator, "{{name}}", **source)}
+        files = (chart() if kind == "chart" else {}) | {
+            "teams.yaml": application_set("teams", generator, "{{name}}", **source)
+        }
         for n in range(count):
             files |= (
                 {f"teams/team-{n}/values.yaml": f"colour: c{n}\n"}
@@ -100,10 +102,11 @@ def test_ten_times_the_parameters(race, tmp_path):
 def test_a_hundred_applications_of_kube_prometheus_stack_fit_in_800_mb(race, public_repo, tmp_path):
     charts, folder = public_repo(*PROMETHEUS) / "charts", tmp_path / "repository"
     stack = shutil.copytree(charts / "kube-prometheus-stack", folder / "stack")
-    # Its dependencies are published elsewhere. One from the same repository stands in for them.
+    # Of its dependencies, only these two are in the same repository.
     text = (stack / "Chart.yaml").read_text()
     write(stack, {"Chart.yaml": text[: text.index("\ndependencies:")] + "\n", "Chart.lock": None})
-    shutil.copytree(charts / "prometheus-node-exporter", stack / "charts/prometheus-node-exporter")
+    for name in ("prometheus-node-exporter", "kube-state-metrics"):
+        shutil.copytree(charts / name, stack / "charts" / name)
     for n in range(100):
         source = {"path": "stack", "helm": {"valueFiles": [f"../values/{n}.yaml"]}}
         write(

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from semantic_version import Version
+if TYPE_CHECKING:
+    from semantic_version import Version
 
 _LABEL = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
 _SUFFIXES = rf"(?:-({_LABEL}))?(?:\+{_LABEL})?"
@@ -149,6 +150,8 @@ def _admit(terms: list[_Term], version: Version, dialect: Dialect) -> bool:
 
 
 def _version(numbers: Iterable[str], prerelease: str | None) -> Version | None:
+    from semantic_version import Version  # It is slow to load, and most checks compare no versions.
+
     try:
         return Version(".".join(str(int(number)) for number in numbers) + (f"-{prerelease}" if prerelease else ""))
     except ValueError:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from preflight.documents.nodes import KeyPath
-from preflight.kubernetes.client import Body
+
+if TYPE_CHECKING:
+    from preflight.kubernetes.client import Body
 
 ABSENT: Any = object()
 _SELECTED = re.compile(r'([\w./-]+)=("(?:[^"\\]|\\.)*"|[^,\]]*)')
