@@ -23,6 +23,8 @@ class Application:
     """The list element, file or Secret whose parameters made it."""
     parameter_maps: tuple[Node, ...] = ()
     """All the maps that its parameters were read from, the one that wins first."""
+    is_supposed: bool = False
+    """Whether it exists only if one of the missing parameters has the value that an entry of a merge names."""
 
     @cached_property
     def json(self) -> str:
@@ -35,6 +37,16 @@ class Application:
     @property
     def namespace(self) -> str | None:
         return self.node.string_at("metadata", "namespace") or None
+
+    @cached_property
+    def why_not_rendered(self) -> str | None:
+        """One that is supposed stands beside one that is unchecked, and so needs only what the repo-server is given."""
+        given = [
+            self.name,
+            self.node.string_at("spec", "destination", "namespace"),
+            *(it.plain() for it in self.sources),
+        ]
+        return None if self.is_supposed and UNKNOWN not in repr(given) else self.missing_parameters
 
     def instance_name(self, argocd_namespace: str | None) -> str:
         """What the repo-server calls it. Unless it is given, Argo CD's own namespace is that of a committed root."""

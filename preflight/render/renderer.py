@@ -69,7 +69,7 @@ class Renderer:
             digest = None
         if digest and is_new:
             _store(digest, made, drafts[0])
-        missing = request.application.missing_parameters
+        missing = request.application.why_not_rendered
         return RenderedApplication(
             **vars(request),
             admission=planned.admission,
@@ -97,7 +97,7 @@ class Renderer:
 
 def _digest(planned: Planned) -> str | None:
     request = planned.request
-    if not planned.sources or request.application.missing_parameters:
+    if not planned.sources or request.application.why_not_rendered:
         return None
     parts: list[str | bytes] = [own_code_digest(), request.environment.facts, request.application.json]
     for source in planned.sources:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from preflight.argocd.controller.tasks import NAMESPACE, GroupKind
 from preflight.documents.nodes import Node
 from preflight.model.keys import ObjectKey
 from preflight.model.lookalikes import Lookalikes
+from preflight.snapshot.applications import Request
 from preflight.sync.plans import ARGO_KINDS, Plan, Target
 from preflight.sync.setup import Piece
 
@@ -44,6 +45,13 @@ class Registry:
 def is_known(destination: Destination) -> bool:
     """Whether it does not depend on a generator's parameters that are missing."""
     return UNKNOWN not in f"{destination.server}{destination.name}"
+
+
+def told_apart_by(destination: Destination, request: Request) -> Hashable:
+    """What Applications with an unknown destination must have in common to share a cluster."""
+    if is_known(destination):
+        return None
+    return request.key.parent, request.application.is_supposed and (request.key.name, request.key.occurrence)
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ from preflight.model.results import Status
 from preflight.snapshot.applications import RenderedApplication
 from preflight.snapshot.environment import Environment
 from preflight.snapshot.snapshot import Snapshot
-from preflight.sync.clusters import BUILT_IN_NAMESPACES, LOCAL, Cluster, Registry, is_known
+from preflight.sync.clusters import BUILT_IN_NAMESPACES, LOCAL, Cluster, Registry, is_known, told_apart_by
 from preflight.sync.operators import config_maps_of
 from preflight.sync.plans import Definition, Plan, definition_in, is_made_up, plan_for
 from preflight.sync.settings import ArgoSettings
@@ -169,7 +169,7 @@ class Instance:
         groups: defaultdict[tuple[Destination, Hashable], list[RenderedApplication]] = defaultdict(list)
         for rendered in applications:
             destination = self.destination(rendered.application)
-            groups[destination, None if is_known(destination) else rendered.key.parent].append(rendered)
+            groups[destination, told_apart_by(destination, rendered)].append(rendered)
         name = self.environment.name
         unseen = {
             self.destination(one.application) for key, one in self.snapshot.left_out.items() if key.environment == name

@@ -46,6 +46,8 @@ def merged(generator: Node, results: list[list[Parameters]], scope: Scope) -> li
         raise GenerationError(message, generator.key_at("mergeKeys") or generator)
     with wrapped("error getting param sets by merge key"):
         base, *overrides = (_by_key(sets, generator) for sets in results)
+    if scope.supposes:
+        base = _supposed(base, overrides)
     # Not every cluster need be in the repository, but every element and file is.
     is_complete = bool(base) and not any(is_cluster_secret(parameters.origin) for parameters in base.values())
     for override in overrides:
@@ -53,7 +55,7 @@ def merged(generator: Node, results: list[list[Parameters]], scope: Scope) -> li
         for key, parameters in base.items():
             if UNKNOWN not in key and key in override:
                 parameters = _overridden(parameters, override[key], scope)
-            for candidate in override.values() if UNKNOWN in key else uncertain:
+            for candidate in override.values() if UNKNOWN in key and not scope.supposes else uncertain:
                 parameters = _perhaps_overridden(parameters, candidate)
             base[key] = parameters
         base_is_known = not any(UNKNOWN in key for key in base)
@@ -61,6 +63,13 @@ def merged(generator: Node, results: list[list[Parameters]], scope: Scope) -> li
             if base_is_known and UNKNOWN not in key and parameters.origin.file is generator.file:
                 _observe(parameters, key, base, scope, is_complete)
     return list(base.values())
+
+
+def _supposed(base: dict[str, Parameters], overrides: list[dict[str, Parameters]]) -> dict[str, Parameters]:
+    """A set with an unknown key is taken once for each key that an override names, and once for none of them."""
+    unknown = next((parameters for key, parameters in base.items() if UNKNOWN in key), None)
+    named = {key: unknown for override in overrides for key in override if unknown and UNKNOWN not in key}
+    return named | base
 
 
 def _by_key(sets: list[Parameters], generator: Node) -> dict[str, Parameters]:

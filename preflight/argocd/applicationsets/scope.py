@@ -24,6 +24,8 @@ class Scope:
     knows_all_clusters: bool = False
     samples: dict[str, list[Values]] = field(default_factory=dict)
     new_globbing: bool = False
+    supposes: bool = False
+    """Whether a merge gives a set for each value that an unknown merge key may have, and not one for all of them."""
     observations: Observations = field(default_factory=Observations)
 
     def fill(self, strings: dict[Node, KeyPath], parameters: Parameters) -> dict[Node, str]:

@@ -147,15 +147,18 @@ class Sides:
 
 
 def _is_same(old: Request, new: Request) -> bool:
-    if (
-        old.environment.facts != new.environment.facts
-        or old.application.missing_parameters != new.application.missing_parameters
-    ):
+    if old.environment.facts != new.environment.facts or _unknowns(old) != _unknowns(new):
         return False
     before, after = old.application.node, new.application.node
     if before.file is after.file and before.start == after.start and not new.application.generated_by:
         return True
     return old.application.json == new.application.json and _as_typed(old) == _as_typed(new)
+
+
+def _unknowns(request: Request) -> object:
+    """Any edit of the generators may change the Applications that one with missing parameters stands for."""
+    missing, maker = request.application.why_not_rendered, request.application.generated_by
+    return missing and maker and (missing, [one.plain() for one in maker.items_at("spec", "generators")])
 
 
 def _as_typed(request: Request) -> str:

@@ -8,20 +8,22 @@ from typing import NamedTuple
 from preflight.analysis.placeholders import without_placeholders
 from preflight.analysis.sync_subject import SyncSubject
 from preflight.argocd.application import UNKNOWN
+from preflight.argocd.controller.projects import Destination
 from preflight.jobs.check.charts import for_a_chart
 from preflight.jobs.sync.traces import RememberingTracer
 from preflight.kubernetes.bodies import get
-from preflight.model.errors import Gap, Unchecked
+from preflight.model.errors import Gap, GapReason, Unchecked
 from preflight.model.findings import Finding, Severity
 from preflight.model.keys import AppKey
 from preflight.model.results import ApplicationResult, Status
 from preflight.rules.registry import run_rules
 from preflight.settings.resolved import Settings
 from preflight.snapshot.snapshot import Prober, Snapshot
-from preflight.sync.clusters import is_known
+from preflight.sync.clusters import is_known, told_apart_by
 from preflight.sync.definitions import SpareDefinitions
 from preflight.sync.inquiries import ClusterState, Inquiry
 from preflight.sync.instances import Instance, instances
+from preflight.sync.plans import Plan
 from preflight.sync.servers import Servers
 from preflight.sync.verdicts import NO_VERDICT, Objection, Verdict, verdict
 
@@ -96,8 +98,7 @@ class Revision:
             folder = instance.environment.crds
             spare = spares.setdefault(folder, SpareDefinitions(snapshot.tree, folder))
             for cluster in instance.clusters:
-                generator = None if is_known(cluster.destination) else cluster.plans[0].key.parent
-                place = name, cluster.destination, generator
+                place = name, cluster.destination, told_apart_by(cluster.destination, cluster.plans[0].rendered)
                 state = ClusterState(instance, cluster, spare, before._clusters.get(place) if before else None)
                 self._clusters[place] = state
                 asked = (plan for plan in cluster.plans if plan.is_rendered or plan.lacks_parameters)
@@ -109,6 +110,7 @@ class Revision:
             for key in (key for key in instance.plans if only is None or key in only):
                 try:
                     findings.extend(self._findings(instance, key, verdicts.get(key)))
+                    _require_any_cluster(instance, instance.plans[key])
                 except Unchecked as reason:
                     # As for a project's glob that passes the limit.
                     outcomes[key] = reason.gap
@@ -131,6 +133,15 @@ class Revision:
         found = without_placeholders(run_rules("sync", subject, self._off), plan.rendered)
         yield from for_a_chart(found, plan.rendered) if key.is_chart else found
         plan.rendered.drop_nodes()
+
+
+def _require_any_cluster(instance: Instance, plan: Plan) -> None:
+    """A project that permits only some clusters may not permit the one whose address is unknown."""
+    missing, destination = plan.application.missing_parameters, instance.cluster_of(plan.key).destination
+    if missing and plan.is_rendered and not is_known(destination):
+        versions = map(instance.permissions, instance.projects.get(plan.project, []))
+        if not all(one and one.permits_destination(Destination(UNKNOWN, UNKNOWN), plan.namespace) for one in versions):
+            raise Unchecked(missing, GapReason.PARAMETERS)
 
 
 def _holds_for_any_parameters(objection: Objection) -> bool:

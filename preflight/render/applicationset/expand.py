@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from preflight.argocd.api.schema import admit, stored
-from preflight.argocd.application import Application
+from preflight.argocd.application import UNKNOWN, Application
 from preflight.argocd.applicationsets.applications import Generated, generate_applications
 from preflight.argocd.applicationsets.errors import GenerationError
 from preflight.argocd.applicationsets.observations import Observations
@@ -16,7 +16,9 @@ from preflight.argocd.applicationsets.repository import Repository
 from preflight.argocd.applicationsets.scope import Scope
 from preflight.argocd.applicationsets.templating import Templating
 from preflight.argocd.applicationsets.translation import MISSING_KEY_MODES
-from preflight.argocd.failures import Cause, Failure
+from preflight.argocd.failures import Cause, Failed, Failure
+from preflight.argocd.repo_server.directory import manifest_paths
+from preflight.argocd.repo_server.source_types import SourceType, source_folder, source_type
 from preflight.documents.nodes import Node
 from preflight.files.tree import Tree
 from preflight.model.errors import Gap, GapReason, PreflightError
@@ -49,16 +51,56 @@ def expand(blank: Expansion, context: GeneratorContext) -> Expansion:
         return replace(blank, gap=error.gap, observations=passes[-1])
     except RecursionError:
         return replace(blank, gap=Gap(GapReason.LIMIT, "it is nested too deeply"))
-    applications = tuple(
-        Application(made, blank.parent, blank.node, given.missing, given.origin, (*given.inputs, given.origin))
-        for made, given in generated
-    )
+    certain = [_application(blank, one) for one in generated]
+    applications = (*certain, *_supposed(blank, context, certain))
     missing = next((given.missing for _, given in generated if given.missing), None)
     gap = Gap(GapReason.PARAMETERS, missing) if missing else None
     return replace(blank, applications=applications, gap=gap, observations=passes[-1])
 
 
-def _generate(expansion: Expansion, context: GeneratorContext, passes: list[Observations]) -> list[Generated]:
+def _application(blank: Expansion, generated: Generated, *, is_supposed: bool = False) -> Application:
+    made, given = generated
+    maps = (*given.inputs, given.origin)
+    return Application(made, blank.parent, blank.node, given.missing, given.origin, maps, is_supposed)
+
+
+def _supposed(blank: Expansion, context: GeneratorContext, certain: Sequence[Application]) -> list[Application]:
+    """Where a merge chooses the folder by a key that is unknown, an Application for each choice that it may make."""
+    lacks_folder = any(UNKNOWN in source.string_at("path") for one in certain for source in one.sources)
+    if not lacks_folder or not any(path[-1:] == ("merge",) for path, _ in blank.node.walk()):
+        return []
+    try:
+        possible = _generate(blank, context, [Observations()], supposes=True)
+    except (GenerationError, PreflightError):
+        return []  # Perhaps no real cluster has the parameters that fail.
+    known = {one.json for one in certain}
+    applications = (_application(blank, one, is_supposed=True) for one in possible if one.parameters.missing)
+    return [
+        one
+        for one in applications
+        if one.json not in known and all(_is_deployable(source, context) for source in one.sources)
+    ]
+
+
+def _is_deployable(source: Node, context: GeneratorContext) -> bool:
+    """One list often serves several environments, which have only their own folders. A default may lead above them."""
+    url, revision, path = (source.string_at(name) for name in ("repoURL", "targetRevision", "path"))
+    if UNKNOWN in url + revision + path:
+        return False
+    if not path:
+        return True
+    try:
+        tree = context.tree_for(url, revision)
+        folder = source_folder(tree, source)
+        is_directory = source_type(tree, folder, source) is SourceType.DIRECTORY
+        return not is_directory or bool(manifest_paths(tree, folder, source.get("directory")))
+    except (Failed, PreflightError):
+        return False
+
+
+def _generate(
+    expansion: Expansion, context: GeneratorContext, passes: list[Observations], *, supposes: bool = False
+) -> list[Generated]:
     environment = expansion.environment
     application_set = stored(expansion.node, environment.release)
     templating = Templating(None)
@@ -80,6 +122,7 @@ def _generate(expansion: Expansion, context: GeneratorContext, passes: list[Obse
             knows_all_clusters=bool(environment.cluster_secrets),
             samples=dict(environment.generator_samples),
             new_globbing=environment.new_git_file_globbing,
+            supposes=supposes,
             observations=passes[-1],
         )
         return generate_applications(scope)

@@ -36,7 +36,7 @@ class Footprints:
         self._plain_charts: dict[str, bool] = {}
 
     def of(self, application: Application) -> Reads | None:
-        if application.missing_parameters or self._repositories.out_of_bounds_link(self._tree):
+        if application.why_not_rendered or self._repositories.out_of_bounds_link(self._tree):
             return None
         refs = {f"${source.string_at('ref')}" for source in application.sources if self._repositories.is_local(source)}
         try:

@@ -28,7 +28,8 @@ def _namesakes(snapshot: Snapshot) -> Iterator[list[Request]]:
     """A change that touches one of them may have left the others unrendered."""
     by_name: defaultdict[Hashable, list[Request]] = defaultdict(list)
     for key, request in snapshot.declared.items():
-        if key.name and not key.is_chart and UNKNOWN not in key.name + (namespace := _namespace(request.application)):
+        is_named = key.name and not key.is_chart and not request.application.is_supposed
+        if is_named and UNKNOWN not in key.name + (namespace := _namespace(request.application)):
             by_name[key.environment, namespace, key.name].append(request)
     groups: defaultdict[Hashable, list[Request]] = defaultdict(list)
     for name, requests in by_name.items():
