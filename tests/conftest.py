@@ -23,6 +23,24 @@ settings.register_profile("long", settings.get_profile("repeatable"), derandomiz
 settings.load_profile("repeatable")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _without_own_programs(tmp_path_factory):
+    """A folder on PATH that holds the developer's Helm, say, gives way to one with links to the rest."""
+    unwanted = {"helm", "kustomize", "kube-apiserver", "etcd"}
+
+    def cleared(folder):
+        if not any((folder / name).exists() for name in unwanted):
+            return folder
+        links = tmp_path_factory.mktemp("path")
+        for entry in (entry for entry in folder.iterdir() if entry.name not in unwanted):
+            (links / entry.name).symlink_to(entry.absolute())
+        return links
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", os.pathsep.join(str(cleared(Path(folder))) for folder in os.get_exec_path()))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PREFLIGHT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
