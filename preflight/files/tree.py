@@ -47,6 +47,8 @@ class Tree:
         self.unlistable: dict[str, Unreadable] = {}
         """The folders that could not be listed so far."""
         self._listings: dict[str, dict[str, Kind]] = {}
+        self._trails: dict[str, tuple[str | None, ...]] = {}
+        self._is_hidden: dict[str, bool] = {}
         self._glances: dict[tuple[str, object], Any] = {}
         self._in_use: WeakValueDictionary[str, SourceFile] = WeakValueDictionary()
 
@@ -79,8 +81,11 @@ class Tree:
         real = self.real_path(path)
         return None if real is None else self.root / real
 
-    def trail(self, path: str) -> list[str | None]:
+    def trail(self, path: str) -> tuple[str | None, ...]:
         """The links on the way, and last where the path leads."""
+        return self._trails.get(path) or self._trails.setdefault(path, tuple(self._follow(path)))
+
+    def _follow(self, path: str) -> list[str | None]:
         links: list[str | None] = []
         real, steps = "", self._inside(path)
         while steps:
@@ -120,8 +125,10 @@ class Tree:
     def is_hidden(self, path: str) -> bool:
         if not self.hidden:
             return False
-        path = posixpath.normpath(path)
-        return not self.hidden.isdisjoint(filter(None, (path, *folders_above(path))))
+        if (known := self._is_hidden.get(path)) is None:
+            plain = posixpath.normpath(path)
+            known = self._is_hidden[path] = not self.hidden.isdisjoint(filter(None, (plain, *folders_above(plain))))
+        return known
 
     def link_target(self, link: str) -> str:
         return os.readlink(self.on_disk(link))  # noqa: PTH115

@@ -18,8 +18,9 @@ from preflight.argocd.applicationsets.templating import Templating
 from preflight.argocd.applicationsets.translation import MISSING_KEY_MODES
 from preflight.argocd.failures import Cause, Failed, Failure
 from preflight.argocd.repo_server.directory import manifest_paths
-from preflight.argocd.repo_server.source_types import SourceType, source_folder, source_type
+from preflight.argocd.repo_server.source_types import SourceType, source_type
 from preflight.documents.nodes import Node
+from preflight.files.paths import joined
 from preflight.files.tree import Tree
 from preflight.model.errors import Gap, GapReason, PreflightError
 from preflight.render.applicationset.go_templates import evaluate
@@ -90,8 +91,8 @@ def _is_deployable(source: Node, context: GeneratorContext) -> bool:
     if not path:
         return True
     try:
-        tree = context.tree_for(url, revision)
-        folder = source_folder(tree, source)
+        if not (tree := context.tree_for(url, revision)).is_folder(folder := joined("", path)):
+            return False
         is_directory = source_type(tree, folder, source) is SourceType.DIRECTORY
         return not is_directory or bool(manifest_paths(tree, folder, source.get("directory")))
     except (Failed, PreflightError):

@@ -75,9 +75,9 @@ class Bundle:
     def locate(self, folder: Place, target: str, named_at: Node) -> Place:
         """Where a path leads. Links on the way are copied, since Kustomize judges a file by where it really is."""
         tree, path, real = folder.tree, joined(folder.path, target), ""
-        if tree.resolve(path) is None:
+        if leads_out := tree.real_path(path) is None:
             self.job.depends_on(tree, path)
-        if target.startswith("/") or is_outside(path) or tree.resolve(path) is None:
+        if target.startswith("/") or is_outside(path) or leads_out:
             raise Failed(Cause.RESOURCE_OUTSIDE, f"'{target}' is outside the repository", named_at)
         for step in filter(None, path.split("/")):
             real = joined(real, step)
