@@ -89,7 +89,11 @@ def install_in(tree: Tree, excluded: Excluded) -> Install:
         or charts
     )
     tracking = [shown for shown in _matches(_TRACKING, files) if shown.value in list(Tracking)]
-    plugins = dict(filter(None, map(_plugin, maps)))
+    plugins = {
+        "-".join(filter(None, [name, spec.string_at("version")])): _renders_as(spec)
+        for node in maps
+        for name, spec in _plugins(node)
+    }
     return Install(releases, tracking, _matches(_LABEL_KEY, files) or by_default, _matches(_OPTIONS, files), plugins)
 
 
@@ -161,12 +165,12 @@ def _release_of(chart_version: str, at: Location) -> list[Shown]:
     return [Shown(release, at, f"where version {chart_version} of the chart installs this release{bound}")]
 
 
-def _plugin(node: Mapping) -> tuple[str, Shown] | None:
+def _plugins(node: Mapping) -> Iterator[tuple[str, Node]]:
+    """The name and spec of a plugin's own file, or of those that the argo-cd chart is told to write."""
     if node.string_at("kind") == "ConfigManagementPlugin":
-        spec = node.get("spec") or node
-        name = "-".join(filter(None, [node.string_at("metadata", "name"), spec.string_at("version")]))
-        return name, _renders_as(spec)
-    return None
+        yield node.string_at("metadata", "name"), node.get("spec") or node
+    elif node.is_true("configs", "cmp", "create"):
+        yield from ((name, entry.value) for name, entry in node.entries_at("configs", "cmp", "plugins").items())
 
 
 def _renders_as(spec: Node) -> Shown:

@@ -158,6 +158,13 @@ def test_a_plugin_is_described_only_if_it_does_no_more_than_a_known_tool(tmp_pat
     assert drafted(tmp_path, {"cmp.yaml": text}).get("plugins") == expected
 
 
+@pytest.mark.parametrize(("create", "expected"), [("true", {"build-v1": "kustomize"}), ("false", None)])
+def test_a_plugin_in_the_values_of_the_chart(tmp_path, create, expected):
+    spec = "{version: v1, generate: {command: [sh, -c], args: [kustomize build --enable-helm]}}"
+    values = f"argo-cd:\n  configs:\n    cmp:\n      create: {create}\n      plugins:\n        build: {spec}\n"
+    assert drafted(tmp_path, {"values.yaml": values}).get("plugins") == expected
+
+
 def test_nothing_is_overwritten(tmp_path):
     write(tmp_path, {CONFIG: "# mine\n", "below/a.txt": ""})
     refused = preflight("init", tmp_path / "below")
