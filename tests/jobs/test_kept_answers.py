@@ -63,6 +63,19 @@ def test_an_edit_costs_what_it_touches(run, tmp_path, change, judged):
     assert run()[1] == judged
 
 
+def test_a_source_that_cannot_be_had_is_judged_again_only_when_the_application_changes(run, tmp_path):
+    def declare(**more):
+        remote = application(
+            name="a", chart="web", repoURL="https://charts.example.com", targetRevision="1.0.0", **more
+        )
+        write(tmp_path / "repository", {"apps/a.yaml": remote})
+        result, judged = run()
+        return judged, [finding.rule for finding in result.findings]
+
+    assert [declare(), declare()] == [("ab", []), ("", [])]
+    assert declare(hlem={}) == ("a", ["application-field-unknown"])
+
+
 def test_a_branch_that_moved(run, tmp_path, web):
     other = GitRepository(web.folder / "other.git")
     other.commit({"d/x.yaml": config_map("x")})

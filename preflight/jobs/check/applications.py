@@ -48,7 +48,7 @@ class Judge:
         if rendered not in self._judged:
             trials, tree = _Trials(prober), rendered.tree
             listing = tree.listing_digest if rendered.depends_on_listing else ""
-            key = (rendered.digest, rendered.placed_by, listing, repr((rendered.key, self._off)))
+            key = (rendered.digest or _unopened(rendered), rendered.placed_by, listing, repr((rendered.key, self._off)))
             stored = remembered(tree, key, lambda: self._judge(rendered, trials), lambda: trials.are_whole)
             self._judged[rendered] = _Judged(*stored)
         return self._judged[rendered]
@@ -117,6 +117,15 @@ class Judge:
         if rendered.key.is_chart:
             findings = list(for_a_chart(findings, rendered))
         return tuple(findings), application.node.location().path
+
+
+def _unopened(rendered: RenderedApplication) -> str | None:
+    """If no source could be had, the rules are given only the Application and the reasons."""
+    sources = rendered.sources
+    if not sources or rendered.inputs or rendered.not_rendered or any(one.tree or not one.gap for one in sources):
+        return None
+    reasons = [(one.gap, one.type, one.has_placeholders) for one in sources]
+    return repr((rendered.environment.facts, rendered.application.json, reasons))
 
 
 class _Trials:
