@@ -46,12 +46,12 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser(only: str | None = None) -> argparse.ArgumentParser:
-    """With `only`, the other commands are listed and not loaded."""
+    """`only` is the first word of the command line. If that is no command, they are listed and not loaded."""
     description = "Says before the merge what will fail or silently change under Argo CD."
     parser = _Parser(prog="preflight", description=description)
     parser.add_argument("--version", action="version", version=f"preflight {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name, summary in ({only: COMMANDS[only]} if only in COMMANDS else COMMANDS).items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if only in (None, name):
             import_module(f"preflight.cli.{name}").add_arguments(command)
