@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -92,10 +93,10 @@ class _Resolver(NamedTuple):
 
     def resolve(self, name: str | None, config: Config) -> Environment | None:
         """None at the base of a change that adds all of its roots."""
-        options, beside = self.options, self.config_file.beside
+        options = self.options
         if not self.target.tree:
             return self.facts(name, config)
-        paths = [Path(app) for app in options.apps] or [beside(root) for root in config.roots]
+        paths = [Path(app) for app in options.apps] or [self._named(name, "roots", root) for root in config.roots]
         if name_only := next((app for app in options.apps if Path(app).stem == app and not Path(app).exists()), None):
             raise PreflightError(f"{name_only}: no such file; --app takes the file of an Application, not its name")
         roots = self._read(paths)
@@ -103,10 +104,22 @@ class _Resolver(NamedTuple):
         if (paths or config.root) and not roots:
             return None
         given = Path(options.cluster_secrets) if options.cluster_secrets else None
-        given = given or (beside(config.cluster_secrets) if config.cluster_secrets else None)
+        if config.cluster_secrets and not given:
+            given = self._named(name, "cluster-secrets", config.cluster_secrets)
         secrets = [secret for file in self._read(filter(None, [given])) for secret in _secrets_in(file)]
         crds = None if config.crds is None else self._crd_folder(config.crds)
         return self.facts(name, config)._replace(roots=tuple(roots), cluster_secrets=tuple(secrets), crds=crds)
+
+    def _named(self, environment: str | None, key: str, written: str) -> Path:
+        """A file that the config names. The base of a change may lack it."""
+        path = self.config_file.beside(written)
+        if self.target.old_names is None and not os.path.lexists(path):
+            place = f"{self.config_file.file.path}:{self._line_of(environment, key)}"
+            raise PreflightError(f"{place}: {key} names {written}, which does not exist")
+        return path
+
+    def _line_of(self, environment: str | None, key: str) -> int:
+        return line_of(self.config_file.file, *(["environments", environment] if environment else []), key) or 1
 
     def _crd_folder(self, written: str) -> str | None:
         """None at the base of a change that adds it."""
@@ -124,7 +137,7 @@ class _Resolver(NamedTuple):
     def _written_roots(self, environment: str | None, roots: Iterable[Root]) -> list[SourceFile]:
         """They are placed on the config's `root` line."""
         file, target = self.config_file.file, self.target
-        at = file.at(line_of(file, *(["environments", environment] if environment else []), "root") or 1)
+        at = file.at(self._line_of(environment, "root"))
         there = (root for root in roots if target.old_names is None or target.files.is_folder(root.path))
         return [root_application(root, self.identity, at) for root in there]
 

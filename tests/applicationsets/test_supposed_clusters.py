@@ -44,6 +44,18 @@ def test_each_entry_with_a_folder_gets_a_verdict_and_the_set_stays_unchecked(tmp
     assert result["findings"] == []
 
 
+@pytest.mark.parametrize("name", ["east", "west"])
+def test_it_renders_what_it_would_with_the_clusters_secret(name, tmp_path):
+    files = {f"web/{one}/all.yaml": manifest("ConfigMap", one) for one in ("base", "east", "west")}
+    labels = ["labels: {argocd.argoproj.io/secret-type: cluster, a: b}"]
+    fields = f"stringData: {{name: {name}, server: 'https://{name}.example.com'}}"
+    render = ("render", f"web-{name}", tmp_path, "--offline", "--repo-url", REPO_URL)
+    write(tmp_path, files | {"set.yaml": fleet("east", "west")})
+    supposed = preflight(*render)
+    write(tmp_path, {"secret.yaml": manifest("Secret", name, fields, metadata=labels)})
+    assert (supposed.code, f"name: {name}" in supposed.out, supposed.out) == (0, True, preflight(*render).out)
+
+
 def test_a_go_template_with_no_default_folder(tmp_path):
     result = check(write(tmp_path, FOLDERS | {"set.yaml": fleet("east", is_go=True)}))
     assert verdicts(result) == [("web-<unknown>", "unchecked", "unchecked"), ("web-east", "ok", "ok")]

@@ -99,6 +99,8 @@ def test_a_root_chart_with_values_for_each_environment(repository):
         ("[environments.a]\nroot = {}\n", ":2: environments: a: root: needs a path"),
         ('[environments."../a"]\n', "is no name for one"),
         ('[environments.a]\nroots = ["../a.yaml"]\n', "leads outside the repository"),
+        ('[environments.a]\n\nroots = ["gone.yaml"]\n', ":3: roots names gone.yaml, which does not exist"),
+        ('[environments.a]\ncluster-secrets = "gone.yaml"\n', ":2: cluster-secrets names gone.yaml, which does not"),
     ],
 )
 def test_a_bad_environment_is_named_with_its_line(repository, text, error):
