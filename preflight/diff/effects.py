@@ -9,7 +9,7 @@ from preflight.argocd.controller.bodies import Body, annotations_of, text_at, va
 from preflight.argocd.controller.policy import SyncPolicy
 from preflight.compare.objects import FieldChange, leaves
 from preflight.diff.access import growth
-from preflight.diff.immutable import fixed_field
+from preflight.diff.immutable import SIZE, fixed_field
 from preflight.diff.results import Effect, Outcome
 from preflight.model.keys import AppKey, ObjectKey
 from preflight.snapshot.applications import RenderedApplication
@@ -72,6 +72,8 @@ def of_fate(fate: pruning.Outcome | None) -> Outcome:
         )
     if fate.fate is pruning.Fate.KEPT:
         return Outcome(Effect.ORPHANED, f"Stays in the cluster, since {fate.reason}.")
+    if fate.fate is pruning.Fate.CONTESTED:
+        return Outcome(Effect.DELETED, f"May be deleted on merge, since {fate.reason}.")
     when = "on merge" if fate.fate is pruning.Fate.DELETED else "only once somebody asks for it"
     return Outcome(Effect.DELETED, f"Deleted {when}, since {fate.reason}.")
 
@@ -108,7 +110,8 @@ def of_changes(key: ObjectKey, old: Body, new: Body, changes: list[FieldChange],
             return Outcome(Effect.RECREATED, f"Deleted and created again {when}, since {fixed} cannot change.")
         if fixed:
             which = "The sync that follows the merge" if policy.is_automated else "The next sync"
-            return Outcome(Effect.REFUSED, f"{which} fails, since Kubernetes does not let {fixed} change.")
+            refused = "a claim shrink" if fixed == SIZE else f"{fixed} change"
+            return Outcome(Effect.REFUSED, f"{which} fails, since Kubernetes does not let {refused}.")
         if access and change.path[0] in ("rules", "subjects"):
             return Outcome(Effect.ACCESS, access)
         if key[:2] in _WORKLOADS and change.path == ("spec", "replicas") and change.after == 0:
@@ -123,6 +126,13 @@ def of_changes(key: ObjectKey, old: Body, new: Body, changes: list[FieldChange],
         # The object is refused as a whole, so nothing else happens to it.
         return [it if it.effect is Effect.REFUSED else Outcome(Effect.UPDATED) for it in outcomes]
     return outcomes
+
+
+def of_renewal(new: Body, change: FieldChange, sync: Sync) -> Outcome:
+    """For a change to an object whose name changes too, because it is random or comes from the content."""
+    outcome = _of_hook(new, sync.policy, Effect.UPDATED)
+    sentence = outcome.sentence if outcome else f"A new one, under another name, is created {sync.when}."
+    return Outcome(Effect.IMAGE if _is_image(change) else Effect.UPDATED, sentence)
 
 
 def _of_hook(body: Body, policy: SyncPolicy, effect: Effect) -> Outcome | None:

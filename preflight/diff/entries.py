@@ -103,11 +103,15 @@ def _objects_of(application: ApplicationDiff) -> Iterator[ObjectDiff]:
     if application.outcome.sentence:
         own = ObjectKey("argoproj.io", "Application", key.namespace, key.name)
         yield ObjectDiff(own, application.change, cause=application.cause, outcome=application.outcome)
-    yield from application.objects
+    for item in application.objects:
+        if item.renewal is None:
+            yield item
+        elif item.renewal:
+            yield ObjectDiff(item.key, Change.CHANGED, item.renewal)
 
 
 def _shown(item: ObjectDiff, place: Place) -> Iterator[tuple[Hashable, FieldDiff | None, FieldDiff | ObjectDiff]]:
-    if item.change is not Change.CHANGED and not item.fold:
+    if not item.fields and not item.fold:
         yield item.cause or place.application, None, item
     open_fields = [change for change in item.fields if not change.fold]
     for change in open_fields:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import re
 from typing import Any, NamedTuple
 
 from preflight.argocd.controller.bodies import Body, value_at
@@ -45,6 +47,9 @@ FIXED = (
     Fixed("scheduling.k8s.io", "PriorityClass", "value"),
     Fixed("networking.k8s.io", "IngressClass", "spec.controller"),
 )
+SIZE = "spec.resources.requests.storage"
+"""Of a claim. It may only grow."""
+_OF_A_CONTAINER = ("args", "command", "env", "envFrom")
 _IMPLIED = {
     "apiVersion": ("v1",),
     "kind": ("PersistentVolumeClaim",),
@@ -69,7 +74,19 @@ def fixed_field(key: ObjectKey, old: Body, new: Body, change: FieldChange) -> st
         is_unsure = after is _ASSIGNED or (before is _ASSIGNED and after != "None")
         if before != after and not is_unsure:
             return row.path
+    if key[:2] == ("", "Pod") and len(change.path) > 3 and change.path[:2] == ("spec", "containers"):
+        return f"a Pod's {change.path[3]}" if change.path[3] in _OF_A_CONTAINER else None
+    if key[:2] == ("", "PersistentVolumeClaim") and change.path == tuple(SIZE.split(".")):
+        before, after = _bytes(change.before), _bytes(change.after)
+        return SIZE if before and after and after < before else None
     return None
+
+
+def _bytes(quantity: object) -> float | None:
+    if not (match := re.fullmatch(r"(\d+(?:\.\d+)?)(?:([KMGTPEk])(i?))?", str(quantity))):
+        return None
+    power = "KMGTPE".index(match[2].upper()) + 1 if match[2] else 0
+    return float(match[1]) * math.pow(1024 if match[3] else 1000, power)
 
 
 def _essence(value: Any) -> Any:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from preflight.argocd.controller.bodies import Body, text_at
+from preflight.compare.lines import common_ends
 from preflight.compare.objects import FieldChange, Item, Path, field_changes
 from preflight.model.keys import AppKey, ObjectKey
 from preflight.snapshot.applications import RenderedApplication
@@ -53,6 +54,20 @@ class Pair:
             if changes or not (before and after):
                 found.append(ChangedObject(key, before, after, changes))
         return found
+
+    def namesakes(self, item: ChangedObject) -> list[ChangedObject]:
+        """The objects of the same kind, and with a name as long, that come as this one goes, or go as it comes.
+
+        The one whose name starts most like its own is first.
+        """
+        name = item.key.name
+        others = () if item.changes else (it for it in self._lone if bool(it.new) != bool(item.new))
+        alike = (it for it in others if it.key[:3] == item.key[:3] and len(it.key.name) == len(name))
+        return sorted(alike, key=lambda it: -common_ends(name, it.key.name)[0])
+
+    @cached_property
+    def _lone(self) -> list[ChangedObject]:
+        return [item for item in self.objects if not item.changes]
 
     def anonymous(self, key: ObjectKey, path: Path = ()) -> tuple[object, ...]:
         """A place in a form that is the same in other Applications of the same chart."""

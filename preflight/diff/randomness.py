@@ -7,9 +7,9 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from preflight.compare.lines import hunks
-from preflight.compare.objects import Change, FieldChange, Path
+from preflight.compare.objects import Change, FieldChange, Path, field_changes
 from preflight.diff.folding import by_nature
-from preflight.diff.pairs import ChangedObject, Pair
+from preflight.diff.pairs import Pair
 from preflight.diff.results import Fold
 from preflight.diff.suspects import Suspect
 from preflight.diff.symptoms import Symptom, symptoms
@@ -33,6 +33,8 @@ class _Calls(NamedTuple):
 class _Unstable(NamedTuple):
     fields: dict[tuple[ObjectKey, Path], FieldChange]
     names: set[ObjectKey]
+    beside_names: set[Hashable]
+    """The fields that differ in the objects whose names do."""
 
 
 class Randomness:
@@ -44,7 +46,10 @@ class Randomness:
         self._charts: dict[Tree, _Calls] = {}
 
     def of(self, pair: Pair, suspects: list[Suspect]) -> set[Hashable]:
-        """What `pair.anonymous` gives for each object and each field that changes by chance alone."""
+        """What `pair.anonymous` gives for each object and each field that changes by chance alone.
+
+        The fields of an object with a random name are there under no name.
+        """
         if not (pair.before and pair.after) or not (unexplained := frozenset(_unexplained(pair, suspects))):
             return set()
         calls = list(self._calls(pair.after))
@@ -60,9 +65,17 @@ class Randomness:
 
     def _unstable(self, rendered: RenderedApplication) -> _Unstable:
         again = self._prober.render(rendered, fresh=True)
-        objects = Pair(rendered, again).objects if again.status is Status.OK else []
+        pair = Pair(rendered, again)
+        objects = pair.objects if again.status is Status.OK else []
         fields = {(item.key, change.path): change for item in objects for change in item.changes}
-        return _Unstable(fields, {item.key for item in objects if item.new is None})
+        renamed = [item for item in objects if item.new is None]
+        beside_names: set[Hashable] = {
+            pair.anonymous(item.key._replace(name=""), change.path)
+            for item in renamed
+            for other in pair.namesakes(item)[:1]
+            for change in field_changes(item.old, other.new)
+        }
+        return _Unstable(fields, {item.key for item in renamed}, beside_names)
 
     def _calls(self, rendered: RenderedApplication) -> Iterator[_Calls]:
         for source in rendered.sources:
@@ -92,7 +105,7 @@ def _unexplained(pair: Pair, suspects: list[Suspect]) -> Iterator[Hashable]:
     written = {word for suspect in suspects for words in suspect.words for word in words}
     has_new_content = any(item.key.kind in ("ConfigMap", "Secret") for item in pair.objects)
     for item in pair.objects:
-        if _namesakes(pair, item):
+        if pair.namesakes(item):
             yield pair.anonymous(item.key)
         for change in (change for change in item.changes if change.change in (Change.CHANGED, Change.MOVED)):
             words = Symptom(item.key, change).words()[1]
@@ -104,20 +117,15 @@ def _unexplained(pair: Pair, suspects: list[Suspect]) -> Iterator[Hashable]:
 def _by_chance(pair: Pair, old: _Unstable, new: _Unstable, reads_clock: bool) -> Iterator[Hashable]:
     # What is random on one side only is a real change. But the clock may show the same second twice.
     enough = any if reads_clock else all
+    yield from old.beside_names | new.beside_names
     for item in pair.objects:
-        for other in _namesakes(pair, item):
+        for other in pair.namesakes(item):
             if enough(it.key in (new if it.new else old).names for it in (item, other)):
                 yield pair.anonymous(item.key)
         for change in item.changes:
             again = [side.fields.get((item.key, change.path)) for side in (old, new)]
             if enough(again) and _is_covered(change, *again):
                 yield pair.anonymous(item.key, change.path)
-
-
-def _namesakes(pair: Pair, item: ChangedObject) -> list[ChangedObject]:
-    """The objects of the same kind, and with a name as long, that come as this one goes, or go as it comes."""
-    others = () if item.changes else (it for it in pair.objects if not it.changes and bool(it.new) != bool(item.new))
-    return [it for it in others if it.key[:3] == item.key[:3] and len(it.key.name) == len(item.key.name)]
 
 
 def _is_covered(change: FieldChange, old: FieldChange | None, new: FieldChange | None) -> bool:

@@ -82,6 +82,9 @@ class ObjectDiff(NamedTuple):
     cause: Cause | None = None
     outcome: Outcome = Outcome(Effect.UPDATED)
     fold: Fold | None = None
+    renewal: tuple[FieldDiff, ...] | None = None
+    """Set on both of two objects that are one to people, since only a random or computed name tells them apart.
+    On the added one it holds what else differs."""
 
 
 class ApplicationDiff(NamedTuple):
@@ -89,7 +92,7 @@ class ApplicationDiff(NamedTuple):
     change: Change
     objects: tuple[ObjectDiff, ...] = ()
     reason: str | None = None
-    """Why it is unchecked."""
+    """Why it is unchecked, or some of its objects are."""
     cause: Cause | None = None
     """Of its being added or removed."""
     outcome: Outcome = Outcome(Effect.UPDATED)

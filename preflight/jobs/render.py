@@ -49,7 +49,7 @@ def render_application(application: str, target_name: str | None, options: Optio
     rendering = _rendering(target_name or (str(root) if root else None), options)
     snapshot = rendering.snapshot(Selection(Touched([], []), is_wanted))
     if wanted := list(filter(is_wanted, snapshot.applications.values())):
-        return Renders(wanted, snapshot.notices)
+        return Renders(wanted, (*snapshot.notices, *_on_generators(wanted)))
     if snapshot.errors:
         raise PreflightError(str(snapshot.errors[0].error))
     if is_file:
@@ -66,7 +66,12 @@ def render_all(target_name: str | None, options: Options) -> Renders:
     if not (snapshot.applications or sets or errors):
         raise PreflightError("found no Application; name the root with --app, or with `root` in the config")
     applications = sorted(snapshot.applications.values(), key=lambda it: (it.key.environment or "", it.key.order))
-    return Renders(applications, snapshot.notices, sets, errors)
+    return Renders(applications, (*snapshot.notices, *_on_generators(applications)), sets, errors)
+
+
+def _on_generators(applications: list[RenderedApplication]) -> list[str]:
+    names = [one.key.title for one in applications if one.generators_not_run]
+    return [f"the output of {listed(names)} lacks the objects of a generator, since no plugin is run"] * bool(names)
 
 
 def file_names(keys: Iterable[AppKey]) -> dict[AppKey, str]:

@@ -57,6 +57,7 @@ class Draft:
     manifest_paths: tuple[str, ...] = ()
     directory_files: list[DirectoryFile] = dataclasses.field(default_factory=list)
     generators_not_run: tuple[nodes.Node, ...] = ()
+    generator_inputs: frozenset[str] = frozenset()
     has_placeholders: bool = False
     plan: Plan | None = None
     failure: Failure | None = None

@@ -166,6 +166,7 @@ def _frozen(source: Draft, made: _Made) -> RenderedSource:
         (source.failure, *further) if source.failure else (),
         source.gap,
         source.generators_not_run,
+        source.generator_inputs,
         source.has_placeholders,
     )
 

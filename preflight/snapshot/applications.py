@@ -80,6 +80,8 @@ class RenderedSource:
     gap: Gap | None = None
     generators_not_run: tuple[Node, ...] = ()
     """The settings of Kustomize's exec generators, whose objects are missing from `resources`."""
+    generator_inputs: frozenset[str] = frozenset()
+    """The files that those settings name."""
     has_placeholders: bool = False
     """Whether a plugin that was not run may fill in parts of its objects."""
 
@@ -148,6 +150,10 @@ class RenderedApplication(Request):
     def runs_a_command(self) -> bool:
         """Whether a plugin's command renders it from the checked tree, of which that may read any file."""
         return "" in self.inputs and any(one.type is SourceType.PLUGIN and not one.gap for one in self.sources)
+
+    @property
+    def generators_not_run(self) -> list[Node]:
+        return [node for source in self.sources for node in source.generators_not_run]
 
     @property
     def has_placeholders(self) -> bool:

@@ -108,9 +108,11 @@ class Removals:
             return Outcome(Fate.PENDING, f"the repository does not show whether {owner} prunes automatically")
         if policy.prunes and not policy.allows_empty and is_empty(after):
             return Outcome(Fate.PENDING, "an automatic sync refuses to prune everything")
-        if heir := self.heir(after, target.key):
-            return Outcome(Fate.PENDING, f"{heir.key.name} now deploys it, and takes it over only by syncing first")
-        return outcome
+        if not (heir := self.heir(after, target.key)) or outcome.fate is Fate.PENDING:
+            return outcome
+        if heir.policy.is_automated or heir.is_made_up:
+            return Outcome(Fate.CONTESTED, f"{heir.key.name} now deploys it, and takes it over only by syncing first")
+        return Outcome(Fate.DELETED, f"{outcome.reason}, and {heir.key.name}, which now deploys it, is synced by hand")
 
     def _with_its_owner(self, owner: Plan, target: Target) -> Outcome | None:
         first = self.of_application(owner.key)

@@ -205,7 +205,7 @@ def test_a_real_change_beside_or_to_a_random_value_is_not_folded(repository):
     ],
 )
 def test_ignored_fields_are_folded_for_people_and_listed_in_json(repository, files, fold):
-    repository.start(CHART, SHOP, files).write({VALUES: "replicas: 0\ntag: v2\nunused: 2\n"})
+    repository.start(CHART, SHOP, files).write({VALUES: "replicas: 5\ntag: v2\nunused: 2\n"})
     assert [it.get("folded") for it in repository.fields().values()] == [fold, None]
     assert "replicas" not in repository.report()
 

@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from preflight.compare.objects import field_changes
-from preflight.diff.immutable import FIXED, RBAC, fixed_field
+from preflight.diff.immutable import FIXED, RBAC, SIZE, fixed_field
 from preflight.model.keys import ObjectKey
 from tests.cluster.api_server import ApiServer
 
@@ -23,6 +23,7 @@ OBJECTS = {
     **{kind: {"spec": WORKLOAD} for kind in ("Deployment", "ReplicaSet", "DaemonSet")},
     "StatefulSet": {"spec": WORKLOAD | {"serviceName": "a", "volumeClaimTemplates": [CLAIM_TEMPLATE]}},
     "Job": {"spec": {"template": JOB_POD, "completions": 1}},
+    "Pod": {"spec": POD["spec"]},
     "Service": {"spec": {"ports": [{"port": 80}]}},
     "PersistentVolumeClaim": {"spec": CLAIM},
     "Secret": {"data": {"a": "YQ=="}, "stringData": {"b": "b"}},
@@ -85,6 +86,27 @@ def verdicts(server, group, kind, path, value, **extra):
 def test_the_server_refuses_a_change_of_each_field(server, row):
     extra = {"immutable": True} if row.only_if_marked else {}
     assert verdicts(server, *row[:3], OTHER_VALUES[row.path], **extra) == (True, row.path)
+
+
+@pytest.mark.parametrize(
+    ("field", "blamed"),
+    [
+        ({"image": "c:2"}, None),
+        ({"args": ["a"]}, "a Pod's args"),
+        ({"command": ["a"]}, "a Pod's command"),
+        ({"env": [{"name": "A", "value": "a"}]}, "a Pod's env"),
+        ({"envFrom": [{"configMapRef": {"name": "a"}}]}, "a Pod's envFrom"),
+    ],
+)
+def test_the_container_of_a_bare_pod(server, field, blamed):
+    server.kubectl("create", "serviceaccount", "default")
+    containers = [POD["spec"]["containers"][0] | field]
+    assert verdicts(server, "", "Pod", "spec.containers", containers) == (bool(blamed), blamed)
+
+
+@pytest.mark.parametrize(("size", "blamed"), [("1G", SIZE), ("512Mi", SIZE), ("1024Mi", None)])
+def test_a_claim_does_not_shrink(server, size, blamed):
+    assert verdicts(server, "", "PersistentVolumeClaim", SIZE, size) == (bool(blamed), blamed)
 
 
 SPELLED_OUT = CLAIM_TEMPLATE | {"apiVersion": "v1", "kind": "PersistentVolumeClaim"}

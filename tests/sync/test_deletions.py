@@ -167,11 +167,20 @@ def test_another_namespace_prunes_the_claim(change):
     assert (*brief([finding]), finding["line"]) == ("warning data-pruned app.yaml", 11)
 
 
-def test_a_claim_that_moves_to_another_application_is_a_note(change):
-    before = WEB | {"app.yaml": app("shop", PRUNES) + app("store", path="store"), "web/claim.yaml": CLAIM}
+@pytest.mark.parametrize(
+    ("old", "new", "severity", "said"),
+    [
+        (PRUNES, "", "warning", "deletes it once this is merged"),
+        (PRUNES, PRUNES, "warning", "may delete it once this is merged"),
+        ("", PRUNES, "note", "may delete it in a sync that prunes"),
+    ],
+)
+def test_a_claim_that_moves_to_another_application(change, old, new, severity, said):
+    before = WEB | {"app.yaml": app("shop", old) + app("store", new, path="store"), "web/claim.yaml": CLAIM}
     before["store/a.yaml"] = manifest("ConfigMap", "a")
     findings = change(before, {"web/claim.yaml": None, "store/claim.yaml": CLAIM}, notes=True)
-    assert [one["severity"] for one in findings if one["rule"] == "data-pruned"] == ["note"]
+    [found] = [one for one in findings if one["rule"] == "data-pruned"]
+    assert (found["severity"], said in found["message"]) == (severity, True)
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ HELM_POLICY = "helm.sh/resource-policy"
 
 class Fate(Enum):
     DELETED = auto()  # as soon as the change is merged
+    CONTESTED = auto()  # the same, unless another Application takes it over first
     PENDING = auto()  # as soon as somebody prunes, confirms or deletes
     KEPT = auto()
 
@@ -63,9 +64,13 @@ def when_owner_is_deleted(application: Node, policy: SyncPolicy, key: ObjectKey,
     return Outcome(Fate.DELETED, "the Application has the resources finalizer")
 
 
-def when_no_longer_generated(application_set: Node, controller_policy: str, allows_override: bool) -> Outcome:
+def policy_of(application_set: Node, controller_policy: str, allows_override: bool) -> str:
     """The last two are the flags of the ApplicationSet controller."""
     own = application_set.string_at("spec", "syncPolicy", "applicationsSync") if allows_override else ""
-    if (policy := own or controller_policy) in ("create-only", "create-update"):
+    return own or controller_policy
+
+
+def when_no_longer_generated(application_set: Node, controller_policy: str, allows_override: bool) -> Outcome:
+    if (policy := policy_of(application_set, controller_policy, allows_override)) in ("create-only", "create-update"):
         return Outcome(Fate.KEPT, f"its ApplicationSet has the policy {policy}")
     return Outcome(Fate.DELETED, "an ApplicationSet deletes what it no longer generates")

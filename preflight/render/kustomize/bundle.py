@@ -54,6 +54,8 @@ class Bundle:
         """The settings of each HelmChartInflationGenerator, with the folder from which their paths count."""
         self.not_run: list[Node] = []
         """The settings of the generators that would run a program. The copy's kustomizations do not list them."""
+        self.not_run_inputs: set[str] = set()
+        """The paths that those settings may name."""
         self._not_read: dict[str, Node] = {}
         """Where Kustomize will look for a base or a plugin, and nothing was read as one."""
         self._trees = {job.tree: "repository"}
@@ -146,6 +148,9 @@ class Bundle:
                 file = self.add_file(self.locate(folder, item.string_at(), item)) if is_path else None
             external = external_plugins(file) if file else []
             self.not_run += external
+            for path in _paths_in(external, folder):
+                self.not_run_inputs.add(path)
+                self.job.depends_on(folder.tree, path)
             kept += [] if external else [item]
         if not entry or len(kept) == len(entry.value.items_at()):
             return kustomization
@@ -203,6 +208,12 @@ class Bundle:
 def _is_also_a_path(folder: Place, text: str) -> bool:
     path = joined(folder.path, text)
     return is_outside(path) or folder.tree.is_file(path) or folder.tree.is_folder(path)
+
+
+def _paths_in(settings: list[Node], folder: Place) -> set[str]:
+    """KSOPS also takes `KEY=PATH`."""
+    texts = (node.string_at().rpartition("=")[2] for item in settings for _, node in item.walk())
+    return {path for text in texts if folder.tree.is_file(path := joined(folder.path, text))}
 
 
 def _parsed(file: SourceFile) -> Mapping | None:

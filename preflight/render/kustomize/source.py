@@ -55,6 +55,7 @@ def plan_kustomize(job: Job) -> Plan:
     edits = list(kustomize_command.edits(options, job.variables, environment.release))
     job.require_known(edits)
     job.source.generators_not_run = tuple(bundle.not_run)
+    job.source.generator_inputs = frozenset(bundle.not_run_inputs)
     with_charts = [
         *((place, node) for place, node in bundle.kustomizations if uses_helm(node)),
         *bundle.chart_generators,

@@ -95,11 +95,11 @@ def by_environment(keys: Iterable[AppKey]) -> dict[str, list[str]]:
 
 
 def unchecked(result: DiffResult) -> dict[str, list[str]]:
-    """The Applications that cannot be compared, by the reason."""
+    """The Applications that cannot be compared, or only in part, by the reason."""
     names: dict[str, list[str]] = {}
     for application in result.applications:
-        if application.change is Change.UNCHECKED:
-            names.setdefault(application.reason or "", []).append(application.key.title)
+        if application.reason:
+            names.setdefault(application.reason, []).append(application.key.title)
     return names
 
 

@@ -40,15 +40,16 @@ def check(change: Change) -> Iterator[Finding]:
 
 def _finding(after: Plan, at: Location, outcome: Outcome, targets: list[Target]) -> Finding:
     titles, it = listed([target.key.title for target in targets]), "it" if len(targets) == 1 else "them"
-    is_sure = outcome.fate is Fate.DELETED
-    when = f"deletes {it} once this is merged" if is_sure else f"may delete {it} in a sync that prunes"
+    is_asked = outcome.fate is Fate.PENDING
+    verb = "deletes" if outcome.fate is Fate.DELETED else "may delete"
+    when = f"{verb} {it} {'in a sync that prunes' if is_asked else 'once this is merged'}"
     message = f"This change removes {titles}. Argo CD {when}, since {outcome.reason}. "
     message += _WHAT_IS_LOST[targets[0].key.kind]
     if any(HELM_POLICY in target.annotations for target in targets):
         message += f". {HELM_POLICY} does not stop a prune"
     keep = f"keep {it} under the same name, or first merge the annotation {SYNC_OPTIONS}: Prune=false"
     return Finding(
-        Severity.WARNING if is_sure else Severity.NOTE,
+        Severity.NOTE if is_asked else Severity.WARNING,
         at,
         message,
         app=after.key,

@@ -20,7 +20,7 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
     hooks = [one for one in plan.applied if one.is_hook and phases(one.annotations) != ["SyncFail"]]
     if not (hooks and plan.is_rendered and plan.policy.is_automated) or plan.policy.manages_namespace:
         return
-    if any(source.generators_not_run for source in plan.rendered.sources):
+    if plan.rendered.generators_not_run:
         return
     before = subject.earlier.plans.get(plan.key) if subject.earlier else None
     if not _compared(plan):
