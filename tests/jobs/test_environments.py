@@ -73,6 +73,13 @@ def test_applications_that_no_environment_reaches_are_named(repository):
     assert any("stray.yaml" in notice for notice in report("--offline")["notices"])
 
 
+def test_a_check_of_one_folder_does_not_call_the_applications_outside_it_unreached(repository):
+    files = {"root.yaml": application(name="root", path="apps"), "apps/web.yaml": application(name="web", path="d")}
+    repository.commit(files | {".preflight.toml": '[environments.dev]\nroots = ["root.yaml"]\n'})
+    result = report("d", "--offline")
+    assert ([one["name"] for one in result["applications"]], result["notices"]) == (["web"], [])
+
+
 def test_a_root_that_is_not_committed_fails_on_its_line_of_the_config(repository):
     repository.commit(
         {".preflight.toml": '[environments.dev]\nroot = { path = "d" }\n[environments.prod]\nroot = { path = "e" }\n'}

@@ -60,11 +60,15 @@ def _stray(snapshot: Snapshot, settings: Settings, reached: set[str]) -> list[st
     tree, graph = snapshot.tree, KustomizeGraph.of(snapshot.tree)
     roots = {path for one in snapshot.environments for root in one.roots if (path := tree.path_of(root))}
     known, folders = reached | roots, set(map(posixpath.dirname, roots))
+    # A check of one folder does not keep the parents outside it, nor so what they read.
+    declared = {key.declared_in for key in (*snapshot.declared, *snapshot.sets)}
     paths = [
         path
         for path in search.application_files(tree, settings.is_excluded)
-        if known.isdisjoint((path, *folders_above(path)))
+        if tree.scope in folders_above(path)
+        and known.isdisjoint((path, *folders_above(path)))
         and folders.isdisjoint(graph.above(path))
+        and tree.shown(path) not in declared
         and not is_sample(tree, path)
     ]
     files = ((path, tree.read_if_possible(path)) for path in paths)
