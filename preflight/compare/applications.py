@@ -73,6 +73,15 @@ def pair_keys(before: Snapshot, after: Snapshot, renames: Mapping[str, str]) -> 
     return pairs
 
 
+def leaves_its_owner(key: AppKey, later_keys: Mapping[AppKey, AppKey]) -> bool:
+    """Whether it is still there, but it, or one above it, is no longer made by the same Application or set."""
+    if not key.parent or (later := later_keys.get(key)) is None:
+        return False
+    return (
+        later.parent is None or later.parent != later_keys.get(key.parent) or leaves_its_owner(key.parent, later_keys)
+    )
+
+
 def _alike(old: Iterable[tuple[AppKey, Hashable]], new: Iterable[tuple[AppKey, Hashable]]) -> dict[AppKey, AppKey]:
     waiting: defaultdict[Hashable, list[AppKey]] = defaultdict(list)
     for key, likeness in new:

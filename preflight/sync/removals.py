@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from preflight.argocd.controller import pruning
 from preflight.argocd.controller.pruning import Fate, Outcome
 from preflight.argocd.controller.tasks import NAMESPACE
+from preflight.compare.applications import leaves_its_owner
 from preflight.model.keys import AppKey, ObjectKey
 from preflight.model.results import Status
 from preflight.sync.clusters import is_known
@@ -24,7 +25,17 @@ class Removals:
 
     def __init__(self, before: Instances, after: Instances, later_keys: Mapping[AppKey, AppKey]) -> None:
         self.before, self.after = before, after
-        self.successors = {old: new for old, new in later_keys.items() if not is_disowned(old, later_keys)}
+        self.successors = {old: new for old, new in later_keys.items() if not leaves_its_owner(old, later_keys)}
+        """Those that stay the same object in the cluster."""
+        moved = [old for old in later_keys if old not in self.successors and not is_disowned(old, later_keys)]
+        for old in sorted(moved, key=_depth):
+            if not self._is_deleted_on_the_way(old):
+                self.successors[old] = later_keys[old]
+
+    def _is_deleted_on_the_way(self, key: AppKey) -> bool:
+        """Another owner can take over from an Application that waits for a prune, but never from an ApplicationSet."""
+        outcome, is_generated = self.of_application(key), key.parent and key.parent.kind == "ApplicationSet"
+        return outcome is not None and outcome.fate not in (Fate.KEPT, None if is_generated else Fate.PENDING)
 
     def removed_applications(self) -> Iterator[Plan]:
         plans = (plan for instance in self.before.values() for plan in instance.plans.values())
@@ -55,8 +66,9 @@ class Removals:
         if (later := self.successors.get(key.parent)) is None:
             return self.of_application(key.parent)
         expansion = after.snapshot.sets[later]
-        policy = after.settings.applicationset_policy
-        return pruning.when_no_longer_generated(expansion.node, *policy) if expansion.status is Status.OK else None
+        if expansion.status is not Status.OK or any(one.name == key.name for one in expansion.applications):
+            return None
+        return pruning.when_no_longer_generated(expansion.node, *after.settings.applicationset_policy)
 
     def of_object(self, application: AppKey, key: ObjectKey) -> Outcome | None:
         before, successor = self._plan(self.before, application), self.successors.get(application)
@@ -86,7 +98,7 @@ class Removals:
         destination, known = before.cluster_of(removed.key).destination, set(self.successors.values())
         clusters = (cluster for cluster in after.clusters if cluster.destination == destination)
         owners = (plan for cluster in clusters for key in removed.targets for plan in cluster.owners.get(key, ()))
-        return next((plan for plan in owners if plan.key not in known), None)
+        return next((plan for plan in owners if plan.key not in known and plan.key.name != removed.key.name), None)
 
     def _pruned(self, before: Plan, after: Plan, target: Target) -> Outcome | None:
         # Both are read by the cluster Secrets of one side, so that adding a Secret moves nothing.
@@ -111,15 +123,15 @@ class Removals:
         if not (heir := self.heir(after, target.key)) or outcome.fate is Fate.PENDING:
             return outcome
         if heir.policy.is_automated or heir.is_made_up:
-            return Outcome(Fate.CONTESTED, f"{heir.key.name} now deploys it, and takes it over only by syncing first")
-        return Outcome(Fate.DELETED, f"{outcome.reason}, and {heir.key.name}, which now deploys it, is synced by hand")
+            return Outcome(Fate.CONTESTED, f"{heir.key.name} takes over only if it happens to sync first")
+        return Outcome(Fate.DELETED, f"{outcome.reason}, and {heir.key.name}, which is to take over, is synced by hand")
 
     def _with_its_owner(self, owner: Plan, target: Target) -> Outcome | None:
         first = self.of_application(owner.key)
         if first is None or first.fate is Fate.KEPT:
             return first and Outcome(Fate.KEPT, "its Application stays")
         then = pruning.when_owner_is_deleted(owner.application.node, owner.policy, target.key, target.annotations)
-        return first if then.fate is Fate.DELETED and first.fate is Fate.PENDING else then
+        return first if then.fate is Fate.DELETED and first.fate is not Fate.DELETED else then
 
     @staticmethod
     def _is_out_of_its_file(key: AppKey, before: Instance, after: Instance) -> bool:
@@ -145,6 +157,10 @@ def is_disowned(key: AppKey, later_keys: Mapping[AppKey, AppKey]) -> bool:
     if not key.parent or (later := later_keys.get(key)) is None:
         return False
     return later.parent is None or (later.parent == later_keys.get(key.parent) and is_disowned(key.parent, later_keys))
+
+
+def _depth(key: AppKey) -> int:
+    return 1 + _depth(key.parent) if key.parent else 0
 
 
 def holds_data(key: ObjectKey) -> bool:

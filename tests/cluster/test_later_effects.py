@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from preflight.argocd.releases import DEFAULT
-from tests.builders import config_map, manifest, stream, write
+from tests.builders import application_set, config_map, manifest, stream, write
 from tests.cluster.application_controller import on_cluster
 from tests.cluster.controller import ARGO, CORE, controller, reconcile
 from tests.cluster.sync_cases import SYNC_CASES, summary
@@ -191,6 +191,22 @@ def observe_each(cluster, observers):
 def test_the_application_controller():
     seen = on_cluster(observe_each, list(EXPECTED), version=DEFAULT)
     assert seen == {observe.__name__: expected for observe, expected in EXPECTED.items()}
+
+
+def test_an_application_that_moves_to_another_set_is_deleted(repo_server):
+    def fleet(name, *names):
+        generator = {"list": {"elements": [{"name": one} for one in names]}}
+        return documents(application_set(name, generator, "{{name}}", path="web").encode())[0]
+
+    with controller(repo_server(DEFAULT)) as api:
+        reconcile(api, [fleet("old", "shop", "other")])
+        error, made = reconcile(api, [fleet("new", "shop")])["new"]
+        assert ("already owned by another ApplicationSet" in error, made) == (True, [])
+        api.patch(f"{ARGO}/applicationsets/old", {"spec": fleet("old", "other")["spec"]})
+        wait_for(
+            lambda: "deletionTimestamp" in api.request("GET", f"{ARGO}/applications/shop").json()["metadata"],
+            "the deletion",
+        )
 
 
 def test_a_rolling_sync_leaves_out_what_no_step_selects(repo_server):

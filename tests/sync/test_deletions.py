@@ -119,6 +119,58 @@ def test_elements_of_an_applicationset(change, policy, expected):
     assert brief(change(before, {"set.yaml": generator("a", policy=policy)})) == expected
 
 
+OWN = {path: text for path, text in children("a", "b", "c").items() if path.startswith("own/")}
+
+
+def renamed(application_set):
+    return application_set.replace("name: fleet", "name: armada")
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        {"apps/set.yaml": renamed(generator("a", "b", "c"))},
+        {"apps/set.yaml": generator("c"), "apps/other.yaml": renamed(generator("a", "b"))},
+        {"apps/set.yaml": None} | children("a", "b", "c"),
+    ],
+    ids=["renamed", "to another set", "to plain files"],
+)
+def test_applications_that_leave_their_set_are_deleted_first(change, after):
+    [finding] = change(ROOT | OWN | {"apps/set.yaml": generator("a", "b", "c")}, after)
+    assert (finding["severity"], "away from the ApplicationSet fleet" in finding["message"]) == ("error", True)
+    assert "preserveResourcesOnDeletion" in finding["fix"]
+
+
+def test_a_set_that_preserves_resources_may_be_renamed(change):
+    careful = generator("a", "b", policy="{preserveResourcesOnDeletion: true}")
+    assert change(ROOT | OWN | {"apps/set.yaml": careful}, {"apps/set.yaml": renamed(careful)}) == []
+
+
+def teams(old_policy=PRUNES, metadata=(FINALIZER,)):
+    files = {f"old/{name}.yaml": children(name)[f"apps/{name}.yaml"] for name in "ab"} | OWN | ROOT
+    files |= {f"{name}/keep.yaml": manifest("ConfigMap", name) for name in ("old", "new")}
+    parents = {"apps/old.yaml": app("old", old_policy, path="old", metadata=metadata)}
+    return files | parents | {"apps/new.yaml": app("new", PRUNES, path="new")}
+
+
+@pytest.mark.parametrize(("policy", "expected"), [(PRUNES, ["warning"]), ("syncPolicy: {automated: {}}", [])])
+def test_a_move_to_another_parent_is_a_race(change, policy, expected):
+    before = teams(policy)
+    moved = {f"old/{name}.yaml": None for name in "ab"} | {
+        f"new/{name}.yaml": before[f"old/{name}.yaml"] for name in "ab"
+    }
+    findings = change(before, moved, notes=True)
+    assert [one["severity"] for one in findings if one["rule"] == "application-deleted"] == expected
+
+
+@pytest.mark.parametrize(("metadata", "expected"), [((FINALIZER,), ["error"]), ((), [])])
+def test_a_renamed_parent_takes_its_children_along(change, metadata, expected):
+    before = teams(metadata=metadata)
+    findings = change(before, {"apps/old.yaml": before["apps/old.yaml"].replace("name: old", "name: older")})
+    assert [one["severity"] for one in findings] == expected
+    assert all("PersistentVolumeClaim/a and PersistentVolumeClaim/b" in one["message"] for one in findings)
+
+
 def test_a_comment_allows_only_the_deletion_of_its_own_change(change, tmp_path):
     comment = {"root.yaml": f"{MEANT} shop billing, they are retired\n" + ROOT["root.yaml"]}
     assert change(ROOT | children("shop", "billing"), comment | {"apps/shop.yaml": None}) == []
@@ -211,7 +263,8 @@ def test_the_render_stage_says_nothing_of_deletions(change):
 def test_a_file_that_is_moved_out_of_its_parents_folder(change):
     files = children("shop")
     after = {"apps/shop.yaml": None, "retired/shop.yaml": files["apps/shop.yaml"]}
-    assert [one["rule"] for one in change(ROOT | files, after)] == ["application-deleted"]
+    [finding] = change(ROOT | files, after)
+    assert ("removes the Application shop" in finding["message"], finding["fix"][:15]) == (True, "undo the change")
 
 
 def test_what_the_base_made_is_still_there(change, tmp_path):

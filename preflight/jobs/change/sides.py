@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 
-from preflight.compare.applications import AppChange, compare, pair_keys
+from preflight.compare.applications import AppChange, compare, leaves_its_owner, pair_keys
 from preflight.fetch.network import Network
 from preflight.files.touched import Touched
 from preflight.jobs.change.base_revision import BaseRevision
@@ -143,7 +143,11 @@ class Sides:
 
     def _declared_otherwise(self) -> set[AppKey]:
         pairs = ((self.before.left_out.get(old), self.after.left_out.get(new)) for old, new in self.later_keys.items())
-        return {new.key for old, new in pairs if old and new and not _is_same(old, new)}
+        return {
+            new.key
+            for old, new in pairs
+            if old and new and (not _is_same(old, new) or leaves_its_owner(old.key, self.later_keys))
+        }
 
 
 def _is_same(old: Request, new: Request) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from preflight.argocd.controller.pruning import Fate, Outcome, cascades
+from preflight.compare.applications import leaves_its_owner
 from preflight.model.files import Location
 from preflight.model.findings import Finding, Severity
 from preflight.model.keys import AppKey
@@ -29,7 +30,7 @@ class _Loss(NamedTuple):
 
 
 def check(change: Change) -> Iterator[Finding]:
-    if all(key in change.later_keys and not is_disowned(key, change.later_keys) for key in change.before.declared):
+    if all(key in change.later_keys and not leaves_its_owner(key, change.later_keys) for key in change.before.declared):
         return
     by_maker: dict[AppKey | None, list[_Loss]] = {}
     for plan in change.removals.removed_applications():
@@ -62,8 +63,14 @@ def _finding(change: Change, at: Location, losses: list[_Loss]) -> Finding:
     first = min(losses, key=lambda loss: loss.outcome.fate is not Fate.DELETED)
     tops = sorted({[*_gone_with(change, loss.plan.key)][-1].name for loss in losses})
     heir = change.removals.successor_in_fact(first.plan) if len(tops) == 1 else None
+    keys, later = [loss.plan.key for loss in losses], change.later_keys
+    are_moved = all(key in later and not is_disowned(key, later) for key in keys)
     if heir:
         message = f"This change renames the Application {first.plan.key.name} to {heir.key.name}"
+    elif are_moved:
+        which = f"the Application {names[0]}" if len(losses) == 1 else f"the Applications {listed(names)}"
+        owners = listed(sorted({f"the {key.parent.kind} {key.parent.name}" for key in keys if key.parent}))
+        message = f"This change moves {which} away from {owners}"
     elif len(losses) == 1:
         message = f"This change removes the Application {names[0]}"
     else:
@@ -71,11 +78,15 @@ def _finding(change: Change, at: Location, losses: list[_Loss]) -> Finding:
     it = "the old one" if heir else "it" if len(losses) == 1 else "them"
     if first.outcome.fate is Fate.DELETED:
         message += f". Argo CD deletes {it} once this is merged, since {first.outcome.reason}"
+    elif first.outcome.fate is Fate.CONTESTED:
+        message += f". Argo CD may delete {it} once this is merged, since {first.outcome.reason}"
     elif (maker := _maker(change, first.plan.key)) and _is_out_of_sight(change, first):
         message += f". Argo CD deletes {it} at once if {maker.name} prunes automatically, which git does not show"
     else:
         message += f". Argo CD deletes {it} only when somebody asks for that, since {first.outcome.reason}"
-    keep = "remove the finalizer in an earlier change" if heir else "undo the change"
+    keep = "remove the finalizer in an earlier change" if heir or are_moved else "undo the change"
+    if (heir or are_moved) and first.plan.application.generated_by:
+        keep += ", with preserveResourcesOnDeletion: true in the ApplicationSet's syncPolicy"
     return Finding(
         _severity(change, losses),
         at,
@@ -93,16 +104,18 @@ def _consequence(losses: list[_Loss]) -> str:
         return "What was deployed stays" + ("" if is_protected else ", since there is no resources finalizer")
     data = [target.key for target in objects if holds_data(target.key)]
     kinds = [counted(count, kind) for kind, count in Counter(key.kind for key in data).items()]
-    among = f", among them {listed(kinds if len(data) > _FEW else [key.title for key in data])}" if data else ""
+    titles = [key.title for key in data]
+    among = f", among them {listed(titles if len(set(titles)) == len(data) <= _FEW else kinds)}" if data else ""
     return f"The resources finalizer then deletes {counted(len(objects), 'deployed object')}{among}"
 
 
 def _severity(change: Change, losses: list[_Loss]) -> Severity:
     harmful = [loss for loss in losses if loss.objects]
     at_once = [loss for loss in harmful if loss.outcome.fate is Fate.DELETED]
-    if len(at_once) > 1 or len(harmful) >= _MANY:
+    if len(at_once) > 1 or sum(loss.outcome.fate is not Fate.CONTESTED for loss in harmful) >= _MANY:
         return Severity.ERROR
-    return Severity.WARNING if at_once or any(_is_out_of_sight(change, loss) for loss in harmful) else Severity.NOTE
+    is_unasked = any(loss.outcome.fate is not Fate.PENDING or _is_out_of_sight(change, loss) for loss in harmful)
+    return Severity.WARNING if is_unasked else Severity.NOTE
 
 
 def _is_out_of_sight(change: Change, loss: _Loss) -> bool:
