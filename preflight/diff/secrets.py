@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -41,9 +41,13 @@ class Mask:
     """`objects` are all that an Application and those below it render, on both sides.
 
     `is_whole` is false if one of them could not be rendered, and so may have Secrets that are not among `objects`.
+    `unrendered` are the values that its error may quote.
     """
 
-    def __init__(self, secrets: Iterable[Body], others: Iterable[Body], *, is_whole: bool) -> None:
+    def __init__(
+        self, secrets: Iterable[Body], others: Iterable[Body], *, is_whole: bool, unrendered: Collection[str] = ()
+    ) -> None:
+        self._unrendered = unrendered
         self._values = {text for secret in secrets for text in _values_of(secret) if text.strip()}
         self._others = others
         self._is_strict = bool(self._values) or not is_whole
@@ -56,7 +60,7 @@ class Mask:
     def text(self, text: str) -> str:
         for value in self._repeatable:
             text = text.replace(value, HIDDEN)
-        return text
+        return masked(text, self._unrendered).replace(MASK, HIDDEN) if self._unrendered else text
 
     def _masked(self, value: Any, name: str, takes_inputs: bool, *, is_input: bool) -> Any:
         if isinstance(value, list):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from preflight.analysis.secret_inputs import in_error
 from preflight.compare.objects import ABSENT, Change, FieldChange, Item, Path, canonical, value_at
 from preflight.diff.pairs import Pair
 from preflight.diff.results import Cause, FieldDiff
@@ -43,7 +44,9 @@ class Masks:
         made = [item for it in below if it for item in it.resources]
         secrets = [item.body for item in (*own, *made) if item.key[:2] == ("", "Secret")]
         others = (item.body for item in made if item.key[:2] != ("", "Secret"))
-        return Mask(secrets, others, is_whole=all(it and it.status is Status.OK for it in below))
+        unrendered = {value for it in (pair.before, pair.after) if it for value in in_error(it)}
+        is_whole = all(it and it.status is Status.OK for it in below)
+        return Mask(secrets, others, is_whole=is_whole, unrendered=unrendered)
 
 
 def shown_field(change: FieldChange, old: Any, new: Any) -> FieldDiff:

@@ -30,10 +30,14 @@ _TELLS_NOTHING = ("true", "false", "null", "none")
 _CREDENTIAL = r"""(?i)(?:(?:pass|secret|token|key|url)\w{0,20}["']?[ \t]*[:=][ \t]*["']?|://\w+:)([^\s"',@]+)"""
 _LONG_WORD = r"(?m)^[ \t]*([\w+/=]{16,})$"
 
-_PASSWORD_KEY = r"(?:pass(?:word|wd|phrase)|token|api[-_]?key|secret[-_]?key|private[-_]?key|client[-_]?secret)"
+# A key that merely ends in `secret`, such as `existingSecret`, mostly holds a Secret's name.
+_PASSWORD_KEY = (
+    r"(?:pass(?:word|wd|phrase)|token|api[-_]?key|secret[-_]?key|private[-_]?key|access[-_]?key|client[-_]?secret"
+    r"|jwt[-_]?secret|cookie[-_]?secret|secret(?<![\w-]secret)|credentials|dsn|connection[-_]?string)"
+)
 # The key is that of a map, or the name of a parameter or variable whose value follows.
 _PASSWORD = (
-    rf"""({_PASSWORD_KEY}["']?(?::|(?:,|\r?\n)[ \t]*value:)[ \t]+)"""
+    rf"""({_PASSWORD_KEY}(?:["']?(?::|(?:,|\r?\n)[ \t]*value:)[ \t]+|:(?=\S+(?:[\r\n]|$))))"""
     r"""("(?:\\.|[^"\\\r\n])*"|'(?:''|[^'\r\n])*'|[^\r\n]+)"""
 )
 _SAYS_NOTHING = r"""["']?(?i:true|false|null|~|[|>][-+0-9]*|\{\}|\[\]|\*\*\*|)["']?(?:\s+#.*|\s*[,}](?:\s.*)?)?"""
@@ -80,10 +84,26 @@ def values_in_keys(objects: Iterable[Mapping[str, Any]]) -> frozenset[str]:
 
 def values_in_text(text: str) -> frozenset[str]:
     """The same for the Secrets that are written in a file."""
-    written = (re.sub(r"\s#.*", "", text[start:end]).rstrip() for start, end in _spans(text))
-    # YAML takes a password that starts with one of these signs for a name, and its errors quote the rest.
-    values = (form for value in written for form in (value.strip("\"',"), value.lstrip("*&!")))
-    return frozenset(spelling for value in values for spelling in _spellings(value))
+    return values_as_written(text[start:end] for start, end in _spans(text))
+
+
+def passwords_in(text: str) -> frozenset[str]:
+    """The same for what stands under keys such as `password`, unless it is a key too."""
+    values = values_as_written({text[start:end] for start, end in _password_spans(text)})
+    return values.difference(re.findall(r"(?m)^[ \t-]*(\w[\w.-]*):\s", text)) if values else values
+
+
+def values_as_written(written: Iterable[str]) -> frozenset[str]:
+    """The same for values as they stand in YAML, which may be broken."""
+    forms: set[str] = set()
+    for value in map(unquoted, written):
+        # YAML takes a password that starts with one of these signs for a name, and its errors quote the rest.
+        forms |= {value, value.lstrip("*&!"), *re.findall(r"^(?:[*&]|!!\w+ +)([\w-]+)", value)}
+    return frozenset(spelling for form in forms for spelling in _spellings(form))
+
+
+def unquoted(written: str) -> str:
+    return re.sub(r"\s#.*", "", written).rstrip().strip("\"',")
 
 
 def masked(text: str, values: Collection[str] = ()) -> str:
@@ -101,16 +121,23 @@ def masked(text: str, values: Collection[str] = ()) -> str:
 def without_passwords(text: str) -> str:
     """A file without what stands under keys such as `password`, which a template may encode, or fail on."""
     pieces, position = [], 0
-    # A search that ignores case is five times as slow. Only ASCII is lowered, so that the offsets stay.
-    for match in re.finditer(_PASSWORD, text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")):
-        if not re.fullmatch(_NO_PASSWORD, match[2].strip()):
-            pieces += [text[position : match.start(2)], MASK]
-            position = match.end()
+    for start, end in _password_spans(text):
+        pieces += [text[position:start], MASK]
+        position = end
     return "".join(pieces) + text[position:]
 
 
 def is_password_key(key: str) -> bool:
     return bool(re.search(rf"(?i){_PASSWORD_KEY}$", key))
+
+
+def _password_spans(text: str) -> Iterator[Span]:
+    # A search that ignores case is five times as slow. Only ASCII is lowered, so that the offsets stay.
+    for match in re.finditer(_PASSWORD, text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")):
+        # With no space after the colon, it is a mistyped key only at the start of a line.
+        is_key = not match[1].endswith(":") or re.fullmatch(r"[ \t-]*(?:\w[\w.-]*)?", _line_up_to(text, match.start()))
+        if is_key and not re.fullmatch(_NO_PASSWORD, match[2].strip()):
+            yield match.span(2)
 
 
 def _spellings(value: str) -> Iterator[str]:

@@ -75,12 +75,12 @@ def _masked(result: BisectResult) -> BisectResult:
     causes = [
         cause._replace(
             reproducer=masker.text("\n".join(shown.get(line, line) for line in cause.reproducer.split("\n"))),
-            helm_error=masker.text(cause.helm_error),
-            argocd_error=masker.text(cause.argocd_error),
+            helm_error=masker.error(cause.helm_error),
+            argocd_error=masker.error(cause.argocd_error),
         )
         for cause in result.causes
     ]
-    return result._replace(file=file, causes=causes, notes=tuple(map(masker.text, result.notes)))
+    return result._replace(file=file, causes=causes, notes=tuple(map(masker.error, result.notes)))
 
 
 def _cause(result: BisectResult, cause: ExplainedCause, style: Style) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,9 +25,18 @@ class Masker:
         in_paths = {word for file in files for word in re.split(r"[/.]", file.path)}
         self._rendered = frozenset(rendered) - in_paths
         self._values = self._rendered.union(*map(_values_in, files)) - in_paths
+        self._files, self._in_paths = files, in_paths
 
     def text(self, text: Text) -> Text:
         return text and secrets.masked(text, self._values)
+
+    def error(self, text: Text) -> Text:
+        """What a tool says, which may quote any password in the files."""
+        return text and secrets.masked(text, self._quotable)
+
+    @cached_property
+    def _quotable(self) -> frozenset[str]:
+        return self._values.union(*map(_passwords_in, self._files)) - self._in_paths
 
     def file(self, file: SourceFile) -> SourceFile:
         return _masked_file(file, self._rendered)
@@ -56,26 +65,28 @@ class Masker:
         return patch if hidden.isdisjoint(line[1:].removeprefix("\ufeff") for line in patch.split("\n")) else None
 
 
-def masker_for(*findings: Finding) -> Masker:
-    files = {place.file for finding in findings for place in (finding.location, *finding.related)}
+def masker_for(*findings: Finding, also: Iterable[SourceFile] = ()) -> Masker:
+    files = {place.file for finding in findings for place in (finding.location, *finding.related)}.union(also)
     rendered = frozenset[str]().union(*{one.secret_values for finding in findings for one in finding.members})
     return Masker(files | {edit.file for finding in findings for edit in finding.edits}, rendered)
 
 
 def masked(result: CheckResult) -> CheckResult:
     """Edits stay as they are, so show them through `Masker.patch`."""
-    everywhere = masker_for(*result.findings)
+    # A file's error is listed even if its finding is accepted.
+    failing = {file.path for file in result.files if file.helm.error or file.argocd.error}
+    everywhere = masker_for(*result.findings, also=(file for file in result.examined if file.path in failing))
     return result._replace(
         findings=tuple(map(_finding, result.findings)),
         fixed=tuple(map(_finding, result.fixed)),
         files=tuple(
             file._replace(
-                helm=file.helm._replace(error=everywhere.text(file.helm.error)),
-                argocd=file.argocd._replace(error=everywhere.text(file.argocd.error)),
+                helm=file.helm._replace(error=everywhere.error(file.helm.error)),
+                argocd=file.argocd._replace(error=everywhere.error(file.argocd.error)),
             )
             for file in result.files
         ),
-        applications=tuple(it._replace(reason=everywhere.text(it.reason)) for it in result.applications),
+        applications=tuple(it._replace(reason=everywhere.error(it.reason)) for it in result.applications),
     )
 
 
@@ -87,15 +98,20 @@ def _finding(finding: Finding) -> Finding:
         related=tuple(map(place, finding.related)),
         introduced_at=finding.introduced_at and place(finding.introduced_at),
         message=masker.text(finding.message),
-        tool_error=masker.text(finding.tool_error),
+        tool_error=masker.error(finding.tool_error),
         fix=masker.text(finding.fix),
-        notes=tuple(map(masker.text, finding.notes)),
+        notes=tuple(map(masker.error, finding.notes)),
     )
 
 
 @lru_cache(maxsize=32)
 def _values_in(file: SourceFile) -> frozenset[str]:
     return secrets.values_in_text(file.text)
+
+
+@lru_cache(maxsize=32)
+def _passwords_in(file: SourceFile) -> frozenset[str]:
+    return secrets.passwords_in(file.text)
 
 
 @lru_cache(maxsize=32)

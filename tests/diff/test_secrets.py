@@ -109,3 +109,11 @@ def test_the_line_of_the_cause_is_not_quoted(repository):
     repository.start(chart_with(USES[0]), values, {"apps/shop.yaml": application("path: chart", name="shop")})
     repository.write({"chart/values.yaml": f"{{replicas: 3, tag: v1, word: {NEW}}}\n"})
     assert_hidden(repository, "chart/values.yaml")
+
+
+@pytest.mark.parametrize("key", ["word", "password"])
+def test_nor_does_the_error_of_a_side_that_fails(repository, key):
+    values = {"chart/values.yaml": f"replicas: 2\ntag: v1\nword: {OLD}\n"}
+    repository.start(chart_with(USES[0]), values, {"apps/shop.yaml": application("path: chart", name="shop")})
+    repository.write({"chart/values.yaml": f"replicas: 2\ntag: v1\n{key}: *{NEW}\n"})
+    assert_hidden(repository, "unknown anchor")

@@ -77,6 +77,7 @@ def test_lines_keep_their_numbers(pieces):
         '{db: {password: «"a\\"b"»}, port: 99999}',
         "- name: auth.apiKey\n  value: «'{a,b'»\n- {name: GIT_TOKEN, value: «\"x\"»}",
         "password: ''\ntoken:\n  name: a\nautomountToken: 'false'\nprivateKey: |\nexistingSecret: shop\ntoken: # none",
+        "dsn: «@a»\njwt:\n  secret: «b»\ntls-secret: shop\n  password:«c»\nimage: example.com/token:v1\n",
         "password: {{ .Values.password }}\ntoken: <path:vault/shop#token>\npasswordKey: password",
     ],
 )

@@ -96,3 +96,52 @@ def test_nor_the_line_of_an_env_file_that_kustomize_quotes(check, tmp_path):
     write(tmp_path, {"d/kustomization.yaml": kustomization, "d/s.env": b"A=hunter2\xe9\n"})
     report = check().out
     assert "invalid utf8" in report and "hunter2" not in report and " ".join(map(str, b"hunter2")) not in report
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "password: *hunter2",
+        "password: !!int hunter2",
+        "password:hunter2",
+        "dsn: @hunter2",
+        "secret: *hunter2 # new",
+    ],
+)
+def test_nor_a_password_that_breaks_its_file(line, tmp_path):
+    file = write(tmp_path, {"values.yaml": f"db:\n  port: 1\n  {line}\n  user: a\n"}) / "values.yaml"
+    reports = [preflight("check", file, "--format", name) for name in FORMATS]
+    reports += [preflight("bisect", file, "--format", name) for name in ("text", "json")]
+    assert [it.out for it in reports if it.code != 1 or "hunter2" in it.out] == []
+
+
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
+@pytest.mark.parametrize("has_application", [True, False])
+@pytest.mark.parametrize(
+    ("value", "lines"),
+    [
+        ("{{ .Values.db.word }}", "word: hunter2\n  word: swordfish"),
+        ("{{ .Values.db.word | quote }}", "word: hunter2\n  word: ''"),
+        ('{{ get (get .Values "db") "word" }}', "word: hunter2\n  word: swordfish"),
+        ("{{ .Values.db.word }}", "word: @hunter2"),
+        ("{{ .Values.db.word }}", "word: *hunter2"),
+        ("{{ .Values.db.word }}", "  word: hunter2"),
+        ("{{ toJson .Values.db | quote }}", "word: @hunter2"),
+        ('{{ include "word" . }}', "word: @hunter2"),
+    ],
+)
+def test_nor_a_value_that_does_not_reach_its_secret(value, lines, has_application, check, tmp_path):
+    helper = {"templates/_word.tpl": '{{ define "word" }}{{ .Values.db.word }}{{ end }}'}
+    files = chart(f"{HEAD}stringData:\n  p: {value}\n", f"db:\n  port: 1\n  {lines}\n", files=helper)
+    write(tmp_path, files | {"app.yaml": application("path: chart") if has_application else None})
+    assert "word: ***" in check().out
+    assert [name for name in FORMATS if "hunter2" in check("--format", name).out] == []
+
+
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
+def test_a_broken_line_that_feeds_no_secret_is_shown(check, tmp_path):
+    template = HEAD + "  labels: {team: {{ .Values.team }} }\nstringData:\n  p: {{ .Values.word }}\n"
+    write(tmp_path, chart(template, "word: hunter2\nteam: @shop\n") | {"app.yaml": application("path: chart")})
+    assert "team: @shop" in check().out

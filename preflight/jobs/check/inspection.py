@@ -111,9 +111,12 @@ def inspect(
             notices=[*found.notices, *synced.notices],
         )
     if snapshot and found.findings:
-        from preflight.jobs.check.secret_values import with_secret_values
+        from preflight.jobs.check.secret_values import with_masked_reasons, with_secret_values
 
-        found = found._replace(findings=with_secret_values(found.findings, snapshot))
+        found = found._replace(
+            findings=with_secret_values(found.findings, snapshot),
+            applications=with_masked_reasons(found.applications, snapshot),
+        )
     examined = list({file.path: file for file in found.examined}.values())
     return found._replace(findings=_not_excluded(found.findings, target, settings), examined=examined)
 
