@@ -36,6 +36,16 @@ spec:
   accessModes: [ReadWriteOnce]
   resources: {requests: {storage: 1Gi}}
 """
+STATEFUL_SET = (
+    DEPLOYMENT.replace("Deployment", "StatefulSet")
+    + """\
+  volumeClaimTemplates:
+  {{- range .Values.claims }}
+  - metadata: {name: {{ . }} }
+    spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+  {{- end }}
+"""
+)
 LARGE_CRD = f"""\
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -10,6 +10,7 @@ from tests.charts.samples import (
     LARGE_CRD,
     NEEDS_HOST,
     SIZED,
+    STATEFUL_SET,
     USES_LIBRARY,
     chart,
     library,
@@ -68,6 +69,25 @@ def test_a_claim_that_is_renamed(repository, one_api_server, version, severity):
     repository.commit(chart(CLAIM))
     repository.commit(chart(CLAIM.replace("-data", "-storage"), version=version))
     assert found(*SINCE) == [f"{severity} chart-loses-claim {TEMPLATE}:4"]
+
+
+@pytest.mark.parametrize("has_application", [True, False])
+@pytest.mark.parametrize(
+    ("claims", "advice"),
+    [
+        ("[storage, logs]", "copy the data of the claims data-db-N to claims named storage-db-N"),
+        ("[logs]", "save the data of the claims data-db-N,"),
+        ("[]", "save the data of the claims data-db-N and logs-db-N,"),
+        ("[data, logs, more]", "keeps its Pods and claims"),
+    ],
+)
+def test_a_claim_template_that_goes(repository, one_api_server, has_application, claims, advice):
+    template = STATEFUL_SET.replace("{{ .Release.Name }}", "db")
+    app = {"app.yaml": application("path: charts/web")} if has_application else {}
+    repository.commit(chart(template, f"{SIZED}claims: [data, logs]\n") | app)
+    repository.commit(chart(template, f"{SIZED}claims: {claims}\n"))
+    (fix,) = [one["fix"] for one in report(*SINCE)["findings"] if one["rule"] == "field-immutable"]
+    assert advice in fix and ("keeps its" in fix) == ("keeps its" in advice)
 
 
 def test_an_edit_to_ci_values_is_no_upgrade(repository, one_api_server):
