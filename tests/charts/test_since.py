@@ -90,6 +90,22 @@ def test_a_claim_template_that_goes(repository, one_api_server, has_application,
     assert advice in fix and ("keeps its" in fix) == ("keeps its" in advice)
 
 
+@pytest.mark.parametrize(
+    ("app", "claim", "expected"),
+    [
+        ("shop", "-data", []),
+        ("store", "-data", ["warning field-immutable stable/web/values.yaml:1"]),
+        ("shop", "-storage", ["warning chart-loses-claim stable/web/templates/claim.yaml:4"]),
+    ],
+)
+def test_a_chart_whose_folder_moves_is_upgraded_too(repository, one_api_server, app, claim, expected):
+    before = chart(DEPLOYMENT, SIZED, files={"templates/claim.yaml": CLAIM})
+    after = chart(DEPLOYMENT, SIZED.replace("shop", app), files={"templates/claim.yaml": CLAIM.replace("-data", claim)})
+    repository.commit(before)
+    repository.commit(dict.fromkeys(before) | {path.replace("charts/", "stable/"): it for path, it in after.items()})
+    assert found(*SINCE) == expected
+
+
 def test_an_edit_to_ci_values_is_no_upgrade(repository, one_api_server):
     claim = {"templates/claim.yaml": CLAIM.replace("data", "{{ .Values.app }}")}
     repository.commit(

@@ -86,11 +86,18 @@ class Revision:
     """One snapshot as the sync sees it. The objects of `before` are taken to be live."""
 
     def __init__(
-        self, snapshot: Snapshot, settings: Settings, prober: Prober | None, before: Revision | None = None
+        self,
+        snapshot: Snapshot,
+        settings: Settings,
+        prober: Prober | None,
+        before: Revision | None = None,
+        later_keys: Mapping[AppKey, AppKey] | None = None,
     ) -> None:
         self._off, self._tracer, self._quick_tracer = settings.off, RememberingTracer(prober), RememberingTracer(None)
         self.instances = instances(snapshot, settings.is_excluded)
-        self._earlier = before.instances if before else {}
+        # A chart's instance is named after its path, which a change may move.
+        old_names = {new.instance: old.instance for old, new in (later_keys or {}).items() if new.is_chart}
+        self._earlier = {name: before.instances.get(old_names.get(name, name)) for name in self.instances if before}
         self.inquiries: dict[AppKey, Inquiry] = {}
         self._clusters: dict[object, ClusterState] = {}
         spares: dict[str | None, SpareDefinitions] = {}
@@ -98,9 +105,9 @@ class Revision:
             folder = instance.environment.crds
             spare = spares.setdefault(folder, SpareDefinitions(snapshot.tree, folder))
             for cluster in instance.clusters:
-                place = name, cluster.destination, told_apart_by(cluster.destination, cluster.plans[0].rendered)
-                state = ClusterState(instance, cluster, spare, before._clusters.get(place) if before else None)
-                self._clusters[place] = state
+                place = cluster.destination, told_apart_by(cluster.destination, cluster.plans[0].rendered)
+                live = before._clusters.get((old_names.get(name, name), place)) if before else None
+                state = self._clusters[name, place] = ClusterState(instance, cluster, spare, live)
                 asked = (plan for plan in cluster.plans if plan.is_rendered or plan.lacks_parameters)
                 self.inquiries |= {plan.key: state.inquiry(plan) for plan in asked}
 

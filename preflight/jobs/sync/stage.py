@@ -66,6 +66,6 @@ class SyncStage(contextlib.ExitStack):
 
         render_context(sides)
         before = Revision(sides.before, sides.base.settings, sides.base.prober if sides.before.declared else None)
-        after = Revision(sides.after, sides.head.settings, sides.head.prober, before)
+        after = Revision(sides.after, sides.head.settings, sides.head.prober, before, sides.later_keys)
         then, now = sync_change(self.servers, before, after, sides.later_keys)
         return then, now._replace(findings=list(as_upgrades(now.findings, sides.changes)))
