@@ -38,6 +38,30 @@ def test_a_template_at_fault_is_a_note_and_has_a_history(repository):
     assert (history["first_bad_version"], history["last_good_version"]) == ("1.1.0", "1.0.0")
 
 
+REQUIRES_HOST = '# {{ required "set host" .Values.host }}\n'
+NEEDED_TO_FAIL = {
+    "sync": (DEPLOYMENT, "app: shop\nmemory: 1GB\n"),
+    "output": (ANNOTATED, "notes:\n  tier: 1\n"),
+    "template": (CONFIG_MAP + "# {{ upper .Values.size }}\n", "app: shop\nsize: 1\n"),
+}
+
+
+@pytest.mark.parametrize("stage", NEEDED_TO_FAIL)
+def test_a_line_that_only_lets_the_chart_render_is_no_cause(repository, one_api_server, stage):
+    template, values = NEEDED_TO_FAIL[stage]
+    repository.commit(chart(REQUIRES_HOST + template, values, files={"ci/a-values.yaml": "host: example.com\n"}))
+    found = bisected("charts/web/ci/a-values.yaml")
+    assert found["causes"] == [] and "fails whatever" in found["notes"][0]
+    assert stage == "template" or f"(see {VALUES}:2)" in found["notes"][0]
+
+
+def test_a_required_line_may_be_the_cause(repository, one_api_server):
+    template = REQUIRES_HOST + DEPLOYMENT.replace(".Values.memory", 'required "set it" .Values.memory')
+    repository.commit(chart(template, "app: shop\n", files={"ci/a-values.yaml": "host: example.com\nmemory: 1GB\n"}))
+    found = bisected("charts/web/ci/a-values.yaml")
+    assert (found["lines"], found["context"]) == ([2], [1])
+
+
 def test_the_history_of_a_failed_sync(repository, one_api_server):
     commits = [
         repository.commit(chart(DEPLOYMENT, SIZED.replace("1Gi", size))) for size in ("1GB", "1Gi", "2GB", "3GB")

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from preflight.analysis.subject import Subject
-from preflight.bisect.oracle import Oracle
+from preflight.bisect.bystanders import without_bystanders
+from preflight.bisect.oracle import Judge, Oracle
 from preflight.bisect.render import file_judge
-from preflight.bisect.search import bisect
+from preflight.bisect.search import Bisection, bisect
 from preflight.discover.roots import values_of
 from preflight.files.paths import folders_above, joined
 from preflight.files.touched import Touched
@@ -56,7 +57,7 @@ def _apart_from(path: str, applications: Mapping[AppKey, RenderedApplication]) -
 
 
 def bisect_rendered(file: SourceFile, rendering: Rendering, snapshot: Snapshot) -> BisectResult:
-    settings, progress = rendering.settings, rendering.settings.runtime.network.progress
+    settings = rendering.settings
     if snapshot.errors:
         raise snapshot.errors[0].error
     rendered = Subject.of(_reader_of(file, list(snapshot.applications.values())), rendering.prober)
@@ -65,13 +66,15 @@ def bisect_rendered(file: SourceFile, rendering: Rendering, snapshot: Snapshot) 
         with SyncStage(settings) as stage:
             trials = SyncTrials(snapshot, rendering, stage.servers)
             for reader in (one for one in snapshot.applications.values() if not one.gap and _depends_on(one, file)):
-                if isinstance(outcome := trials.failure(reader), Finding):
+                if isinstance(outcome := trials.failure(reader, is_traced=True), Finding):
                     return _by_sync(file, reader, outcome, trials, settings)
                 notes += [f"its sync is unchecked: {outcome.message}"] if outcome else []
-    with Threads(CORES) as pool:
-        found = bisect(Oracle(file, file_judge(rendered, rendered.prober), progress, pool))
+    errors = [finding for finding in run_rules("application", rendered) if finding.severity is Severity.ERROR]
+    found = _search(file, rendered, file_judge(rendered, rendered.prober), errors, settings)
     if rendered.failure and not found.causes:
-        message = f"{_named(rendered)} fails whatever {file.path} holds: {rendered.failure.error}"
+        message = (
+            f"{_named(rendered)} fails whatever {file.path} holds{_elsewhere(file, errors)}: {rendered.failure.error}"
+        )
         raise NoLineAtFault(message, _through(rendered, result_of(file, settings, found, []), Failing(rendered.key)))
     causes = []
     for cause in found.causes:
@@ -81,11 +84,7 @@ def bisect_rendered(file: SourceFile, rendering: Rendering, snapshot: Snapshot) 
             "Helm renders, and Argo CD rejects the output." if is_output else "the render fails."
         )
         causes.append(described(cause, found, why)._replace(argocd_error=failure.error if failure else None))
-    later = (
-        [finding for finding in run_rules("application", rendered) if finding.severity is Severity.ERROR]
-        if not rendered.failure
-        else []
-    )
+    later = [] if rendered.failure else errors
     notes.extend(
         f"it renders, but {one.path}:{one.line} fails later, as `preflight check` shows: {one.message}" for one in later
     )
@@ -99,11 +98,12 @@ def _by_sync(
     file: SourceFile, rendered: RenderedApplication, failure: Finding, trials: SyncTrials, settings: Settings
 ) -> BisectResult:
     failing = Failing(rendered.key, at_sync=True)
-    with Threads(CORES) as pool:
-        found = bisect(Oracle(file, trials.judge(rendered), settings.runtime.network.progress, pool))
+    found = _search(file, rendered, trials.judge(rendered), [failure], settings)
     if not found.causes:
         error = failure.tool_error or failure.message
-        message = f"the sync of {_named(rendered)} fails whatever {file.path} holds: {error}"
+        message = (
+            f"the sync of {_named(rendered)} fails whatever {file.path} holds{_elsewhere(file, [failure])}: {error}"
+        )
         raise NoLineAtFault(message, _through(rendered, result_of(file, settings, found, []), failing))
     causes = []
     for cause in found.causes:
@@ -112,6 +112,23 @@ def _by_sync(
         why = f"With these lines the Application renders. {own.message}."
         causes.append(described(cause, found, why)._replace(argocd_error=own.tool_error))
     return _through(rendered, result_of(file, settings, found, causes)._replace(fix=failure.fix), failing)
+
+
+def _search(
+    file: SourceFile, rendered: RenderedApplication, judge: Judge, errors: Sequence[Finding], settings: Settings
+) -> Bisection:
+    """`errors` are what a check reports of the failure."""
+    with Threads(CORES) as pool:
+        oracle = Oracle(file, judge, settings.runtime.network.progress, pool)
+        found = bisect(oracle)
+        if not any(source.helm for source in rendered.sources):
+            return found
+        blamed = {line for finding in errors if finding.path == file.path for line in finding.lines}
+        return without_bystanders(found, oracle, blamed)
+
+
+def _elsewhere(file: SourceFile, errors: Sequence[Finding]) -> str:
+    return next((f" (see {one.path}:{one.line})" for one in errors if one.path != file.path), "")
 
 
 def _through(rendered: RenderedApplication, result: BisectResult, failing: Failing | None) -> BisectResult:

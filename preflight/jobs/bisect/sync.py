@@ -28,12 +28,15 @@ class SyncTrials:
         self._snapshot, self._rendering, self._servers = snapshot, rendering, servers
         self._lock = threading.Lock()
 
-    def failure(self, rendered: RenderedApplication) -> Finding | Gap | None:
-        """Why the sync fails whatever the cluster holds, with `rendered` in the place of its Application."""
+    def failure(self, rendered: RenderedApplication, *, is_traced: bool = False) -> Finding | Gap | None:
+        """Why the sync fails whatever the cluster holds, with `rendered` in the place of its Application.
+
+        `is_traced` spends trial renders on the finding's line.
+        """
         key = rendered.key
         snapshot = dataclasses.replace(self._snapshot, applications={**self._snapshot.applications, key: rendered})
         with self._lock:
-            revision = Revision(snapshot, self._rendering.settings, None)
+            revision = Revision(snapshot, self._rendering.settings, self._rendering.prober if is_traced else None)
             (verdicts,) = ask(self._servers, {key: revision.inquiries[key]})
             findings = revision.judged(verdicts, only=[key]).findings
         errors = (finding for finding in findings if finding.stops_sync and finding.severity is Severity.ERROR)
