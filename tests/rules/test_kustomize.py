@@ -61,6 +61,16 @@ def replacement(source="metadata.name", target="spec.template.spec.containers.0.
 FAILING = {
     "key twice": (overlay("- a.yaml", a=f"{config_map('b')}---\n{config_map()}«  k: w\n|»"), "write k once", False),
     "line twice": (overlay("- a.yaml", a=f"{config_map()}«  k: v\n|»"), "write k once", True),
+    "key twice in a base that is patched": (
+        overlay(targeted("kind: Deployment")) | {"base/web.yaml": WEB + "  paused: true\n«  paused: false\n|»"},
+        "write paused once",
+        False,
+    ),
+    "key twice in a base that is merged into": (
+        overlay("patches:\n- path: a.yaml", a=patch()) | {"base/web.yaml": WEB + "«          image: a\n|»"},
+        "write image once",
+        False,
+    ),
     "no separator": (overlay("- a.yaml", a=f"{config_map('a')}«|---\n»{config_map('b')}"), "---", False),
     "syntax": (overlay("- a.yaml", a=f"{config_map('b')}---\n{config_map()}  j: «a: b|b»\n"), "YAML", False),
     "braces": (overlay("- a.yaml", a=config_map(data="k: «{{ a }}|'{{ a }}'»")), "quotes", False),

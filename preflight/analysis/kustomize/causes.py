@@ -20,7 +20,7 @@ from preflight.argocd.failures import Cause, Failure
 from preflight.argocd.repo_server.kustomize_references import text_of, values_of
 from preflight.argocd.repo_server.source_types import KUSTOMIZATION_NAMES
 from preflight.documents.errors import DecodeError
-from preflight.documents.nodes import KeyPath, Mapping, Node, Sequence
+from preflight.documents.nodes import Entry, KeyPath, Mapping, Node, Sequence
 from preflight.documents.stream import parse_piece, split_documents, unwrapped
 from preflight.files.paths import joined
 from preflight.model.words import closest
@@ -51,9 +51,23 @@ class _Case(NamedTuple):
 
 def kustomize_cause(kustomize: KustomizeSource, failure: Failure) -> Diagnosis:
     found = malformed_kustomization(kustomize, failure)
-    if not found and (stop := _named_step(kustomize, failure) or failing_step(kustomize, failure)):
+    if not found and (stop := _named_step(kustomize, failure) or _stop(kustomize, failure)):
         found = _explained(_Case(kustomize, stop, failure))
     return found._replace(edits=proved(kustomize.rendered, found.edits)) if found else diagnose(failure)
+
+
+def _stop(kustomize: KustomizeSource, failure: Failure) -> Stop | None:
+    """Kustomize may notice a repeated key only when a later step works on the object."""
+    stop = failing_step(kustomize, failure)
+    if failure.cause is not Cause.RESOURCE_KEY_TWICE or not kustomize.top:
+        return stop
+    steps = [*([stop.step] if stop else []), *steps_of(kustomize.top)]
+    return next((Stop(step) for step in steps if failure.names[0] in (name for name, *_ in _repeats(step))), stop)
+
+
+def _repeats(step: Step) -> Iterator[tuple[str, Entry, Entry]]:
+    maps = (node for document in step.documents for _, node in document.walk() if isinstance(node, Mapping))
+    return (repeat for mapping in maps for repeat in repeated_keys(mapping))
 
 
 def _named_step(kustomize: KustomizeSource, failure: Failure) -> Stop | None:
@@ -79,8 +93,7 @@ def _explained(case: _Case) -> Diagnosis:
 
 
 def _repeated_key(case: _Case) -> Diagnosis | None:
-    maps = (node for document in case.step.documents for _, node in document.walk() if isinstance(node, Mapping))
-    for name, earlier, later in (repeat for mapping in maps for repeat in repeated_keys(mapping)):
+    for name, earlier, later in _repeats(case.step):
         is_same = earlier.value.plain() == later.value.plain()
         return Diagnosis(
             f"{name} is written twice in one map, which Kustomize refuses",

@@ -24,7 +24,7 @@ _CAUSES = {
     r"file under (\S+):(?:\s|\\n)+(kind|apiVersion) (?:for \w+ )?should be ([\w./]+)": Cause.KUSTOMIZATION_HEAD,
     r"Found multiple kustomization files under: ([^\s'\\]+)": Cause.KUSTOMIZATION_TWICE,
     r"kustomization\.yaml is empty": Cause.KUSTOMIZATION_EMPTY,
-    "mapping key .* already defined": Cause.RESOURCE_KEY_TWICE,
+    r'mapping key \\?"?(.*?)\\?"? already defined': Cause.RESOURCE_KEY_TWICE,
     "unable to parse SM or JSON patch|illegally qualifies": Cause.PATCH_UNREADABLE,
     "MalformedYAMLError|yaml: invalid map key": Cause.RESOURCE_SYNTAX,
     r"missing (?:metadata\.name|kind|Resource metadata).*must build at directory: '([^']+)'": Cause.RESOURCE_INCOMPLETE,
