@@ -107,6 +107,11 @@ ADVICE: dict[Cause, tuple[str, str]] = {
     Cause.VALUES_SYNTAX: _VALUES_SYNTAX,
     Cause.OWN_VALUE_FILE_SYNTAX: _VALUES_SYNTAX,
     Cause.VALUES_SCHEMA: ("The values do not fit the chart's values.schema.json", "set what the error names"),
+    Cause.SCHEMA_SYNTAX: (
+        "The chart's values.schema.json is not valid JSON",
+        "correct the JSON, which allows no comments and no comma before } or ]",
+    ),
+    Cause.SCHEMA_INVALID: ("The chart's values.schema.json is no valid schema", _AS_THE_ERROR_SAYS),
     Cause.CHART_METADATA: ("Helm refuses the chart's Chart.yaml", _AS_THE_ERROR_SAYS),
     Cause.CHART_KUBE_VERSION: (
         "The chart does not accept the Kubernetes version",

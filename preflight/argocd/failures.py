@@ -86,6 +86,8 @@ class Cause(Enum):
     VALUES_SYNTAX = _at(Stage.TOOL)
     OWN_VALUE_FILE_SYNTAX = _at(Stage.TOOL)
     VALUES_SCHEMA = _at(Stage.TOOL)
+    SCHEMA_SYNTAX = _at(Stage.TOOL)
+    SCHEMA_INVALID = _at(Stage.TOOL)
     CHART_METADATA = _at(Stage.TOOL)
     CHART_KUBE_VERSION = _at(Stage.TOOL)
     CHART_LINK = _at(Stage.TOOL)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import REPO_URL, application, write
+from tests.builders import REPO_URL, application, chart_yaml, write
 from tests.charts.samples import (
     ANNOTATED,
     CONFIG_MAP,
@@ -62,6 +62,27 @@ def test_defaults_that_lack_a_value_are_unchecked(repository, template, schema):
     repository.commit(chart(template, 'host: ""\n', files={"values.schema.json": schema}))
     assert (statuses(), found()) == ({"web": "values-needed"}, [])
     assert preflight("check", "--strict").code == 1
+
+
+@pytest.mark.parametrize("folder", ["", "charts/db/"])
+@pytest.mark.parametrize(
+    ("schema", "line", "words"),
+    [
+        ('{\n"type": "object",\n}\n', 2, "not valid JSON"),
+        ('{\n"type": "object"\n"title": "a"}\n', 3, "not valid JSON"),
+        ('{\n"type": "object"\n', 2, "not valid JSON"),
+        ("{}\n}\n", 2, "not valid JSON"),
+        ("", 1, "not valid JSON"),
+        ('{"properties": {\n"host": {\n"type": "text"}}}\n', 3, "no valid schema"),
+        ('{"properties": {\n"host": {"$ref": "#/gone"}}}\n', 2, "no valid schema"),
+    ],
+)
+def test_a_broken_schema_is_reported_on_its_own_line(repository, folder, schema, line, words):
+    files = {"charts/db/Chart.yaml": chart_yaml("db"), f"{folder}values.schema.json": schema}
+    repository.commit(chart(CONFIG_MAP, 'host: ""\n', files=files))
+    (finding,) = report()["findings"]
+    assert (finding["path"], finding["line"]) == (f"charts/web/{folder}values.schema.json", line)
+    assert words in finding["message"]
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,8 @@ REPOSITORIES = {
     Cause.VALUES_SYNTAX: helm(values="a: [\n"),
     Cause.OWN_VALUE_FILE_SYNTAX: helm(files={"chart/own.yaml": "a: [\n"}, valueFiles=["own.yaml"]),
     Cause.VALUES_SCHEMA: helm(files={"chart/values.schema.json": '{"properties": {"size": {"type": "string"}}}'}),
+    Cause.SCHEMA_SYNTAX: helm(files={"chart/values.schema.json": '{\n  "type": "object",\n}\n'}),
+    Cause.SCHEMA_INVALID: helm(files={"chart/values.schema.json": '{\n  "type": "objekt"\n}\n'}),
     Cause.CHART_METADATA: helm(files={"chart/Chart.yaml": "apiVersion: v2\nname: chart\n"}),
     Cause.CHART_KUBE_VERSION: helm(extra='kubeVersion: "<1.0.0"\n'),
     Cause.CHART_LINK: helm(files={"chart/link": Link("gone")}),

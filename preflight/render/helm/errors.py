@@ -13,6 +13,7 @@ from preflight.documents.nodes import KeyPath, Node, Scalar, dotted
 from preflight.helm.chart import Chart
 from preflight.helm.values import read_values
 from preflight.model.files import Location, SourceFile
+from preflight.render.helm.broken_schema import at_pointer, at_reference, read_schema
 from preflight.render.helm.ignore import Ignore
 from preflight.render.helm.invalid_output import at_invalid_line
 from preflight.render.job import Job
@@ -21,6 +22,8 @@ from preflight.snapshot.applications import HelmInputs
 _TEMPLATE = re.compile(r"([^\s():\"]+/templates/[^\s():\"]+)(?::(\d+))?")
 _SCHEMA_PATH = re.compile(r"^ *- (?:at '(?P<pointer>[^']*)'|(?P<dotted>\(root\)|[\w./-]+)): ", re.MULTILINE)
 _SCHEMA_CHART = re.compile(r"^(\S+):$", re.MULTILINE)
+_NO_SCHEMA = re.compile(r'"file:///values\.schema\.json[^"]*" is not valid against metaschema')
+_NO_TARGET = re.compile(r'in "file:///values\.schema\.json(#[^"]*)" not found')
 _EXTRA_KEY = re.compile(r"additional propert(?:y|ies) '([^']+)'|Additional property (\S+) is not allowed")
 _VALUE_AT_FAULT = re.compile(r"at <[^>]*?\.Values((?:\.\w+)+)")
 _IN_TEMPLATE = r"^Error: (?:template: )?[^\s]+/templates/"
@@ -59,6 +62,8 @@ def helm_failure(
         return Failed(cause, error, pattern.location)
     if "Chart.yaml file is missing" in error and (pattern := ignore.hiding("Chart.yaml")):
         return Failed(Cause.CHART_IGNORED, error, pattern.location)
+    if cause is Cause.VALUES_SCHEMA and (broken := _broken_schema(error, chart)):
+        return broken
     if cause is Cause.VALUES_SYNTAX:
         where = _in_values(error, job, [*values, *_defaults(error, chart)])
         own = (one.file for one in inputs.value_files if one.passed and one.tree is job.repositories.tree)
@@ -101,6 +106,23 @@ def _in_values(error: str, job: Job, files: Sequence[SourceFile]) -> Location | 
     return None
 
 
+def _broken_schema(error: str, chart: Chart) -> Failed | None:
+    """Helm blames the values also when it cannot use the schema."""
+    files = {name: member.files.get("values.schema.json") for _, name, member in _members(chart)}
+    parts = _SCHEMA_CHART.split(error)
+    for name, said in zip(parts[1::2], map(str.strip, parts[2::2]), strict=True):
+        if said.startswith("- ") or not (file := files.get(name)):
+            continue
+        if isinstance(schema := read_schema(file), Location):
+            return Failed(Cause.SCHEMA_SYNTAX, error, schema)
+        if _NO_SCHEMA.match(said):
+            pointer = max((match["pointer"] or "" for match in _SCHEMA_PATH.finditer(said)), key=len, default="")
+            return Failed(Cause.SCHEMA_INVALID, error, at_pointer(schema, pointer))
+        if target := _NO_TARGET.search(said):
+            return Failed(Cause.SCHEMA_INVALID, error, at_reference(schema, target[1]))
+    return None
+
+
 def _schema_violation(error: str, chart: Chart) -> tuple[KeyPath, bool]:
     """The first value that the error names, from the top chart down, and whether its key is not allowed at all."""
     if not (match := _SCHEMA_PATH.search(error)):
@@ -110,13 +132,13 @@ def _schema_violation(error: str, chart: Chart) -> tuple[KeyPath, bool]:
     path = tuple(int(step) if step.isdecimal() else step for step in steps)
     extra = _EXTRA_KEY.match(error, match.end())
     names = _SCHEMA_CHART.findall(error, 0, match.start() + 1)
-    prefix = next((found for found, name in _members(chart) if [name] == names[-1:]), ())
+    prefix = next((found for found, name, _ in _members(chart) if [name] == names[-1:]), ())
     return (*prefix, *path, *([extra[1] or extra[2]] if extra else [])), bool(extra)
 
 
-def _members(chart: Chart, name: str = "", prefix: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
-    """For the chart and each below it, the key of its values and the name that Helm calls it by."""
-    yield prefix, name or chart.name
+def _members(chart: Chart, name: str = "", prefix: KeyPath = ()) -> Iterator[tuple[KeyPath, str, Chart]]:
+    """For the chart and each below it, the key of its values, the name that Helm calls it by, and itself."""
+    yield prefix, name or chart.name, chart
     for dependency in chart.dependencies:
         yield from _members(dependency.chart, dependency.name, (*prefix, dependency.name))
 

@@ -36,6 +36,9 @@ def check(rendered: Subject) -> Iterator[Finding]:
         if not (helm := rendered.helm_of(source)):
             yield failed(rendered, failure, _with_source(_other_tool(rendered, source, failure), source, failure))
             continue
+        if failure.cause in (Cause.SCHEMA_SYNTAX, Cause.SCHEMA_INVALID):
+            yield _broken_schema(rendered, helm, failure)
+            continue
         diagnosis = (
             (refused_parameter(helm) if failure.cause is Cause.PARAMETER_SYNTAX else None)
             or (ignore_cause(rendered, failure) if failure.cause is Cause.CHART_IGNORED else None)
@@ -52,6 +55,13 @@ def check(rendered: Subject) -> Iterator[Finding]:
         finding = failed(rendered, failure, _with_source(diagnosis, source, failure))
         printed = "\n".join(["the template printed", *failure.printed])
         yield helm.placed(finding._replace(notes=(printed,)) if failure.printed else finding)
+
+
+def _broken_schema(rendered: Subject, helm: HelmSource, failure: Failure) -> Finding:
+    """Baselines know this finding by the line of the source."""
+    finding = helm.placed(failed(rendered, failure, _with_source(diagnose(failure), helm.source, failure)))
+    source = source_location(helm.source)
+    return finding._replace(known_at=source.path, subject=" ".join(source.text.split()))
 
 
 def _with_source(diagnosis: Diagnosis, source: RenderedSource, failure: Failure) -> Diagnosis:
