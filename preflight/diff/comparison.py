@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from preflight.analysis.kustomize.causes import kustomize_cause
+from preflight.analysis.kustomize.source import KustomizeSource
+from preflight.analysis.subject import Subject
+from preflight.argocd.failures import Failure, Stage
 from preflight.compare.applications import AppChange
 from preflight.compare.objects import Change
 from preflight.diff import effects, folding
@@ -15,10 +19,11 @@ from preflight.diff.randomness import Randomness
 from preflight.diff.results import ApplicationDiff
 from preflight.diff.showing import Masks, shown_cause
 from preflight.diff.suspects import ChangedFiles
+from preflight.model.files import Location
 from preflight.model.keys import AppKey
 from preflight.model.results import Status
 from preflight.model.words import listed, shortened
-from preflight.snapshot.applications import RenderedApplication
+from preflight.snapshot.applications import RenderedApplication, SourceType
 from preflight.snapshot.expansions import Expansion
 from preflight.snapshot.snapshot import Prober, Snapshot
 from preflight.sync.instances import Instance
@@ -47,6 +52,7 @@ class Comparison:
         fold_rules: Sequence[folding.FoldRule],
     ) -> None:
         self._before, self._after, self._files, self._later_keys = before, after, files, later_keys
+        self._prober = prober
         self._pairs = {change: Pair(change.before, change.after) for change in changes}
         self._removals = Removals(before.instances, after.instances, later_keys)
         self._causes = Causes(before.snapshot, after.snapshot, self._pairs.values(), files, prober)
@@ -66,7 +72,7 @@ class Comparison:
             side = "after" if before else "before"
             reason = f"{hidden_by.kind} {hidden_by.name}, which makes it, fails or is unchecked {side} the change."
             return ApplicationDiff(pair.key, Change.UNCHECKED, reason=reason)
-        if why := _why_unchecked(before, after):
+        if why := self._why_unchecked(before, after):
             return ApplicationDiff(pair.key, Change.UNCHECKED, reason=self._masks.of(pair).text(why))
         objects, unseen = tuple(ObjectDiffs(pair, self._shared)), self._unseen(pair)
         if before and after:
@@ -110,20 +116,29 @@ class Comparison:
         for old, new in pairs:
             is_same = old and new and (old.status, old.node.plain()) == (new.status, new.node.plain())
             is_touched = self._files.touched.meets(path for it in (old, new) if it for path in it.inputs)
-            if (is_touched or not is_same) and (either := new or old) and (reason := _why_unchecked(old, new)):
+            if (is_touched or not is_same) and (either := new or old) and (reason := self._why_unchecked(old, new)):
                 yield ApplicationDiff(either.key, Change.UNCHECKED, reason=reason)
 
+    def _why_unchecked(self, before: _Result | None, after: _Result | None) -> str | None:
+        if not (side := next((it for it in (after, before) if it and it.status is not Status.OK), None)):
+            return None
+        verb = "fails" if side.failure else "is unchecked"
+        if not (before and after):
+            lead = f"It is added, and {verb}" if after else f"It is removed, and {verb} before the change"
+        else:
+            when = "before and after" if before.status is after.status else "after" if side is after else "before"
+            lead = f"It {verb} {when} the change"
+        if failure := side.failure:
+            error = shortened(" ".join(failure.error.split()), _REASON_CHARACTERS)
+            at = self._line_at_fault(side, failure)
+            return f"{lead}, at {at.path}:{at.line}: {error}"
+        return f"{lead}: {side.gap and side.gap.message}"
 
-def _why_unchecked(before: _Result | None, after: _Result | None) -> str | None:
-    if not (side := next((it for it in (after, before) if it and it.status is not Status.OK), None)):
-        return None
-    verb = "fails" if side.failure else "is unchecked"
-    if not (before and after):
-        lead = f"It is added, and {verb}" if after else f"It is removed, and {verb} before the change"
-    else:
-        when = "before and after" if before.status is after.status else "after" if side is after else "before"
-        lead = f"It {verb} {when} the change"
-    if failure := side.failure:
-        error = shortened(" ".join(failure.error.split()), _REASON_CHARACTERS)
-        return f"{lead}, at {failure.location.path}:{failure.location.line}: {error}"
-    return f"{lead}: {side.gap and side.gap.message}"
+    def _line_at_fault(self, side: _Result, failure: Failure) -> Location:
+        """Kustomize names no line, so that takes trial builds."""
+        if isinstance(side, RenderedApplication):
+            source = next((it for it in side.sources if it.failure is failure), None)
+            if source and source.type is SourceType.KUSTOMIZE and failure.stage is Stage.TOOL:
+                kustomize = KustomizeSource(Subject.of(side, self._prober), source)
+                return kustomize_cause(kustomize, failure).at or failure.location
+        return failure.location

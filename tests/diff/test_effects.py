@@ -83,6 +83,13 @@ def test_a_new_image_in_an_object_with_a_random_name(repository):
     assert ("new image: Job run-" in report, f"{VALUES}:2" in report, "labels" in report) == (True, True, False)
 
 
+def test_a_build_that_fails_is_placed_where_the_check_places_it(repository):
+    base = {"base/kustomization.yaml": "resources:\n- a.yaml\n", "base/a.yaml": manifest("ConfigMap", "a")}
+    repository.start(OVERLAY, base, {"env/kustomization.yaml": "resources: [../base]\n"})
+    repository.write({"base/kustomization.yaml": base["base/kustomization.yaml"] + "patches:\n- path: gone.yaml\n"})
+    assert "at base/kustomization.yaml:4" in repository.applications()["shop"]["reason"]
+
+
 def test_another_destination_is_said_though_the_objects_are_the_same(repository):
     report = repository.start(CHART, SHOP).replace("shop.yaml", "kubernetes.default.svc", "prod.example.com").report()
     assert ("left behind: Application shop" in report, "its objects also stay in the old one" in report) == (True, True)
