@@ -40,6 +40,7 @@ _PASSWORD = (
     rf"""({_PASSWORD_KEY}(?:["']?(?::|(?:,|\r?\n)[ \t]*value:)[ \t]+|:(?=\S+(?:[\r\n]|$))))"""
     r"""("(?:\\.|[^"\\\r\n])*"|'(?:''|[^'\r\n])*'|[^\r\n]+)"""
 )
+_IN_A_URL = r"""(://[\w.%+-]*:)(?![{$<])[^\s"'/@]+@"""
 _SAYS_NOTHING = r"""["']?(?i:true|false|null|~|[|>][-+0-9]*|\{\}|\[\]|\*\*\*|)["']?(?:\s+#.*|\s*[,}](?:\s.*)?)?"""
 _NO_PASSWORD = rf"""{_SAYS_NOTHING}|# .*|["']?(?:\{{\{{|<path:).*"""
 
@@ -124,7 +125,7 @@ def without_passwords(text: str) -> str:
     for start, end in _password_spans(text):
         pieces += [text[position:start], MASK]
         position = end
-    return "".join(pieces) + text[position:]
+    return re.sub(_IN_A_URL, rf"\1{MASK}@", "".join(pieces) + text[position:])
 
 
 def is_password_key(key: str) -> bool:

@@ -79,6 +79,8 @@ def test_lines_keep_their_numbers(pieces):
         "password: ''\ntoken:\n  name: a\nautomountToken: 'false'\nprivateKey: |\nexistingSecret: shop\ntoken: # none",
         "dsn: «@a»\njwt:\n  secret: «b»\ntls-secret: shop\n  password:«c»\nimage: example.com/token:v1\n",
         "password: {{ .Values.password }}\ntoken: <path:vault/shop#token>\npasswordKey: password",
+        "databaseURL: postgres://app:«a»@db/shop\ncache: 'redis://:«b»@cache:6379'",
+        "image: oci://example.com:5000/web@sha256:abc\nurl: postgres://app:$(PASSWORD)@db",
     ],
 )
 def test_what_stands_under_a_telling_key_is_masked(text):
