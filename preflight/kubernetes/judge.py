@@ -26,10 +26,8 @@ class Judge:
         with processes.Threads(min(processes.CORES + 1, _MOST_THREADS)) as threads:
             for policies, group in by_policies.items():
                 for batch in _with_one_view_of_namespaces(group) if policies else [group]:
-                    for question in batch if policies else ():
-                        if is_path_segment(question.manifest.namespace):
-                            self._surroundings.namespace(question.manifest.namespace, question.namespace_labels)
-                    self._surroundings.admit_by(policies)
+                    placed = (one for one in batch if policies and is_path_segment(one.manifest.namespace))
+                    self._surroundings.admit_by(policies, {q.manifest.namespace: q.namespace_labels for q in placed})
                     yield from self._in_order(batch, threads)
 
     def _in_order(self, batch: list[Question], threads: processes.Threads) -> Iterator[tuple[Question, Answer]]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import secrets
 import threading
+from collections.abc import Mapping
 
 from preflight.kubernetes.apply import remove
 from preflight.kubernetes.bodies import ABSENT, children, get, load, mapping, text, with_value
 from preflight.kubernetes.client import (
-    ARGO_CD_USER,
     MERGE_PATCH,
     SETUP_USER,
     Body,
@@ -23,6 +23,12 @@ DEFINITIONS = Endpoint("apiextensions.k8s.io/v1", "customresourcedefinitions", F
 _NAMESPACES = Endpoint("v1", "namespaces", False)
 _POLICY, _BINDING = "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"
 _SENTINEL = "preflight-sentinel"
+_ANY = {"apiGroups": ["*"], "apiVersions": ["*"]}
+# A policy whose parameters are set up wrongly denies whoever asks, so these requests are taken out of its scope.
+_OF_THE_SETUP = (
+    _ANY | {"operations": ["*"], "resources": ["configmaps", "namespaces"], "resourceNames": [_SENTINEL]},
+    _ANY | {"operations": ["DELETE"], "resources": ["*"]},
+)
 # For five seconds after a CRD is established, the server holds back each new object of its kind for two.
 _LONG_AGO = {"status": "True", "lastTransitionTime": "2020-01-01T00:00:00Z"}
 
@@ -43,6 +49,7 @@ class Surroundings:
         self._installed: dict[tuple[str, str], tuple[Body, Endpoint]] = {}
         self._namespaces: dict[str, Labels] = {}
         self._admitting: list[str] = []
+        self._may_deny_setup = False
         self._lock = threading.Lock()
         client.api_versions()
 
@@ -96,9 +103,13 @@ class Surroundings:
         self.namespace(name, labels)
         return name
 
-    def admit_by(self, policies: Policies | None) -> None:
-        """Puts these policies in force, in place of the last. Call it once the namespaces have their labels."""
-        had_some = bool(self._admitting)
+    def admit_by(self, policies: Policies | None, namespaces: Mapping[str, Labels]) -> None:
+        """Puts these policies in force, in place of the last, over namespaces with these labels."""
+        if self._may_deny_setup and any(self._namespaces.get(name) != labels for name, labels in namespaces.items()):
+            self.admit_by(None, {})
+        for name, labels in namespaces.items():
+            self.namespace(name, labels)
+        had_some, self._may_deny_setup = bool(self._admitting), False
         while self._admitting:
             remove(self._client, self._admitting.pop())
         if policies:
@@ -110,6 +121,7 @@ class Surroundings:
         parameters = [(load(manifest.json), manifest.namespace) for manifest in policies.parameters]
         for body in map(load, policies.objects):
             source = mapping(body, "spec", "paramKind")
+            self._may_deny_setup |= bool(source)
             api_version, kind = text(source, "apiVersion"), text(source, "kind")
             endpoint = self._endpoint(api_version, kind, policies.definitions) if source else None
             for parameter, namespace in parameters:
@@ -149,10 +161,9 @@ class Surroundings:
         }
         for endpoint, spec in specs.items():
             self._client.send("POST", endpoint.path(), {"metadata": {"name": nonce}, "spec": spec})
-        path, probe = f"/api/v1/namespaces/{_SENTINEL}/configmaps?dryRun=All", {"metadata": {"name": "probe"}}
-        self._client.until(
-            lambda: nonce in self._client.send("POST", path, probe, user=ARGO_CD_USER).message, "load its policies"
-        )
+        # The server names only one denial, so no other policy may apply to the probe.
+        path, probe = f"/api/v1/namespaces/{_SENTINEL}/configmaps?dryRun=All", {"metadata": {"name": _SENTINEL}}
+        self._client.until(lambda: nonce in self._client.send("POST", path, probe).message, "load its policies")
         for endpoint in specs:
             self._client.send("DELETE", endpoint.path(name=nonce))
 
@@ -182,4 +193,6 @@ def _harmless(body: Body) -> Body:
         return with_value(body, ("spec", "paramRef", "parameterNotFoundAction"), "Allow") if has_parameter else body
     exempt = {"name": _SENTINEL, "expression": f"request.userInfo.username != '{SETUP_USER}'"}
     conditions = [condition for _, condition in children(get(body, "spec", "matchConditions"))]
+    excluded = ("spec", "matchConstraints", "excludeResourceRules")
+    body = with_value(body, excluded, [*_OF_THE_SETUP, *(rule for _, rule in children(get(body, *excluded)))])
     return dict(with_value(body, ("spec", "matchConditions"), [exempt, *conditions]))

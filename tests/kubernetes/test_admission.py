@@ -3,6 +3,7 @@
 import json
 import select
 import socket
+from functools import partial
 
 import pytest
 
@@ -58,6 +59,31 @@ def test_policies_apply_to_their_own_cluster_and_namespaces(api_judge):
     (fault,) = answers[denied].faults
     assert (fault.effect, fault.cause, fault.paths) == (Effect.REFUSED, Cause.POLICY, (("spec", "replicas"),))
     assert [answers[other].faults for other in others] == [(), ()]
+
+
+@pytest.mark.parametrize("resources", ["configmaps", "*"])
+def test_a_policy_does_not_stop_the_setup(api_judge, resources):
+    objects = policy("has(object.metadata.labels) && 'team' in object.metadata.labels", resources)
+    objects[0]["spec"]["matchConstraints"]["resourceRules"][0]["operations"] = ["*"]
+    bare, labelled = thing("v1", "ConfigMap"), thing("v1", "ConfigMap", labels={"team": "a"})
+    ask_about = partial(question, policies=policies(objects))
+    questions = [ask_about(bare), ask_about(labelled, bare), ask_about(labelled, labels={"tier": "db"})]
+    answers = dict(api_judge.answers(questions))
+    assert [[fault.cause for fault in answers[one].faults] for one in questions] == [[Cause.POLICY], [], []]
+    assert answers[questions[1]].met_live
+
+
+def test_a_policy_that_cannot_find_its_parameters_does_not_stop_the_setup(api_judge):
+    """With no namespace in paramRef, the server denies every request for an object that has none."""
+    source, reference = "paramKind: {apiVersion: v1, kind: ConfigMap}", "name: web, parameterNotFoundAction: Deny"
+    broken = policy("true", "*", source, f"paramRef: {{{reference}}}")
+    strict = policy("false", binding="matchResources: {namespaceSelector: {matchLabels: {tier: cache}}}")
+    questions = [
+        question(deployment(), policies=policies(broken)),
+        question(deployment(), labels={"tier": "cache"}, policies=policies(strict)),
+    ]
+    answers = dict(api_judge.answers(questions))
+    assert [len(answers[one].faults) for one in questions] == [0, 1]
 
 
 def test_a_policy_on_pods_reads_a_custom_parameter(ask):
