@@ -32,8 +32,8 @@ _OVERLOADED = (429, 503, 504)
 class ServerFault(Unchecked):
     """The server does not start, or stops answering. That says nothing about any object."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message, GapReason.PROGRAM_MISSING)
+    def __init__(self, message: str, reason: GapReason = GapReason.UNREACHABLE) -> None:
+        super().__init__(message, reason)
 
 
 class Reply(NamedTuple):
@@ -100,7 +100,7 @@ class Client:
         deadline, pause = time.monotonic() + _SECONDS, 0.004
         while not is_done():
             if time.monotonic() > deadline:
-                raise ServerFault(f"kube-apiserver did not {what} in {_SECONDS} seconds")
+                raise ServerFault(f"kube-apiserver did not {what} in {_SECONDS} seconds", GapReason.LIMIT)
             time.sleep(pause)
             pause = min(pause * 1.5, 0.1)
 

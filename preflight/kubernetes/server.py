@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from preflight.kubernetes.client import ARGO_CD_USER, SETUP_USER, Client, ServerFault
+from preflight.model.errors import GapReason
 from preflight.system import cache, processes
 
 SERVICE_RANGES = ("10.96.0.0/16", "fd00:10:96::/112")
@@ -135,4 +136,4 @@ def _wait(child: processes.Child, is_ready: Callable[[], bool]) -> bool:
 
 def _not_started(name: str, log: Path) -> ServerFault:
     last = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
-    return ServerFault(f"{name} did not start" + (f": {last[:300]}" if last else ""))
+    return ServerFault(f"{name} did not start" + (f": {last[:300]}" if last else ""), GapReason.PROGRAM_MISSING)

@@ -8,6 +8,7 @@ from functools import partial
 import pytest
 
 from preflight.kubernetes.questions import Cause, Effect, Manifest, Policies
+from preflight.model.errors import GapReason, Unchecked
 from tests.kubernetes.objects import CONTAINER, definition, deployment, policy, pool, question, thing
 
 pytestmark = pytest.mark.real
@@ -84,6 +85,13 @@ def test_a_policy_that_cannot_find_its_parameters_does_not_stop_the_setup(api_ju
     ]
     answers = dict(api_judge.answers(questions))
     assert [len(answers[one].faults) for one in questions] == [0, 1]
+
+
+def test_a_wait_that_runs_out_does_not_blame_a_missing_program(api_client, monkeypatch):
+    monkeypatch.setattr("preflight.kubernetes.client._SECONDS", 0)
+    with pytest.raises(Unchecked) as raised:
+        api_client.until(lambda: False, "load its policies")
+    assert raised.value.reason is GapReason.LIMIT
 
 
 def test_a_policy_on_pods_reads_a_custom_parameter(ask):
