@@ -16,11 +16,14 @@ TEMPLATES: dict[tuple[str, str], KeyPath] = {
     ("batch", "CronJob"): ("spec", "jobTemplate", *_TEMPLATE),
     ("batch", "Job"): _TEMPLATE,
 }
+_OWNERS = {"Deployment": "ReplicaSet", "CronJob": "Job"}
 
 
 def pod_of(workload: Body, template: KeyPath) -> Body:
     """Its fields keep the paths that they have below the template."""
-    spec = mapping(workload, *template, "spec")
+    spec, kind = mapping(workload, *template, "spec"), text(workload, "kind")
+    # A cluster's admission fills this in before any policy reads it.
+    spec = spec | {"serviceAccountName": text(spec, "serviceAccountName") or text(spec, "serviceAccount") or "default"}
     claims = [text(claim, "metadata", "name") for _, claim in children(get(workload, "spec", "volumeClaimTemplates"))]
     volumes = [volume for _, volume in children(spec.get("volumes"))]
     for claim in claims:
@@ -29,6 +32,8 @@ def pod_of(workload: Body, template: KeyPath) -> Body:
     given = mapping(workload, *template, "metadata")
     metadata: Body = {key: given[key] for key in ("labels", "annotations") if key in given}
     metadata["name"] = text(workload, "metadata", "name") or "pod"
+    owner = {"apiVersion": text(workload, "apiVersion"), "kind": _OWNERS.get(kind, kind), "name": metadata["name"]}
+    metadata["ownerReferences"] = [owner | {"uid": "0", "controller": True}]
     return {
         "apiVersion": "v1",
         "kind": "Pod",

@@ -31,6 +31,7 @@ Ask = Callable[[Body], Reply]
 
 SYNC_OPTIONS = ("metadata", "annotations", "argocd.argoproj.io/sync-options")
 _MISORDERED = "doesn't match $setElementOrder list"
+_NEVER_BLAMED = (("metadata", "name"), ("metadata", "ownerReferences"))
 _MOST_TRIALS = 24
 _MOST_UNDECODABLE = 5
 _UNDECODABLE = re.compile(r"cannot be handled as a \w+: |failed to convert new object .*?: |error decoding ")
@@ -255,7 +256,7 @@ def _denial(body: Body, reply: Reply, ask: Ask, rules: str) -> Fault:
     words = set(re.findall(r"\w+", detail if security else rules)) | set(re.findall(r"[\w./-]+", rules))
     if security:
         words = (words | {"securityContext", "containers"}) - {"name", "spec", "type"}
-    mentioned = [path for path, _ in walk(body) if path[-1] in words and path != ("metadata", "name")]
+    mentioned = [path for path, _ in walk(body) if path[-1] in words and path[:2] not in _NEVER_BLAMED]
     if not security:
         mentioned = [path for path in mentioned if all(step in words for step in path if isinstance(step, str))]
 

@@ -94,6 +94,14 @@ def test_a_wait_that_runs_out_does_not_blame_a_missing_program(api_client, monke
     assert raised.value.reason is GapReason.LIMIT
 
 
+def test_the_pod_of_a_workload_has_an_owner_and_an_account(ask):
+    expression = "object.metadata.ownerReferences[0].kind == 'ReplicaSet' && object.spec.serviceAccountName != 'admin'"
+    given = policies(policy(expression, "pods"))
+    assert ask(question(deployment(), policies=given)) == ()
+    (fault,) = ask(question(deployment(pod="serviceAccountName: admin"), policies=given))
+    assert fault.paths == ((*CONTAINER[:3], "serviceAccountName"),)
+
+
 def test_a_policy_on_pods_reads_a_custom_parameter(ask):
     expression = "object.spec.containers.all(c, c.image.startsWith(params.spec.registry))"
     objects = policy(
