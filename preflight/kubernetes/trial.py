@@ -124,7 +124,12 @@ class Trial:
             return refusals.faults_of(after, reply, ask, self._rules())
         if sender.manifest.replace and not ask(before).ok:
             return [refusals.not_replaceable(after, reply)]
-        return list({fault.paths: fault for fault in refusals.faults_of_update(before, after, reply, ask)}.values())
+        faults = list({fault.paths: fault for fault in refusals.faults_of_update(before, after, reply, ask)}.values())
+        replacer = sender._replace(manifest=sender.manifest._replace(replace=True))
+        # A replace drops what is left over. If it is refused too, the change itself is at fault.
+        if any(fault.cause is Cause.LEFT_OVER for fault in faults) and not replacer.update(after, live).reply.ok:
+            return [fault._replace(cause=Cause.IMMUTABLE) for fault in faults]
+        return faults
 
     def _pod_faults(self) -> list[Fault]:
         template = TEMPLATES.get((self.group, self.kind))

@@ -33,6 +33,7 @@ IMMUTABLE = {
     "smaller claim": (claim("2Gi"), claim("1Gi"), {}, STORAGE, '"2Gi"'),
     "role, replaced": (binding("view"), binding("edit"), {"replace": True}, ("roleRef", "name"), '"view"'),
     "address": (service("172.20.0.10"), service("172.20.0.11"), {}, ("spec", "clusterIP"), '"172.20.0.10"'),
+    "stored version": (definition(""), definition("", versions=("v2",)), {}, ("spec", "versions", 0, "name"), '"v1"'),
     "scope": (definition(""), definition("", extra="scope: Cluster"), {}, ("spec", "scope"), '"Namespaced"'),
 }
 
