@@ -244,3 +244,11 @@ def test_bisect_takes_a_failed_sync_as_its_judge(asked, here):
     assert (found.code, found.json["verdict"], found.json["lines"]) == (1, "argocd-only", [6])
     assert "quantities must match" in found.json["argocd_error"]
     assert preflight(*words, "--stage", "render").code == 0
+
+
+def test_a_stored_version_is_to_be_kept_and_migrated(asked, here):
+    GitRepository(here.absolute()).commit(app("a", definition("")))
+    write(here, app("a", definition("", versions=("v2",))))
+    (finding,) = run(here, "--format", "json", "--since", "HEAD").json["findings"]
+    assert "storage: false" in finding["fix"] and "Replace" not in finding["fix"]
+    assert outcome(write(here, app("a", definition("", versions=("v2", "v1")))), "--since", "HEAD") == ([], {"a": "ok"})

@@ -49,7 +49,12 @@ def _wording(objection: Objection) -> Wording:
     fault, kind = objection.fault, objection.target.key.kind
     if fault.cause is Cause.LEFT_OVER:
         reason = f"the live object keeps a field that does not go with the new {field_of(objection)}"
-        fix = "sync this object once with Replace=true, or with client-side apply"
+        manifest = objection.question.manifest
+        fix = "sync this object once with Replace=true" + ", or with client-side apply" * manifest.server_side
+        fix += ", while ServerSideDiff is off" * manifest.server_side_diff
+    elif fault.detail.startswith("status.storedVersions"):
+        reason = f"{title(objection)} drops a version in which its objects are stored"
+        fix = "keep that version with storage: false; drop it once they are migrated and status.storedVersions lacks it"
     elif fault.cause is Cause.NOT_REPLACEABLE:
         reason = f"Replace=true would drop fields that the server gave {title(objection)}, and that cannot change"
         fix = f"{_RECREATE}, or remove Replace=true"
