@@ -14,6 +14,7 @@ from preflight.model import limits
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import shortened
 from preflight.sync.clusters import BUILT_IN_NAMESPACES
+from preflight.sync.plans import Plan
 from preflight.sync.verdicts import Doubt, Objection
 
 _OF_THE_KEY = (Cause.UNKNOWN_FIELD, Cause.DUPLICATE, Cause.DROPPED, Cause.FILLED_IN, Cause.REQUIRED, Cause.NOT_FOUND)
@@ -54,6 +55,23 @@ def findings_of(
             if (also.path, also.line) not in {(place.path, place.line) for place in (first.location, *first.related)}:
                 by_line[line] = first._replace(related=(*first.related, also))
     yield from by_line.values()
+
+
+def for_pods(plan: Plan, objection: Objection, reason: str, fix: str) -> Wording:
+    """For a workload that is stored, and whose Pods are not."""
+    if _is_awaited(plan, objection):
+        return Wording(Severity.ERROR, "The sync never ends", reason, fix)
+    return Wording(Severity.WARNING, "The sync succeeds, and no Pod starts", reason, fix)
+
+
+def _is_awaited(plan: Plan, objection: Objection) -> bool:
+    """The controller waits for a hook to end, and for a wave to be healthy if another follows."""
+    target = objection.target
+    steps = [task.step for task in plan.tasks if task.target is target and task.phase != "SyncFail"]
+    last = max((task.step for task in plan.tasks if task.phase != "SyncFail"), default=None)
+    if not steps or target.key.kind in ("CronJob", "ReplicationController"):
+        return False
+    return (target.is_hook and target.key.kind == "Job") or (not target.is_hook and steps[0] != last)
 
 
 def title(objection: Objection) -> str:

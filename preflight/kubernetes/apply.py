@@ -5,9 +5,9 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from preflight.kubernetes.bodies import ABSENT, children, get, mapping, text, with_value
+from preflight.kubernetes.bodies import ABSENT, children, get, mapping, text, with_value, without_nulls
 from preflight.kubernetes.client import (
     ARGO_CD_USER,
     MERGE_PATCH,
@@ -53,7 +53,7 @@ class Sender(NamedTuple):
             if self.manifest.server_side:
                 return self._apply(body, query, user)
             body = _annotated(body)
-            body = _without_nulls(body) if self.manifest.strips_nulls and "null" in self.manifest.json else body
+            body = without_nulls(body) if self.manifest.strips_nulls and "null" in self.manifest.json else body
         return self._leniently("POST", self._path(), query, body, "application/json", user)
 
     def update(self, body: Body, live: Body) -> Sent:
@@ -179,9 +179,3 @@ def _annotated(body: Body) -> Body:
     for character in _ESCAPED_BY_GO:
         copy = copy.replace(character, f"\\u{ord(character):04x}")
     return dict(with_value(body, ("metadata", "annotations"), others | {LAST_APPLIED: f"{copy}\n"}))
-
-
-def _without_nulls(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value

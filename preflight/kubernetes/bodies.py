@@ -73,6 +73,12 @@ def with_value(value: Any, path: KeyPath, new: Any) -> Any:
     return {key: item for key, item in (mapping(value) | {step: inner}).items() if item is not ABSENT}
 
 
+def without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
 def differing(before: Any, after: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
     """The deepest fields of `after` that are new or changed, and those that it has lost."""
     if before == after:

@@ -14,7 +14,7 @@ from preflight.kubernetes.apply import RBAC, Sender, Sent
 from preflight.kubernetes.bodies import children, get, load, mapping, text, walk, with_value
 from preflight.kubernetes.client import Body, Client, Endpoint, Reply, is_path_segment
 from preflight.kubernetes.drift import as_compared, drift, looks_synced
-from preflight.kubernetes.pods import TEMPLATES, pod_of
+from preflight.kubernetes.pods import TEMPLATES, may_be_invalid, pod_of
 from preflight.kubernetes.questions import Answer, Cause, Effect, Fault, Manifest, Question
 from preflight.kubernetes.schemas import Schema, built_in_schema, custom_schema
 from preflight.kubernetes.served import is_only_converted, not_served
@@ -132,13 +132,15 @@ class Trial:
         return faults
 
     def _pod_faults(self) -> list[Fault]:
-        template = TEMPLATES.get((self.group, self.kind))
-        if not template or not (self.question.policies or _POD_SECURITY in dict(self.question.namespace_labels)):
+        if not (template := TEMPLATES.get((self.group, self.kind))):
+            return []
+        is_suspect = may_be_invalid(self.body, template, self.question.manifest.json)
+        if not (is_suspect or self.question.policies or _POD_SECURITY in dict(self.question.namespace_labels)):
             return []
         pod, manifest = pod_of(self.body, template), Manifest("", self.question.manifest.namespace, replace=True)
         sender = self._sender(self.client.endpoints("v1")["Pod"], manifest, "Pod")
         reply = self._settled(lambda: sender.create(pod)).reply
-        if not refusals.is_denial(reply):
+        if not (refusals.is_denial(reply) or (is_suspect and reply.body.get("reason") == "Invalid")):
             return []
         return [
             fault._replace(effect=Effect.POD_REFUSED, paths=tuple((*template, *path) for path in fault.paths))

@@ -166,6 +166,12 @@ PROOFS = [
         then={f"{POD}.containers.0.resources.limits.memory": "128Mi"},
     ),
     Proof(
+        "object-refused",
+        deployed(deployment().replace("image: a", "image: 'a« →»'")),
+        "remove the space",
+        {f"{POD}.containers.0.image": "a"},
+    ),
+    Proof(
         "object-shared",
         chart(config_map("«→{{ .Release.Name }}-»probe"))
         | {"app.yaml": stream(child("a", "path: chart"), child("b", "path: chart"))},

@@ -8,13 +8,14 @@ import pytest
 from preflight.kubernetes.judge import Judge
 from tests.builders import REPO_URL, chart, write
 from tests.command import preflight
-from tests.kubernetes.objects import app, definition, deployment, job, policy, pool, thing
+from tests.kubernetes.objects import app, claim, definition, deployment, job, policy, pool, thing
 from tests.servers.content import GitRepository
 
 pytestmark = pytest.mark.real
 
 SIZE = definition("properties: {size: {type: integer, maximum: 9}}")
 PRIVILEGED = deployment("securityContext: {privileged: true}")
+CLAIMS = f"volumeClaimTemplates: [{json.dumps(claim('1Gi'))}]"
 BASELINE = {"pod-security.kubernetes.io/enforce": "baseline"}
 TEMPLATE = """\
 apiVersion: v1
@@ -252,3 +253,22 @@ def test_a_stored_version_is_to_be_kept_and_migrated(asked, here):
     (finding,) = run(here, "--format", "json", "--since", "HEAD").json["findings"]
     assert "storage: false" in finding["fix"] and "Replace" not in finding["fix"]
     assert outcome(write(here, app("a", definition("", versions=("v2", "v1")))), "--since", "HEAD") == ([], {"a": "ok"})
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"),
+    [
+        (deployment("image: 'web:1 '"), "warning"),
+        (deployment(pod='initContainers: [{name: a, image: "a:1\\n"}]'), "warning"),
+        (deployment(pod="nodeName: a, schedulingGates: [{name: a}]"), "warning"),
+        (job("image: 'web:1 '", annotations={"argocd.argoproj.io/hook": "PreSync"}), "error"),
+        (deployment("image: 'web:1 '", spec="replicas: 0"), None),
+        (deployment("image: ' '", annotations={"image.openshift.io/triggers": "[]"}), None),
+        (deployment("ports: [{containerPort: 80}]", "hostNetwork: true"), None),
+        (deployment("volumeMounts: [{name: web, mountPath: /a}]", kind="StatefulSet", spec=CLAIMS), None),
+    ],
+)
+def test_a_pod_that_is_invalid_though_its_workload_is_not(asked, here, body, severity):
+    found, sync = outcome(write(here, app("a", body)))
+    assert found == ([f"{severity} object-refused a/0.json"] if severity else [])
+    assert sync == {"a": "fails" if severity == "error" else "ok"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from preflight.analysis.objections import Wording, findings_of, title
+from preflight.analysis.objections import Wording, findings_of, for_pods, title
 from preflight.analysis.sync_subject import SyncSubject
 from preflight.kubernetes.questions import Cause, Effect
 from preflight.model.findings import Finding, Severity
@@ -30,16 +30,4 @@ def _wording(plan: Plan, objection: Objection) -> Wording:
         fix = "change the object to meet the policy, or exempt it in the policy's binding"
     if not is_pod:
         return Wording(Severity.ERROR, "The sync fails", reason, fix)
-    if _is_awaited(plan, objection):
-        return Wording(Severity.ERROR, "The sync never ends", reason, fix)
-    return Wording(Severity.WARNING, "The sync succeeds, and no Pod starts", reason, fix)
-
-
-def _is_awaited(plan: Plan, objection: Objection) -> bool:
-    """The controller waits for a hook to end, and for a wave to be healthy if another follows."""
-    target = objection.target
-    steps = [task.step for task in plan.tasks if task.target is target and task.phase != "SyncFail"]
-    last = max((task.step for task in plan.tasks if task.phase != "SyncFail"), default=None)
-    if not steps or target.key.kind in ("CronJob", "ReplicationController"):
-        return False
-    return (target.is_hook and target.key.kind == "Job") or (not target.is_hook and steps[0] != last)
+    return for_pods(plan, objection, reason, fix)

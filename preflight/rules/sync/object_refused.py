@@ -1,16 +1,18 @@
-"""An object that the API server refuses to create."""
+"""An object that the API server refuses to create, or a workload whose Pods it refuses."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from preflight.analysis.objections import Wording, field_of, findings_of, title
+from preflight.analysis.objections import Wording, field_of, findings_of, for_pods, title
 from preflight.analysis.sync_subject import SyncSubject
 from preflight.kubernetes.bodies import ABSENT, children, get
 from preflight.kubernetes.questions import OF_UPDATES, Cause, Effect
 from preflight.model.findings import Finding, Severity
 from preflight.model.words import closest
+from preflight.sync.plans import Plan
 from preflight.sync.verdicts import Objection
 
 _OF_OTHER_RULES = (*OF_UPDATES, Cause.NOT_SERVED, Cause.POD_SECURITY, Cause.POLICY)
@@ -27,6 +29,7 @@ _ADVICE = {
     r"a valid label must": "use only letters, digits, -, _ and ., with a letter or digit at each end",
     r"RFC 1123|DNS-1035": "use only lower-case letters, digits and -, with a letter or digit at each end",
     r"less than or equal to (\S+) limit of (\S+)": r"raise the \1 limit too, or request at most \2",
+    r"leading or trailing whitespace": "remove the space or line break at its start or end",
     r"a valid config key": "use only letters, digits, -, _ and . in the key",
     r"may not (?:be specified when|specify more than|have more than)": "keep only one of the fields that conflict",
     r"must be between (\d+) and (\d+)": r"use a number from \1 to \2",
@@ -36,15 +39,18 @@ _ADVICE = {
 
 
 def check(subject: SyncSubject) -> Iterator[Finding]:
-    return findings_of(subject, _is_refused, _wording)
+    return findings_of(subject, _is_refused, partial(_wording, subject.plan))
 
 
 def _is_refused(objection: Objection) -> bool:
     fault = objection.fault
-    return fault.effect is Effect.REFUSED and fault.cause not in _OF_OTHER_RULES and not objection.stops_comparison
+    is_refusal = fault.effect in (Effect.REFUSED, Effect.POD_REFUSED)
+    return is_refusal and fault.cause not in _OF_OTHER_RULES and not objection.stops_comparison
 
 
-def _wording(objection: Objection) -> Wording:
+def _wording(plan: Plan, objection: Objection) -> Wording:
+    if objection.fault.effect is Effect.POD_REFUSED:
+        return for_pods(plan, objection, *_reason_and_fix(objection))
     return Wording(Severity.ERROR, "The sync fails", *_reason_and_fix(objection))
 
 
