@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from preflight.argocd.application import UNKNOWN
 from preflight.argocd.controller.bodies import text_at, value_at
 from preflight.argocd.controller.projects import Destination
 from preflight.argocd.controller.tasks import NAMESPACE, GroupKind
-from preflight.documents.nodes import Node
+from preflight.documents.nodes import KeyPath, Node
 from preflight.model.keys import ObjectKey
 from preflight.model.lookalikes import Lookalikes
 from preflight.snapshot.applications import Request
+from preflight.sync.allotments import Allotment, allotments
 from preflight.sync.plans import ARGO_KINDS, Plan, Target
 from preflight.sync.setup import Piece
 
@@ -52,6 +54,14 @@ def told_apart_by(destination: Destination, request: Request) -> Hashable:
     if is_known(destination):
         return None
     return request.key.parent, request.application.is_supposed and (request.key.name, request.key.occurrence)
+
+
+class Taker(NamedTuple):
+    """An object that asks for an allotment."""
+
+    plan: Plan
+    target: Target
+    path: KeyPath
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +136,26 @@ class Cluster:
                 group = (text_at(scaled, "apiVersion") or "apps/v1").rpartition("/")[0]
                 kind = text_at(scaled, "kind") or "Deployment"
                 found[ObjectKey(group, kind, target.key.namespace, text_at(scaled, "name"))] = plan, target
+        return found
+
+    @cached_property
+    def takers(self) -> dict[Allotment, list[Taker]]:
+        """Those of one Application are in the order in which it applies them. A hook may be gone again."""
+        found: dict[Allotment, list[Taker]] = {}
+        for plan in self.plans:
+            asked = {one.key: wanted for one in plan.applied if (wanted := allotments(one.resource))}
+            for target in (task.target for task in plan.tasks if not task.target.is_hook) if asked else ():
+                for allotment, path in asked.get(target.key, {}).items():
+                    found.setdefault(allotment, []).append(Taker(plan, target, path))
+        return found
+
+    @cached_property
+    def contested(self) -> dict[Plan, dict[Allotment, list[Taker]]]:
+        """What each Application asks for, and not alone."""
+        found: dict[Plan, dict[Allotment, list[Taker]]] = {}
+        for allotment, takers in self.takers.items():
+            for taker in takers if len(takers) > 1 else ():
+                found.setdefault(taker.plan, {})[allotment] = takers
         return found
 
     def _applied(self) -> Iterator[tuple[Plan, Target]]:

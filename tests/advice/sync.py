@@ -179,6 +179,15 @@ PROOFS = [
         {PROBE: GONE, "ConfigMap/a-probe": ADDED, "ConfigMap/b-probe": ADDED},
     ),
     Proof(
+        "objects-collide",
+        deployed(
+            manifest("Service", "a", "spec: {type: NodePort, ports: [{port: 80, nodePort: 30080}]}"),
+            manifest("Service", "b", "spec: {type: NodePort, ports: [{port: 80, nodePort: «30080→30081»}]}"),
+        ),
+        "choose another node port",
+        {"Service/b spec.ports.0.nodePort": 30081},
+    ),
+    Proof(
         "project-forbids",
         source("path: m", project(repos="'https://git.example.com/«*→**»'"), project="team", namespace="argocd"),
         "write ** for *",

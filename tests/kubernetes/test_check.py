@@ -272,3 +272,12 @@ def test_a_pod_that_is_invalid_though_its_workload_is_not(asked, here, body, sev
     found, sync = outcome(write(here, app("a", body)))
     assert found == ([f"{severity} object-refused a/0.json"] if severity else [])
     assert sync == {"a": "fails" if severity == "error" else "ok"}
+
+
+def test_a_changed_node_port_meets_that_of_an_untouched_application(asked, here):
+    def service(name, port):
+        return thing("v1", "Service", f"spec: {{type: NodePort, ports: [{{port: 80, nodePort: {port}}}]}}", name=name)
+
+    before = app("a", service("a", 30081)) | app("b", service("b", 30080))
+    found, sync = change(here, before, app("a", service("a", 30080)))
+    assert (found, sync["a"]) == (["warning objects-collide a/0.json"], "fails")

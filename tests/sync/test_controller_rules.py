@@ -191,6 +191,35 @@ claim = manifest("PersistentVolumeClaim", "data")
 case("a claim must not become a hook", rule, "warning", app(), web=mounts + claim, fix="make Job/job a Sync hook")
 case("no replicas", rule, None, app(), web=workload(container=reads, spec=["replicas: 0"]) + LATE_SECRET)
 
+
+def service(name, spec, **more):
+    return manifest("Service", name, f"spec: {spec}", **more)
+
+
+def default_class(name, value="true", **more):
+    return manifest("PriorityClass", name, f"globalDefault: {value}", api="scheduling.k8s.io/v1", **more)
+
+
+rule = "objects-collide"
+port, address = "{type: NodePort, ports: [{port: 80, nodePort: 30080}]}", "{clusterIP: 10.0.0.9}"
+udp, both = port.replace("port: 80", "protocol: UDP"), port.replace("}]", "}, {protocol: UDP, nodePort: 30080}]")
+second, other = service("b", f"{port} #<"), app("store", path="x")
+case("a node port", rule, "error", app(), web=service("a", port) + second, stops=True)
+case("another protocol", rule, "error", app(), web=service("a", udp) + second)
+case("an address", rule, "error", app(), web=service("a", address) + service("b", "{clusterIPs: [10.0.0.9]} #<"))
+case("two roots", rule, "warning", app(), other, web=service("a", port), x=second)
+case(
+    "two clusters", rule, None, app(), app("store", path="x", cluster="name: b"), web=service("a", port), x=second[:-4]
+)
+case("one Service, twice", rule, None, app(), other, web=service("a", port), x=service("a", port))
+case("one Service, two protocols", rule, None, app(), web=service("a", both))
+case("headless", rule, None, app(), web=service("a", "{clusterIP: None}") + service("b", "{clusterIP: None}"))
+case("a hook", rule, None, app(), web=service("a", port) + service("b", port, metadata=annotated("hook: PreSync")))
+later = default_class("b", "true #<", metadata=annotated("sync-wave: '1'"))
+case("two defaults", rule, "error", app(), web=default_class("a") + later, fix="only one", stops=True)
+case("two defaults at once", rule, "error", app(), web=default_class("a") + default_class("b", "true #<"))
+case("one default", rule, None, app(), web=default_class("a") + default_class("b", "false"))
+
 rule = "service-account-missing"
 account = manifest("ServiceAccount", "runner")
 job = workload("job", "serviceAccountName: runer #<", kind="Job", annotations="hook: PostSync")

@@ -11,6 +11,7 @@ from preflight.compare.applications import AppChange
 from preflight.files.touched import Touched
 from preflight.jobs.change.sides import Sides
 from preflight.snapshot.applications import RenderedApplication, Request
+from preflight.sync.allotments import allotments
 from preflight.sync.plans import ARGO_KINDS, BUILT_IN_GROUPS
 from preflight.sync.setup import may_set_up_argocd, sets_up_argocd
 
@@ -74,10 +75,17 @@ def _reaches_others(change: AppChange) -> bool:
             return None
         spec = rendered.application.node.get("spec") or rendered.application.node
         settings = [node and node.plain() for node in map(spec.get, ("destination", "project", "syncPolicy"))]
-        return settings, {
-            one.key: one.json if one.key[:2] in _SHARED_KINDS or "Policy" in one.key.kind or sets_up_argocd(one) else ""
-            for one in rendered.resources
-        }
+        allotted = {allotment for one in rendered.resources for allotment in allotments(one)}
+        return (
+            settings,
+            allotted,
+            {
+                one.key: one.json
+                if one.key[:2] in _SHARED_KINDS or "Policy" in one.key.kind or sets_up_argocd(one)
+                else ""
+                for one in rendered.resources
+            },
+        )
 
     return shared(change.before) != shared(change.after)
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator
 
+from preflight.analysis.rivals import are_rivals
 from preflight.analysis.sync_subject import SyncSubject
-from preflight.argocd.application import UNKNOWN, Application
+from preflight.argocd.application import UNKNOWN
 from preflight.argocd.controller.spec import field
 from preflight.argocd.controller.tasks import CRD
 from preflight.model.findings import Finding, Severity
@@ -28,7 +28,7 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
         if len(owners) == 1 or not _is_tracked(target) or (owners[0] is plan and not plan.policy.fails_on_shared):
             continue
         rivals = (one for one in owners[:_RIVALS_TRIED] if _is_tracked(one.targets[target.key]))
-        if rival := next((one for one in rivals if _are_rivals(subject, plan, one)), None):
+        if rival := next((one for one in rivals if are_rivals(subject.instance, plan, one)), None):
             shared.setdefault(rival, []).append(target)
     for rival, targets in shared.items():
         yield subject.at_field(_finding(subject, rival, targets), targets[0], ("metadata", "name"))
@@ -37,23 +37,6 @@ def check(subject: SyncSubject) -> Iterator[Finding]:
 def _is_tracked(target: Target) -> bool:
     """A CRD carries no mark of its Application, and a hook does not count towards being Synced."""
     return target.key[:2] != CRD and not target.is_hook and UNKNOWN not in target.key.name + target.key.namespace
-
-
-def _are_rivals(subject: SyncSubject, one: Plan, other: Plan) -> bool:
-    """Namesakes are one Application, or belong to two Argo CDs. Where there are such, so may any two roots."""
-    if one.key.name == other.key.name:
-        return False
-    is_one_argocd = subject.instance.environment.name is not None or not subject.instance.has_namesakes
-    return is_one_argocd or _origin(one.application) == _origin(other.application)
-
-
-def _origin(application: Application) -> Application | str:
-    """Its root, or if it is one, its folder."""
-    if not application.parent:
-        return posixpath.dirname((application.generated_by or application.node).location().path)
-    while application.parent:
-        application = application.parent
-    return application
 
 
 def _finding(subject: SyncSubject, rival: Plan, targets: list[Target]) -> Finding:
