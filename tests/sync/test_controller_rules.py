@@ -189,6 +189,11 @@ volumes = "volumes: [{name: a, persistentVolumeClaim: {claimName: data}}] #<"
 mounts = workload("job", volumes, kind="Job", container="volumeMounts: [{name: a}]", annotations="hook: PreSync")
 claim = manifest("PersistentVolumeClaim", "data")
 case("a claim must not become a hook", rule, "warning", app(), web=mounts + claim, fix="make Job/job a Sync hook")
+for kind, field, group in (("PriorityClass", "priority", "scheduling"), ("RuntimeClass", "runtime", "node")):
+    named, given = f"{field}ClassName: high", manifest(kind, "high", api=f"{group}.k8s.io/v1")
+    hook = workload("job", f"{named} #<", kind="Job", annotations="hook: PreSync")
+    case(f"a later {kind}", rule, "warning", app(), web=hook + given, fix=f"{kind}/high a PreSync hook", stops=True)
+    case(f"a {kind} of the same wave", rule, None, app(), web=workload("web", named) + given + LATE_SECRET)
 case("no replicas", rule, None, app(), web=workload(container=reads, spec=["replicas: 0"]) + LATE_SECRET)
 
 

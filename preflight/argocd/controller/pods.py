@@ -27,6 +27,7 @@ _IN_CONTAINER: dict[str, list[_Reference]] = {
     "env": [("Secret", ("valueFrom", "secretKeyRef", "name")), ("ConfigMap", ("valueFrom", "configMapKeyRef", "name"))],
     "envFrom": [("Secret", ("secretRef", "name")), ("ConfigMap", ("configMapRef", "name"))],
 }
+_CLASSES = {"PriorityClass": "scheduling.k8s.io", "RuntimeClass": "node.k8s.io"}
 # The kinds from which an operator makes a Secret, and where each may give that Secret a name other than its own.
 _SECRET_MAKERS = {
     ("external-secrets.io", "ExternalSecret"): ("spec", "target", "name"),
@@ -67,7 +68,7 @@ def needs(key: ObjectKey, body: Body) -> Iterator[Need]:
         name = text_at(body, *path)
         is_given = value_at(body, *path[:-1], "optional") is True or (kind, name) == ("ServiceAccount", "default")
         if name and not is_given:
-            yield Need(ObjectKey("", kind, key.namespace, name), path)
+            yield Need(ObjectKey(_CLASSES.get(kind, ""), kind, "" if kind in _CLASSES else key.namespace, name), path)
 
 
 def _references(body: Body, pod: KeyPath) -> Iterator[_Reference]:
@@ -79,6 +80,8 @@ def _references(body: Body, pod: KeyPath) -> Iterator[_Reference]:
 
     is_named = text_at(body, *pod, "serviceAccountName")
     yield "ServiceAccount", (*pod, "serviceAccountName" if is_named else "serviceAccount")
+    yield "PriorityClass", (*pod, "priorityClassName")
+    yield "RuntimeClass", (*pod, "runtimeClassName")
     containers = [*items(*pod, "initContainers"), *items(*pod, "containers")]
     # The kubelet leaves out a volume that no container uses.
     mounts = (item for one in containers for field in ("volumeMounts", "volumeDevices") for item in items(*one, field))
