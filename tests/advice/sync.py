@@ -153,6 +153,12 @@ PROOFS = [
         {"Lease/a": GONE},
     ),
     Proof(
+        "metadata-pasted",
+        deployed(manifest("ConfigMap", "a", metadata="labels: {a: b}«\nresourceVersion: '7'→»")),
+        "remove metadata.resourceVersion",
+        {"ConfigMap/a metadata.resourceVersion": GONE},
+    ),
+    Proof(
         "namespace-missing",
         {
             "app.yaml": application("path: m", to="shop", spec="«→syncPolicy: {syncOptions: [CreateNamespace=true]}»"),

@@ -281,3 +281,27 @@ def test_a_changed_node_port_meets_that_of_an_untouched_application(asked, here)
     before = app("a", service("a", 30081)) | app("b", service("b", 30080))
     found, sync = change(here, before, app("a", service("a", 30080)))
     assert (found, sync["a"]) == (["warning objects-collide a/0.json"], "fails")
+
+
+def budget(least, **metadata):
+    return thing("policy/v1", "PodDisruptionBudget", f"spec: {{minAvailable: {least}}}", **metadata)
+
+
+PASTED = {"resourceVersion": "7"}
+REPLACED = {"argocd.argoproj.io/sync-options": "Replace=true"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "severity"),
+    [
+        ([budget(1, **PASTED)], [budget(2, **PASTED)], "error"),
+        ([budget(1, **PASTED)], [budget(1, **PASTED), job()], "error"),
+        ([budget(1, **PASTED)], [budget(1)], "warning"),
+        ([budget(1)], [budget(2, **PASTED)], "warning"),
+        ([budget(1, **PASTED)], [budget(1, annotations=REPLACED)], None),
+        ([thing("v1", "ConfigMap", **PASTED)], [thing("v1", "ConfigMap")], None),
+    ],
+)
+def test_a_resource_version_that_is_pasted_meets_the_live_object(asked, here, before, after, severity):
+    expected = ([f"{severity} metadata-pasted a/0.json"], {"a": "fails"}) if severity else ([], {"a": "ok"})
+    assert change(here, app("a", *before), app("a", *after)) == expected

@@ -225,6 +225,18 @@ case("two defaults", rule, "error", app(), web=default_class("a") + later, fix="
 case("two defaults at once", rule, "error", app(), web=default_class("a") + default_class("b", "true #<"))
 case("one default", rule, None, app(), web=default_class("a") + default_class("b", "false"))
 
+rule = "metadata-pasted"
+version, exported = "resourceVersion: '7'", partial(manifest, "ConfigMap", "a")
+role = manifest("Role", "a", api="rbac.authorization.k8s.io/v1", metadata=[f"{version} #<"])
+ignores = "ignoreDifferences: [{kind: ConfigMap, jsonPointers: [/metadata/resourceVersion]}]"
+case("a version", rule, "warning", app(), web=exported(metadata=[f"{version} #<", "uid: a"]), fix="uid", stops=False)
+case("a role", rule, "warning", app(), web=role, stops=True)
+case("only a uid", rule, "note", app(), web=exported(metadata=["uid: a #<"]))
+case("empty", rule, None, app(), web=exported(metadata=["resourceVersion: ''"]))
+case("an owner's uid", rule, None, app(), web=exported(metadata=["ownerReferences: [{uid: a}]"]))
+case("a hook", rule, None, app(), web=exported(metadata=[version, *annotated("hook: PreSync")]))
+case("the live value is kept", rule, None, app("shop", ignores, RESPECTS), web=exported(metadata=[version]))
+
 rule = "service-account-missing"
 account = manifest("ServiceAccount", "runner")
 job = workload("job", "serviceAccountName: runer #<", kind="Job", annotations="hook: PostSync")

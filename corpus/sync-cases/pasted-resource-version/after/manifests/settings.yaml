@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+  resourceVersion: "12345"
+data:
+  colour: blue
