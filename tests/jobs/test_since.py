@@ -127,6 +127,14 @@ def test_an_unused_ignore_is_not_fixed_by_leaving_something_unchecked(repository
     assert (result.unchecked, result.fixed) == (1, ())
 
 
+@pytest.mark.real
+@pytest.mark.usefixtures("helm_on_path")
+def test_an_unused_ignore_is_reported_by_the_change_after_which_all_is_checked(repository):
+    unchecked = application(path="other", plugin={"name": "own"})
+    repository.commit({NEW: IGNORE + TWO_MARKERS, "app.yaml": unchecked, "other/a.txt": ""})
+    assert [found.rule for found in after(repository, {"app.yaml": None}, stage="render").findings] == ["unused-ignore"]
+
+
 def test_a_change_to_the_config_checks_everything(repository):
     repository.commit({".preflight.toml": 'exclude = ["charts/old"]\n'})
     assert places(after(repository, {".preflight.toml": None}).findings) == [(OLD, 5)]

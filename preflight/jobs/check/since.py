@@ -30,7 +30,7 @@ from preflight.settings.options import Options
 from preflight.settings.resolved import Settings
 from preflight.settings.target import Target
 from preflight.snapshot.applications import RenderedApplication, Request
-from preflight.snapshot.snapshot import Prober
+from preflight.snapshot.snapshot import Prober, Snapshot
 from preflight.triage.steps import settle, sift
 
 
@@ -87,6 +87,9 @@ class ChangeCheck:
         revision = self._revision
         both = [(path, tree) for path in revision.changed for tree in (revision.now, revision.then)]
         self._trace(sides, {path for path, tree in both if tree.glance(path, _may_ignore)})
+        if _has_gaps(sides.before) and not _has_gaps(sides.after):
+            # Only a check with no gaps can tell that a comment is unused.
+            self._trace(sides, {path for path in revision.now.files if revision.now.glance(path, _may_ignore)})
         affected = [*sides.before.applications.values(), *sides.after.applications.values()]
         is_direct = any(tree.glance(path, workflow_signs.is_relevant) for path, tree in both if _is_manifest(path))
         if is_direct or any(map(workflow_signs.concerns, affected)):
@@ -237,6 +240,11 @@ class ChangeCheck:
         if isinstance(error, Unreadable) or not path or self._revision.is_in_question(self._revision.now.shown(path)):
             return False
         return any(path == one.path and str(error) == str(one.error) for one in before.unread)
+
+
+def _has_gaps(snapshot: Snapshot) -> bool:
+    statuses = [one.status for one in snapshot.applications.values()]
+    return Status.UNCHECKED in (*statuses, *(one.status for one in snapshot.sets.values()))
 
 
 def _may_ignore(data: bytes) -> bool:
