@@ -25,6 +25,7 @@ _COMPUTED_KIND = re.compile(rb"""(?m)^ *kind: *["']?\{\{""")
 _BUILD_OPTIONS = re.compile(rb"""(?m)^ *["']?kustomize(?:\.b|B)uildOptions["']?:\s*(?:[|>]-?\s+)?["']?(--[-\w=./ ]+)""")
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
 _sorted: WeakKeyDictionary[Tree, tuple[list[str], dict[str, str]]] = WeakKeyDictionary()
+_signed: WeakKeyDictionary[Tree, dict[bool, list[str]]] = WeakKeyDictionary()
 
 
 class Sign(IntFlag):
@@ -54,7 +55,9 @@ def signs(data: bytes) -> Sign:
 
 def files_with(tree: Tree, sign: Sign, excluded: Excluded = lambda path: False) -> list[str]:
     """In the whole tree, outside charts' templates. A file that cannot be read may hold anything."""
-    return [path for path in _sort(tree)[0] if _may_hold(tree, path, sign) and not excluded(path)]
+    return [
+        path for path in _with_signs(tree, are_templates=False) if _may_hold(tree, path, sign) and not excluded(path)
+    ]
 
 
 def application_files(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
@@ -92,9 +95,8 @@ def likely_root_charts(tree: Tree, excluded: Excluded = lambda path: False) -> l
 
 def application_charts(tree: Tree, excluded: Excluded = lambda path: False) -> list[str]:
     """In the whole tree."""
-    templates = _sort(tree)[1].items()
-    found = (chart for path, chart in templates if _may_hold(tree, path, Sign.APPLICATION) and not excluded(path))
-    return list(dict.fromkeys(found))
+    paths = (path for path in _with_signs(tree, are_templates=True) if _may_hold(tree, path, Sign.APPLICATION))
+    return list(dict.fromkeys(_sort(tree)[1][path] for path in paths if not excluded(path)))
 
 
 def files_where(tree: Tree, judge: Callable[[bytes], bool], excluded: Excluded) -> list[str]:
@@ -111,7 +113,8 @@ def manifests(tree: Tree, folder: str, excluded: Excluded) -> Iterator[tuple[str
 def workflow_files(tree: Tree, excluded: Excluded) -> Iterator[SourceFile]:
     """The files in the tree's scope that may concern Argo Workflows."""
     plain, templates = _sort(tree)
-    of_argo = [path for path in _below(list(templates), tree.scope) if _may_hold(tree, path, Sign.ARGO)]
+    likely = _below(list(templates), tree.scope) if tree.scope else _with_signs(tree, are_templates=True)
+    of_argo = [path for path in likely if _may_hold(tree, path, Sign.ARGO)]
     for path in (*_below(plain, tree.scope), *sorted(path for path in of_argo if not path.endswith(".tpl"))):
         if (
             tree.glance(path, workflow_signs.is_relevant)
@@ -127,6 +130,14 @@ def paths_below(tree: Tree, folder: str) -> list[str]:
 
 def _below(paths: list[str], folder: str) -> list[str]:
     return [path for path in paths if path.startswith(f"{folder}/")] if folder else paths
+
+
+def _with_signs(tree: Tree, *, are_templates: bool) -> list[str]:
+    """Few files have any, and a run asks for one sign after another."""
+    known = _signed.setdefault(tree, {})
+    if are_templates not in known:
+        known[are_templates] = [path for path in _sort(tree)[are_templates] if tree.glance(path, signs) is not _NONE]
+    return known[are_templates]
 
 
 def _may_hold(tree: Tree, path: str, sign: Sign) -> bool:

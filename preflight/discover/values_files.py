@@ -15,7 +15,7 @@ _MANIFEST_KEY = re.compile(r"""\n["']?(apiversion|kind|metadata)["']? *:""", re.
 
 def is_values_file(path: str, exists: Callable[[str], bool]) -> bool:
     """`path` and the paths given to `exists` are relative to one root, with slashes."""
-    if not path.endswith(_YAML):
+    if not path.endswith(_YAML) or ("values" not in path and "ci/" not in path):
         return False
     *folders, name = path.split("/")
 
