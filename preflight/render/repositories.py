@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from preflight.argocd.application import UNKNOWN, Application
@@ -56,10 +57,10 @@ class Repositories:
         other._guessed, other._is_own = self._guessed, self._is_own
         return other
 
-    def learn_urls(self, applications: Iterable[Application]) -> None:
+    def learn_urls(self, applications: Iterable[Application], sets: Iterable[Node] = ()) -> None:
         """Where nothing says which URL the tree has, take it to be one whose paths are here."""
         paths: dict[str, set[str]] = {}
-        for url, path in (place for application in applications for place in _places(application)):
+        for url, path in chain(*map(_places, applications), *map(_generator_places, sets)):
             paths.setdefault(url, set()).add(path)
         is_nameless = not self.identity.urls and all(urls.parse(url).scheme == "file" for url in self._own_urls)
         is_only_url = len(set(map(urls.normalise, paths))) == 1 and not self._guessed
@@ -189,6 +190,15 @@ def _places(application: Application) -> Iterator[tuple[str, str]]:
         paths = [glob_folder(entry.removeprefix(prefix)) for entry in entries if entry.startswith(prefix)]
         for path in filter(None, [source.string_at("path"), *paths]):
             yield url, joined("", path.partition(UNKNOWN)[0].rpartition("/")[0] if UNKNOWN in path else path)
+
+
+def _generator_places(application_set: Node) -> Iterator[tuple[str, str]]:
+    """The same for an ApplicationSet's git generators, whose template often has no path but `{{path}}`."""
+    generators = (node for path, node in application_set.walk() if path[-1:] == ("git",) and "template" not in path)
+    for generator in generators:
+        patterns = (item.string_at("path") for name in ("directories", "files") for item in generator.items_at(name))
+        if (url := generator.string_at("repoURL")) and "{{" not in url:
+            yield from ((url, folder) for pattern in patterns if (folder := joined("", glob_folder(pattern))))
 
 
 def _last_name(url: str) -> str:

@@ -48,8 +48,11 @@ _NARROWER = {
     (GapReason.PROGRAM_MISSING, "git is needed"): Reason("git is missing", "put git on PATH"),
     **{
         (gap, "--repo-url"): Reason("a URL may mean this repository", "if it does, set  repo-urls  in the config")
-        for gap in (GapReason.OFFLINE, GapReason.CREDENTIALS, GapReason.UNREACHABLE)
+        for gap in (GapReason.OFFLINE, GapReason.CREDENTIALS, GapReason.UNREACHABLE, GapReason.PARAMETERS)
     },
+    (GapReason.PARAMETERS, "--offline"): Reason(
+        "a git generator's repository is not in the cache", "run without  --offline"
+    ),
     (GapReason.LIMIT, "--timeout"): Reason("a program took too long", "raise  --timeout"),
 }
 _OF_FILES = Reason("a file cannot be read")

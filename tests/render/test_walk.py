@@ -6,7 +6,7 @@ from preflight.jobs.check.run import check
 from preflight.model import limits
 from preflight.model.results import Status
 from preflight.settings.options import Options
-from tests.builders import application, application_set, chart, config_map, write
+from tests.builders import REPO_URL, application, application_set, chart, config_map, write
 from tests.render.walking import names, place, rendered, walk
 
 LEAF = {"leaf/x.yaml": config_map("x")}
@@ -116,6 +116,14 @@ def test_a_chart_that_makes_applications_is_named(tmp_path):
     tree = Tree(write(tmp_path, MAKER | chart(folder="plain")))
     assert (search.application_files(tree), search.likely_root_charts(tree)) == ([], ["maker"])
     assert "maker was not taken for a root" in check([str(tmp_path)], Options(offline=True)).notices[-1]
+
+
+def test_a_folder_with_no_remote_is_recognised_by_the_paths_of_a_git_generator(tmp_path):
+    generator = {"git": {"repoURL": REPO_URL, "revision": "main", "directories": [{"path": "apps/*"}]}}
+    files = {"set.yaml": application_set("all", generator, "{{path.basename}}", path="{{path}}")}
+    write(tmp_path, files | {"apps/web/a.yaml": config_map()})
+    result = check([str(tmp_path)], Options(offline=True, stage="render"))
+    assert [(one.name, one.status) for one in result.applications] == [("web", Status.OK)]
 
 
 def test_an_applicationset_that_lacks_parameters_is_checked_as_far_as_it_goes(tmp_path):

@@ -234,7 +234,8 @@ class Walk:
 
         pending, scope = self._pending, self._scope
         sets, pending.sets = pending.sets, []
-        self._repositories.learn_urls(as_application(blank.node) for blank, _ in sets)
+        nodes = [blank.node for blank, _ in sets]
+        self._repositories.learn_urls(map(as_application, nodes), nodes)
         self._with_sets.update(blank.key for blank, _ in sets)
         with_sets = {pending.families[key] for key in self._with_sets}
 
