@@ -19,17 +19,11 @@ def are_rivals(instance: Instance, one: Plan, other: Plan) -> bool:
 
 def surely_meet(instance: Instance, one: Plan, other: Plan) -> bool:
     """Unless the config says otherwise, two roots may be applied to two Argo CDs."""
-    return instance.environment.name is not None or _root(one.application) is _root(other.application)
+    return instance.environment.name is not None or one.application.root is other.application.root
 
 
 def _origin(application: Application) -> Application | str:
     """Its root, or if it is one, its folder."""
     if not application.parent:
         return posixpath.dirname((application.generated_by or application.node).location().path)
-    return _root(application)
-
-
-def _root(application: Application) -> Application:
-    while application.parent:
-        application = application.parent
-    return application
+    return application.root

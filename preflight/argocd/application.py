@@ -41,18 +41,20 @@ class Application:
     @cached_property
     def why_not_rendered(self) -> str | None:
         """One that is supposed stands beside one that is unchecked, and so needs only what the repo-server is given."""
-        given = [
-            self.name,
-            self.node.string_at("spec", "destination", "namespace"),
-            *(it.plain() for it in self.sources),
-        ]
-        return None if self.is_supposed and UNKNOWN not in repr(given) else self.missing_parameters
+        if not self.is_supposed:
+            return self.missing_parameters
+        namespace = self.node.string_at("spec", "destination", "namespace")
+        given = [self.name, namespace, *(it.plain() for it in self.sources)]
+        return self.missing_parameters if UNKNOWN in repr(given) else None
+
+    @property
+    def root(self) -> Application:
+        """The topmost Application above it, or itself."""
+        return self.parent.root if self.parent else self
 
     def instance_name(self, argocd_namespace: str | None) -> str:
         """What the repo-server calls it. Unless it is given, Argo CD's own namespace is that of a committed root."""
-        root = self
-        while root.parent:
-            root = root.parent
+        root = self.root
         home = argocd_namespace or (None if root.node.file.origin else root.namespace)
         return f"{self.namespace}_{self.name}" if home and self.namespace not in (None, home) else self.name
 

@@ -128,6 +128,11 @@ def without_passwords(text: str) -> str:
     return re.sub(_IN_A_URL, rf"\1{MASK}@", "".join(pieces) + text[position:])
 
 
+def masked_file(text: str, values: Collection[str] = ()) -> str:
+    """A file as its lines may be quoted."""
+    return without_passwords(masked(text, values))
+
+
 def is_password_key(key: str) -> bool:
     return bool(re.search(rf"(?i){_PASSWORD_KEY}$", key))
 

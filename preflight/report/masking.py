@@ -116,5 +116,5 @@ def _passwords_in(file: SourceFile) -> frozenset[str]:
 
 @lru_cache(maxsize=32)
 def _masked_file(file: SourceFile, values: frozenset[str]) -> SourceFile:
-    text = secrets.without_passwords(secrets.masked(file.text, values))
+    text = secrets.masked_file(file.text, values)
     return file if text == file.text else file.with_text(text)

@@ -34,8 +34,10 @@ class Removals:
 
     def _is_deleted_on_the_way(self, key: AppKey) -> bool:
         """Another owner can take over from an Application that waits for a prune, but never from an ApplicationSet."""
-        outcome, is_generated = self.of_application(key), key.parent and key.parent.kind == "ApplicationSet"
-        return outcome is not None and outcome.fate not in (Fate.KEPT, None if is_generated else Fate.PENDING)
+        outcome = self.of_application(key)
+        if outcome is None or outcome.fate is Fate.KEPT:
+            return False
+        return outcome.fate is not Fate.PENDING or (key.parent is not None and key.parent.kind == "ApplicationSet")
 
     def removed_applications(self) -> Iterator[Plan]:
         plans = (plan for instance in self.before.values() for plan in instance.plans.values())

@@ -65,5 +65,5 @@ def added_lines(before: SourceFile | None, after: SourceFile, judge: Judge) -> t
     """The lines of a failing file that a passing one lacks."""
     added = sorted(changes.added_lines(before or after.with_text(""), after))
     cause = Reducer(Outline(after), Oracle(after, judge)).reduce().lines
-    shown = after.with_text(secrets.without_passwords(secrets.masked(after.text)))
+    shown = after.with_text(secrets.masked_file(after.text))
     return tuple(AddedLine(line, shown.line_text(line), line in cause) for line in added)

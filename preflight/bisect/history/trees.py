@@ -83,7 +83,7 @@ class TreeSearch:
         likely = sorted(paths, key=lambda one: (one != path, one.endswith((".md", "Chart.yaml"))))
         shown = likely[0] if likely and origin.answer is Answer.FOUND else path
         before, after = (SourceFile(shown, (one and history.read(one, shown)) or b"") for one in (parent, commit))
-        masked = after.with_text(secrets.without_passwords(secrets.masked(after.text)))
+        masked = after.with_text(secrets.masked_file(after.text))
         added = (
             AddedLine(line, masked.line_text(line), shown == path and after.line_text(line) in self._causes)
             for line in sorted(changes.added_lines(before, after))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from preflight.argocd.controller.differences import pointer_tokens
 from preflight.documents.errors import DecodeError
 from preflight.documents.go_json import JsonReader
 from preflight.documents.nodes import Node
@@ -19,7 +20,7 @@ def read_schema(file: SourceFile) -> Node | Location:
 
 
 def at_pointer(node: Node, pointer: str) -> Location:
-    for step in (step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]):
+    for step in pointer_tokens(pointer):
         node = next((child for name, child in node.children() if str(name) == step), node)
     return node.location()
 

@@ -9,7 +9,7 @@ from preflight.model.findings import Finding, Severity
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    for generator in (node for source in subject.sources for node in source.generators_not_run):
+    for generator in subject.generators_not_run:
         kind = generator.string_at("kind")
         yield Finding(
             Severity.NOTE,
